@@ -1,0 +1,107 @@
+// Generates the codecs and bundles each program into dist/. `--types` adds the library's declarations.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, transform } from 'esbuild';
+import { generate } from './codegen/index.js';
+import { writeNotices } from './notices.js';
+import { STAMP, sourceHash } from './stamp.js';
+
+const project = fileURLToPath(new URL('..', import.meta.url));
+const dist = join(project, 'dist');
+const manifest = JSON.parse(readFileSync(join(project, 'package.json'), 'utf8'));
+const hash = sourceHash(project);
+
+const common = {
+  absWorkingDir: project,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  metafile: true,
+  minifySyntax: true,
+  minifyWhitespace: true,
+  legalComments: 'none',
+  logLevel: 'warning',
+  define: {
+    // React's development build leaks on every frame.
+    'process.env.NODE_ENV': '"production"',
+    BUILD_VERSION: JSON.stringify(manifest.version),
+    BUILD_ID: JSON.stringify(hash),
+  },
+};
+
+const esm = {
+  ...common,
+  format: 'esm',
+  define: { ...common.define, BUILD_FOLDER: 'import.meta.dirname' },
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+};
+
+/**
+ * CommonJS starts faster than ES modules, and chunks let a command load only what it uses.
+ * esbuild splits only ES modules, so each chunk is converted afterwards.
+ */
+async function buildSplitPrograms(entryPoints) {
+  const result = await build({
+    ...common,
+    define: { ...common.define, BUILD_FOLDER: '__dirname' },
+    entryPoints,
+    format: 'esm',
+    splitting: true,
+    outdir: dist,
+    outExtension: { '.js': '.cjs' },
+    write: false,
+  });
+  for (const file of result.outputFiles) {
+    const { code } = await transform(file.text, {
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+      minifyWhitespace: true,
+    });
+    writeFileSync(file.path, code);
+  }
+  return result;
+}
+
+const present = (entries) =>
+  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(project, file))));
+
+generate(project);
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
+
+const results = await Promise.all([
+  buildSplitPrograms(present({ cli: 'src/commands/main.ts' })),
+  buildSplitPrograms(present({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' })),
+  build({ ...esm, entryPoints: present({ ui: 'src/ui/main.tsx' }), outdir: dist, outExtension: { '.js': '.mjs' } }),
+  // One file, because agents fetch it.
+  build({
+    ...common,
+    define: { ...common.define, BUILD_FOLDER: '__dirname' },
+    entryPoints: present({ executor: 'src/executor/main.ts' }),
+    outdir: dist,
+    outExtension: { '.js': '.cjs' },
+  }),
+  build({
+    ...esm,
+    entryPoints: present({ index: 'src/index.ts' }),
+    outdir: dist,
+    splitting: true,
+    minifyWhitespace: false,
+    minifySyntax: false,
+    external: Object.keys(manifest.dependencies),
+  }),
+]);
+writeNotices(
+  project,
+  results.flatMap((result) => Object.keys(result.metafile.inputs)),
+);
+
+if (process.argv.includes('--types')) {
+  const tsc = join(project, 'node_modules/.bin/tsc');
+  execFileSync(tsc, ['--project', 'tsconfig.library.json'], { cwd: project, stdio: 'inherit' });
+}
+writeFileSync(join(project, STAMP), hash);

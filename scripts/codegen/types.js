@@ -1,0 +1,32 @@
+// Emits a TypeScript type for every message and enum, in the shape of Mesos's own JSON.
+import { isEnum, isMessage, scalarKind, shortName } from './schema.js';
+
+const SCALARS = { string: 'string', bool: 'boolean', bytes: 'Uint8Array', bigint: 'bigint' };
+
+function fieldType(field) {
+  // Through the module's own name, because a nested type may hide an outer one of the same name.
+  const one = field.resolvedType ? `self.${shortName(field.resolvedType)}` : (SCALARS[scalarKind(field)] ?? 'number');
+  if (field.map) return `Record<string, ${one}>`;
+  return field.repeated ? `${one}[]` : one;
+}
+
+function declare(node) {
+  if (isEnum(node)) {
+    const names = Object.keys(node.values).map((name) => `'${name}'`);
+    return [`export type ${node.name} = ${names.join(' | ')};`];
+  }
+  const lines = [];
+  if (isMessage(node)) {
+    const fields = node.fieldsArray.map((field) => `  ${field.name}${field.required ? '' : '?'}: ${fieldType(field)};`);
+    lines.push(`export interface ${node.name} {`, ...fields, '}');
+  }
+  const nested = node.nestedArray.flatMap(declare);
+  if (nested.length > 0) lines.push(`export namespace ${node.name} {`, ...nested.map((line) => `  ${line}`), '}');
+  return lines;
+}
+
+export function emitTypes(root) {
+  const ours = root.nestedArray.filter((node) => node.name !== 'mesos' && node.name !== 'google');
+  const nodes = [...root.lookup('mesos.v1').nestedArray, root.lookup('google.protobuf.Duration'), ...ours];
+  return ["import type * as self from './types.js';", ...nodes.flatMap(declare)].join('\n');
+}
