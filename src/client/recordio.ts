@@ -1,0 +1,70 @@
+// RecordIO: a decimal byte count, a newline, the record. It knows nothing of what records hold.
+import { MesosError } from '../mesos/errors.js';
+
+export const MAX_RECORD_BYTES = 512 * 2 ** 20;
+
+const MAX_DIGITS = 20;
+const NEWLINE = 10;
+const ZERO = 48;
+
+export const frameRecord = (record: Uint8Array): Buffer => Buffer.concat([Buffer.from(`${record.length}\n`), record]);
+
+export class RecordDecoder {
+  private length = 0;
+  private digits = 0;
+  /** The start of a record that spans chunks. Memory follows the bytes that came, never the length that was claimed. */
+  private pieces: Buffer[] | undefined;
+  private missing = 0;
+
+  constructor(private readonly maxBytes = MAX_RECORD_BYTES) {}
+
+  /** Whether the stream could end here without cutting a record short. */
+  get atBoundary(): boolean {
+    return this.digits === 0;
+  }
+
+  /** Returns the records that `chunk` completes. They may share memory with it. */
+  push(chunk: Buffer): Buffer[] {
+    const records: Buffer[] = [];
+    let at = 0;
+    while (at < chunk.length) {
+      if (!this.pieces) {
+        at = this.readLength(chunk, at);
+        if (at < 0) break;
+        if (at + this.length <= chunk.length) {
+          records.push(chunk.subarray(at, (at += this.length)));
+          this.length = this.digits = 0;
+          continue;
+        }
+        this.pieces = [];
+        this.missing = this.length;
+      }
+      const piece = chunk.subarray(at, at + this.missing);
+      this.pieces.push(piece);
+      at += piece.length;
+      this.missing -= piece.length;
+      if (this.missing === 0) {
+        records.push(Buffer.concat(this.pieces, this.length));
+        this.pieces = undefined;
+        this.length = this.digits = 0;
+      }
+    }
+    return records;
+  }
+
+  /** Returns where the record starts, or -1 if the chunk ends first. */
+  private readLength(chunk: Buffer, from: number): number {
+    for (let at = from; at < chunk.length; at++) {
+      const byte = chunk[at] as number;
+      if (byte === NEWLINE && this.digits > 0) return at + 1;
+      if (byte < ZERO || byte > ZERO + 9 || ++this.digits > MAX_DIGITS) {
+        throw new MesosError('protocol', 'The stream is not RecordIO: a record does not start with its length.');
+      }
+      this.length = this.length * 10 + byte - ZERO;
+      if (this.length > this.maxBytes) {
+        throw new MesosError('protocol', `A record is larger than the limit of ${this.maxBytes / 2 ** 20} MiB.`);
+      }
+    }
+    return -1;
+  }
+}

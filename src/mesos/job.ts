@@ -1,0 +1,138 @@
+// A job: what to run, how many times, and where. `run` and `accept` make a job of one instance.
+// It is plain JSON, so that it crosses the daemon's socket and its journal unchanged.
+
+export type ConstraintOperator = 'UNIQUE' | 'CLUSTER' | 'GROUP_BY' | 'MAX_PER' | 'LIKE' | 'UNLIKE' | 'IS';
+
+export interface JobConstraint {
+  /** `hostname`, `@hostname`, `@region`, `@zone` or an attribute's name. */
+  field: string;
+  operator: ConstraintOperator;
+  value?: string;
+}
+
+export interface JobFetch {
+  uri: string;
+  executable?: boolean;
+  extract?: boolean;
+  cache?: boolean;
+  /** Its name in the sandbox. */
+  destPath?: string;
+}
+
+export interface JobPort {
+  name?: string;
+  /** This very host port. Without it, any free one. */
+  port?: number;
+  /** With a container on its own network: the port inside it that the host port leads to. */
+  containerPort?: number;
+  protocol?: string;
+}
+
+export interface JobMount {
+  containerPath: string;
+  hostPath: string;
+  readOnly?: boolean;
+}
+
+export interface JobContainer {
+  /** The containerizer. */
+  type: 'MESOS' | 'DOCKER';
+  image?: string;
+  forcePullImage?: boolean;
+  network?: 'HOST' | 'BRIDGE' | 'NONE';
+  privileged?: boolean;
+  parameters?: { key: string; value: string }[];
+  mounts?: JobMount[];
+}
+
+/** A persistent volume that `volume create` made. The task runs on the agent that has it. */
+export interface JobVolume {
+  id: string;
+  containerPath: string;
+}
+
+export interface JobHealthCheck {
+  protocol: 'COMMAND' | 'HTTP' | 'HTTPS' | 'TCP';
+  command?: string;
+  path?: string;
+  /** An index into the job's `ports`. */
+  portIndex?: number;
+  port?: number;
+  delaySeconds?: number;
+  gracePeriodSeconds?: number;
+  intervalSeconds?: number;
+  timeoutSeconds?: number;
+  maxConsecutiveFailures?: number;
+}
+
+/** An executor of one's own. */
+export interface JobExecutor {
+  command: string;
+  /** Tasks on one agent that name the same id share one executor. Without it, each task has its own. */
+  id?: string;
+  /** Base64. It becomes the task's `data` in place of the encoded job. */
+  data?: string;
+}
+
+/** A further task of each instance. They are launched as one task group, and fail together. */
+export interface JobSidecar {
+  name: string;
+  cmd?: string;
+  args?: string[];
+  cpus?: number;
+  mem?: number;
+  env?: Record<string, string>;
+}
+
+export interface JobSpec {
+  id: string;
+  /** A shell line. */
+  cmd?: string;
+  /** A program and its arguments, run with no shell. */
+  args?: string[];
+  instances: number;
+  cpus: number;
+  /** Megabytes. */
+  mem: number;
+  /** Megabytes. */
+  disk?: number;
+  gpus?: number;
+  /** More resources as Mesos writes them, such as `fpga:1`. An amount here replaces the field of its name. */
+  resources?: string;
+  /** Whether revocable resources may be used. */
+  revocable?: boolean;
+  ports?: JobPort[];
+  env?: Record<string, string>;
+  labels?: Record<string, string>;
+  user?: string;
+  constraints?: JobConstraint[];
+  fetch?: JobFetch[];
+  /** Absolute paths on the operator's machine, which agents fetch from the daemon. */
+  upload?: string[];
+  container?: JobContainer;
+  volumes?: JobVolume[];
+  healthCheck?: JobHealthCheck;
+  sidecars?: JobSidecar[];
+  /** Runs under the built-in executor: messages reach stdin, and lines of stdout come back. */
+  interactive?: boolean;
+  /** The task's stdin. It implies the built-in executor. */
+  input?: string;
+  executor?: JobExecutor;
+  /** How often a failed instance is tried again. */
+  retries?: number;
+  /** How long a task may be unreachable before it is replaced. */
+  replaceAfterSeconds?: number;
+  /** The time between SIGTERM and SIGKILL. */
+  killGraceSeconds?: number;
+  onPreemption?: 'ask' | 'move' | 'stay';
+}
+
+export const JOB_DEFAULTS = { instances: 1, cpus: 0.1, mem: 64, replaceAfterSeconds: 300 } as const;
+
+export const MAX_INSTANCES = 100_000;
+
+/** What each executor that we launch takes from an offer, on top of its task's share. */
+export const EXECUTOR_SHARE = { cpus: 0.1, mem: 128 } as const;
+
+export const usesBuiltInExecutor = (job: JobSpec): boolean =>
+  !job.executor && (job.interactive === true || job.input !== undefined);
