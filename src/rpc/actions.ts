@@ -1,0 +1,198 @@
+// Every action, described once. Keys, subcommands and read-only mode all work from this.
+import type { JobSpec } from '../mesos/job.js';
+import type { ResourceSummary } from '../mesos/resource-summary.js';
+import type { JobRow, MessageRow, OfferRow, PreemptionRow, TaskRow } from './rows.js';
+
+export interface FrameworkSettings {
+  roles: string[];
+  user: string;
+  failoverTimeoutMs: number;
+  holdMs: number;
+  maxOffers: number;
+  /** Where agents fetch the built-in executor, if they cannot reach the daemon. */
+  executorUri?: string;
+}
+
+/** Text, or a file that the daemon streams, by its absolute path. */
+export type Payload = { text: string } | { file: string };
+
+interface MessageOptions {
+  payload: Payload;
+  /** Saves the bytes under this name in the sandbox, instead of writing them to stdin. */
+  as?: string;
+  /** Waits this long for a reply. Without it, none is awaited. */
+  replyWithinMs?: number;
+  chunkBytes?: number;
+}
+
+export interface Delivery {
+  task_id: string | null;
+  name: string | null;
+  index: number | null;
+  /** The built-in executor confirms a message. For any other it is sent, unconfirmed. */
+  confirmed: boolean;
+  /** The whole reply. */
+  reply: Pick<MessageRow, 'size' | 'text' | 'base64'> | null;
+  /** Why it did not arrive, or got no reply. */
+  error: string | null;
+}
+
+export interface PlannedTask {
+  name: string;
+  index: number;
+  agent_id: string;
+  hostname: string;
+  resources: ResourceSummary;
+}
+
+/** Agents by name, or all that pass a filter. */
+interface AgentChoice {
+  agents?: string[];
+  filter?: string;
+}
+
+/** Of long work. `done` and `total` count bytes for a message, and tasks or agents otherwise. */
+export interface Progress {
+  message: string;
+  done?: number;
+  total?: number;
+}
+
+interface Action<Input, Output = unknown> {
+  input: Input;
+  /** `message` says in words what happened. */
+  output: Output & { message: string };
+}
+
+export interface Actions {
+  /** Subscribes. Settings that conflict with the stored ones are refused, unless `update` is set. */
+  start: Action<
+    { settings?: Partial<FrameworkSettings>; update?: boolean; frameworkId?: string; force?: boolean },
+    { framework_id: string }
+  >;
+  stop: Action<null, { live_tasks: number; framework_removed: boolean }>;
+  teardown: Action<null, { killed: number }>;
+  /** The held offers, after reviving and briefly waiting if there are none. */
+  offers: Action<{ filter?: string }, { offers: OfferRow[] }>;
+  /** Launches one instance, and answers once it has started. If `offer` has gone, `orAgent`'s next one serves. */
+  accept: Action<{ offer: string; orAgent?: string; job: JobSpec; executorUri?: string }, { task: TaskRow }>;
+  decline: Action<{ offers?: string[]; all?: boolean; refuseMs?: number }, { offer_ids: string[] }>;
+  /**
+   * Queues one instance and answers once it is launched and has first reported. `token`, made by the client,
+   * names the request, so that it can be asked again or cancelled (`cancel` with `job: token`).
+   */
+  run: Action<
+    { token: string; job: JobSpec; host?: string; giveUpMs?: number; executorUri?: string },
+    { task: TaskRow }
+  >;
+  /** Answers once the tasks have ended. An unreachable task fails it, and the kill is kept. */
+  kill: Action<
+    { tasks?: string[]; all?: boolean; filter?: string; force?: boolean; graceMs?: number },
+    { tasks: TaskRow[] }
+  >;
+  message: Action<MessageOptions & { task?: string; agent?: string; executor?: string }, Delivery>;
+  /** To every running task of a job, or to the named tasks. Failures are in `deliveries`, not thrown. */
+  broadcast: Action<MessageOptions & { job?: string; tasks?: string[] }, { deliveries: Delivery[] }>;
+  submit: Action<{ jobs: JobSpec[]; replace?: boolean; executorUri?: string }, { jobs: JobRow[] }>;
+  /** What `submit` would launch on the cluster's free resources. It takes no offer. */
+  dryRun: Action<
+    { jobs: JobSpec[] },
+    { tasks: PlannedTask[]; unplaced: { job: string; instances: number; waiting_for: string }[] }
+  >;
+  scale: Action<{ job: string; instances: number }, { job: JobRow }>;
+  /** Unqueues the job, and answers once its tasks have ended. */
+  cancel: Action<{ job: string }, { job: JobRow }>;
+  reconcile: Action<{ tasks?: string[] }, { tasks: number }>;
+  /** Pauses the taking of offers, until `revive`. */
+  suppress: Action<null>;
+  revive: Action<null>;
+  shutdown: Action<{ executor: string; agent?: string }>;
+  answerPreemption: Action<{ preemption: string; answer: 'accept' | 'decline' }, { preemption: PreemptionRow }>;
+  reserve: Action<AgentChoice & { resources: string; role?: string }>;
+  unreserve: Action<AgentChoice & { resources: string; role?: string }>;
+  /** Reserves the disk too, if it is not yet reserved. */
+  createVolume: Action<{ agent: string; id: string; megabytes: number; role?: string }>;
+  destroyVolume: Action<{ id: string; agent?: string }>;
+  agent: Action<
+    AgentChoice & { operation: 'drain' | 'deactivate' | 'reactivate' | 'gone'; maxGraceMs?: number; wait?: boolean },
+    { agent_ids: string[] }
+  >;
+  maintenance: Action<
+    AgentChoice & { operation: 'schedule' | 'cancel' | 'down' | 'up'; inMs?: number; forMs?: number }
+  >;
+  /** Any call, as JSON text. `json` is the response, if it has one. */
+  call: Action<{ api: 'scheduler' | 'operator' | 'agent'; json: string; agent?: string }, { json: string | null }>;
+}
+
+export type ActionName = keyof Actions;
+export type ActionInput<Name extends ActionName> = Actions[Name]['input'];
+export type ActionOutput<Name extends ActionName> = Actions[Name]['output'];
+
+/** What an action resolved to. It is shown before asking, and it is what `--dry-run` prints. */
+export interface Plan<Name extends ActionName = ActionName> {
+  /** Such as `Kill 3 tasks?`. */
+  question: string;
+  /** Lines that name what is at stake. */
+  details: string[];
+  /** The tasks at stake. */
+  tasks: Pick<TaskRow, 'id' | 'name' | 'framework' | 'hostname'>[];
+  /** If set, the operator must type this word. `--yes` does not stand for it. */
+  mustType: string | null;
+  /** The same action with names resolved to ids, so that what was confirmed is what is done. */
+  input: ActionInput<Name>;
+}
+
+interface Description<Input> {
+  /** Whether a read-only client is refused. */
+  changes: (input: Input) => boolean;
+  /** Whether it must be confirmed. */
+  asks: (input: Input) => boolean;
+  /** Whether it is safe to send again, when the daemon went away before answering. */
+  repeatable: boolean;
+}
+
+const always = (): boolean => true;
+const never = (): boolean => false;
+
+const once = { changes: always, asks: never, repeatable: false };
+const repeatable = { ...once, repeatable: true };
+const dangerous = { ...once, asks: always };
+
+/** Only calls that read are let through without a question. */
+function callChanges({ api, json }: ActionInput<'call'>): boolean {
+  try {
+    const { type } = JSON.parse(json) as { type?: unknown };
+    return api === 'scheduler' || typeof type !== 'string' || !/^(GET_[A-Z_]+|LIST_FILES|READ_FILE)$/.test(type);
+  } catch {
+    return true;
+  }
+}
+
+export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } = {
+  start: { ...repeatable, asks: ({ frameworkId }) => frameworkId !== undefined },
+  stop: once,
+  teardown: dangerous,
+  offers: repeatable,
+  accept: once,
+  decline: { ...once, asks: ({ all }) => all === true },
+  run: repeatable,
+  kill: { ...repeatable, asks: ({ all, filter, force }) => all === true || filter !== undefined || force === true },
+  message: once,
+  broadcast: once,
+  submit: repeatable,
+  dryRun: { ...repeatable, changes: never },
+  scale: repeatable,
+  cancel: repeatable,
+  reconcile: repeatable,
+  suppress: repeatable,
+  revive: repeatable,
+  shutdown: once,
+  answerPreemption: repeatable,
+  reserve: { ...once, asks: ({ filter }) => filter !== undefined },
+  unreserve: { ...once, asks: ({ filter }) => filter !== undefined },
+  createVolume: once,
+  destroyVolume: dangerous,
+  agent: dangerous,
+  maintenance: dangerous,
+  call: { changes: callChanges, asks: callChanges, repeatable: false },
+};

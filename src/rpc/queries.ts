@@ -1,0 +1,176 @@
+// What a client may ask the daemon. No query changes anything, so each can be asked again after a reconnection.
+import type { ConnectionOptions } from '../mesos/connection.js';
+import type { ResourceSummary } from '../mesos/resource-summary.js';
+import type { EventRow, EventType } from './events.js';
+import type {
+  AgentRow,
+  ExecutorRow,
+  FrameworkRow,
+  JobRow,
+  LossRow,
+  MaintenanceRow,
+  MessageRow,
+  OfferRow,
+  PreemptionRow,
+  TaskRow,
+  Time,
+  VolumeRow,
+} from './rows.js';
+
+export interface Rows {
+  offers: OfferRow;
+  tasks: TaskRow;
+  agents: AgentRow;
+  frameworks: FrameworkRow;
+  executors: ExecutorRow;
+  jobs: JobRow;
+  preemptions: PreemptionRow;
+  events: EventRow;
+  messages: MessageRow;
+  losses: LossRow;
+  maintenance: MaintenanceRow;
+  volumes: VolumeRow;
+}
+
+export type ViewName = keyof Rows;
+
+export interface ListQuery<View extends ViewName = ViewName> {
+  view: View;
+  /**
+   * Words that must all hold. A bare word is looked for in ids, names, hostnames and states. `field:value` names
+   * a field (`state:failed`, `agent:a1`, `job:web`, `framework:marathon`), a label or an agent's attribute
+   * (`rack:r12`), and matches whole values, with `*` for any text and commas between alternatives. `!` negates.
+   */
+  filter?: string;
+  /** A column's key. Without it, tasks, events, messages and losses come newest first. */
+  sort?: string;
+  descending?: boolean;
+  /** Includes tasks that have ended, and preemptions that are done. */
+  ended?: boolean;
+  /** Tasks, executors and events of every framework. */
+  everyFramework?: boolean;
+  offset?: number;
+  limit?: number;
+  /** The key of the selected row. If that row is listed, the page is placed so that it stays at position `anchorAt`. */
+  anchor?: string;
+  anchorAt?: number;
+  /** Answers at once from what is known, rather than waiting for the cluster or for an exact re-sort. */
+  quick?: boolean;
+}
+
+export interface Page<Row> {
+  rows: Row[];
+  /** One for each row, unique in the view and stable. */
+  keys: string[];
+  /** The position of `rows[0]` among all `total` rows. */
+  offset: number;
+  total: number;
+  /** What the list is missing, and why. */
+  warning: string | null;
+}
+
+export interface Status {
+  pid: number;
+  /** Whether the framework is subscribed. */
+  connected: boolean;
+  master: string;
+  leader: string | null;
+  framework: string;
+  framework_id: string | null;
+  roles: string[];
+  /** `idle`: nothing has needed the scheduler. `evicted`: another scheduler took the framework. */
+  subscription: 'idle' | 'connecting' | 'connected' | 'disconnected' | 'evicted';
+  /** The view of the whole cluster. `limited`: the operator API is closed to us, and `warning` says what is missing. */
+  cluster: 'loading' | 'live' | 'stale' | 'limited';
+  /** Since when what we show may be out of date. */
+  stale_since: Time | null;
+  /** Why we are not connected. */
+  error: string | null;
+  warning: string | null;
+  seq: number;
+  agents: number;
+  /** How many agents are disconnected or unreachable. */
+  agents_lost: number;
+  offers: number;
+  /** Whether the operator has paused the taking of offers. */
+  paused: boolean;
+  available: ResourceSummary;
+  /** Counts of our tasks by state. */
+  tasks: Record<string, number>;
+  /** Instances that wait for an offer. */
+  queued: number;
+  preemptions: PreemptionRow[];
+  failover_timeout_seconds: number;
+  launched?: TaskRow[];
+  completed?: TaskRow[];
+  agents_changed?: AgentRow[];
+}
+
+export type Kind = 'task' | 'offer' | 'agent' | 'job' | 'framework' | 'executor' | 'preemption';
+
+export interface StateChange {
+  time: Time;
+  state: string;
+  reason: string | null;
+  message: string | null;
+}
+
+export type Detail = {
+  [K in Kind]: {
+    kind: K;
+    row: Rows[`${K}s`];
+    /** Mesos's own JSON, as text because its nanoseconds pass 2^53. For a job, its spec. */
+    json: string;
+    /** A task's states, oldest first. */
+    history: StateChange[];
+  };
+}[Kind];
+
+/** Where a task's files and container are. */
+export interface Sandbox {
+  task: TaskRow;
+  /** Such as `http://10.0.0.5:5051`. Null if the agent is unknown. */
+  agent_url: string | null;
+  agent_state: AgentRow['state'] | null;
+  /** On that agent. */
+  path: string;
+  /** From the outermost container inwards. Empty until the task has reported. */
+  container_ids: string[];
+  /** Whether the Docker containerizer runs it, which has no `exec`. */
+  docker: boolean;
+}
+
+export interface Usage {
+  time: Time;
+  /** Cpu seconds since its start. The rate is the difference between two samples. */
+  cpu_seconds: number;
+  mem_bytes: number;
+  cpus_limit: number | null;
+  mem_limit_bytes: number | null;
+}
+
+interface Query<Input, Output, Item = never> {
+  input: Input;
+  output: Output;
+  /** What it streams before its output. */
+  item: Item;
+}
+
+export interface Queries {
+  status: Query<{ since?: number }, Status>;
+  /** Streams the status at once, and again soon after anything changes. `offers` keeps offers coming meanwhile. */
+  watch: Query<{ offers: boolean }, never, Status>;
+  list: Query<ListQuery, Page<Rows[ViewName]>>;
+  inspect: Query<{ name: string; kind?: Kind }, Detail>;
+  /** Streams the kept events after `after` (all of them without it), and with `follow` the later ones too. */
+  events: Query<{ after?: number; types?: EventType[]; follow?: boolean; everyFramework?: boolean }, null, EventRow[]>;
+  /** Answers when the task has reached `state` or has ended. `reached` tells which. */
+  wait: Query<{ task: string; state?: string }, { task: TaskRow; reached: boolean }>;
+  /** Streams the job's row as it changes, and answers when the job has ended. */
+  waitForJob: Query<{ job: string }, JobRow, JobRow>;
+  /** Each name is a task of any framework, or a job, which stands for its tasks. */
+  sandboxes: Query<{ names: string[] }, Sandbox[]>;
+  usage: Query<{ task: string }, Usage>;
+  /** The stored connection settings, for a client that talks to agents itself. */
+  connection: Query<null, ConnectionOptions>;
+}
