@@ -86,7 +86,7 @@ export class DaemonClient {
       link
         .request<ActionOutput<Name>, Progress>('act', params, {
           signal,
-          onItem: (progress) => void onProgress?.(progress),
+          onItem: onProgress,
         })
         .catch((error: unknown) => {
           if (!(error instanceof LinkLost) || description.repeatable) throw error;

@@ -54,7 +54,7 @@ export class Link {
     };
     signal?.addEventListener('abort', cancel);
     try {
-      return (await new Promise((resolve, reject) => {
+      return (await new Promise<unknown>((resolve, reject) => {
         this.pending.set(id, { resolve, reject, onItem });
         writeFrame(this.socket, { id, method, params });
       })) as Output;

@@ -5,13 +5,14 @@ import fc from 'fast-check';
 import { loadSchema } from '../../scripts/codegen/schema.js';
 import { ENCODINGS } from '../../src/client/encodings.js';
 import * as codecs from '../../src/generated/codecs.js';
-import { parseJson, stringifyJson } from '../../src/mesos/json.js';
+import { stringifyJson } from '../../src/mesos/json.js';
 import { fromJson } from '../../src/mesos/schema-check.js';
 import { holds } from '../support/property.js';
 import { readRecording, recordingNames } from '../support/recordings.js';
 
 const root = loadSchema(join(import.meta.dirname, '../../proto'));
-const plain = (message) => parseJson(stringifyJson(message));
+// The recorder rounded nanoseconds to doubles in `message`, as JSON.parse does here.
+const plain = (message) => JSON.parse(stringifyJson(message));
 
 function typeOf({ who, kind }) {
   const api = { operator: 'master', agent: 'agent' }[who] ?? 'scheduler';
