@@ -1,0 +1,112 @@
+// Signals a process with all that it started, also those that left its group or outlived their parent.
+import { randomUUID } from 'node:crypto';
+import { sleep } from '../mesos/async.js';
+import { environmentOf, listProcesses, type ProcessEntry } from './process-table.js';
+
+const MARK_PREFIX = 'MESOS_TS_TREE_';
+const POLL_MS = 20;
+/** A process that is stuck in the kernel ignores even SIGKILL. */
+const KILL_ROUNDS = 250;
+
+interface Snapshot {
+  processes: (ProcessEntry & { marks: string[] })[];
+  children: Map<number, ProcessEntry[]>;
+}
+
+let knownMarks = new Map<string, string[]>();
+let nextSnapshot: Promise<Snapshot> | undefined;
+
+function takeSnapshot(): Snapshot {
+  const marksOf = ({ pid, identity }: ProcessEntry): string[] =>
+    knownMarks.get(identity) ?? environmentOf(pid).filter((entry) => entry.startsWith(MARK_PREFIX));
+  const processes = listProcesses()
+    .filter(({ pid }) => pid !== process.pid)
+    .map((entry) => ({ ...entry, marks: marksOf(entry) }));
+  knownMarks = new Map(processes.map(({ identity, marks }) => [identity, marks]));
+  const children = new Map<number, ProcessEntry[]>();
+  for (const entry of processes) {
+    if (!children.get(entry.parent)?.push(entry)) children.set(entry.parent, [entry]);
+  }
+  return { processes, children };
+}
+
+/** Trees that ask at the same time share one reading of the process table. */
+function snapshot(): Promise<Snapshot> {
+  nextSnapshot ??= new Promise((resolve) => setImmediate(resolve)).then(() => {
+    nextSnapshot = undefined;
+    return takeSnapshot();
+  });
+  return nextSnapshot;
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended, or has become another user's.
+  }
+}
+
+/**
+ * Spawn the root with `detached: true` and with `tree.environment` in its environment, then call `tree.adopt(pid)`.
+ * The variable is inherited, which gives away a daemon that has neither parent nor session in the tree.
+ */
+export class ProcessTree {
+  readonly environment: Readonly<Record<string, string>>;
+  private root: number | undefined;
+  private seen = new Set<string>();
+
+  /** An `id` that was stored finds the tree again after its owner has died. */
+  constructor(readonly id: string = randomUUID().replaceAll('-', '')) {
+    this.environment = { [MARK_PREFIX + id]: '1' };
+  }
+
+  adopt(root: number | undefined): void {
+    this.root = root;
+  }
+
+  async members(): Promise<ProcessEntry[]> {
+    const { processes, children } = await snapshot();
+    const mark = `${MARK_PREFIX}${this.id}=1`;
+    const found = new Set<ProcessEntry>(
+      processes.filter(
+        ({ pid, group, session, identity, marks }) =>
+          pid === this.root ||
+          group === this.root ||
+          session === this.root ||
+          this.seen.has(identity) ||
+          marks.includes(mark),
+      ),
+    );
+    for (const member of found) for (const child of children.get(member.pid) ?? []) found.add(child);
+    this.seen = new Set([...found].map(({ identity }) => identity));
+    // From here on the root's number may be given to a stranger.
+    if (found.size === 0) this.root = undefined;
+    return [...found];
+  }
+
+  async signal(signal: NodeJS.Signals): Promise<void> {
+    for (const { pid } of await this.members()) send(pid, signal);
+  }
+
+  /** Sends SIGKILL, and resolves when nothing is left. */
+  async kill(): Promise<void> {
+    for (let round = 0; round < KILL_ROUNDS; round++) {
+      const members = await this.members();
+      if (members.length === 0) return;
+      for (const { pid } of members) send(pid, 'SIGKILL');
+      await sleep(POLL_MS);
+    }
+  }
+
+  /** Sends SIGTERM, then SIGKILL to what outlasts the grace period. Resolves when nothing is left. */
+  async terminate(graceMs: number): Promise<void> {
+    const deadline = Date.now() + graceMs;
+    await this.signal('SIGTERM');
+    for (let pause = POLL_MS; Date.now() < deadline; pause = Math.min(pause * 2, 250)) {
+      await sleep(Math.min(pause, deadline - Date.now()));
+      if ((await this.members()).length === 0) return;
+    }
+    await this.kill();
+  }
+}
