@@ -1,0 +1,93 @@
+// HTTP for every Mesos API. It knows nothing of leaders, credentials or messages.
+import { Readable } from 'node:stream';
+import { abortError } from '../../mesos/errors.js';
+import { Dialer, type DialOptions } from './dialer.js';
+import { requestFailure } from './failures.js';
+import { Pipeline } from './pipeline.js';
+import { HttpResponse, parseHeaders } from './response.js';
+import { Agent } from './undici.js';
+
+const REPLY_TIMEOUT_MS = 60_000;
+
+export interface HttpRequest {
+  headers?: Record<string, string>;
+  /** With a body the request is a POST, without one a GET. */
+  body?: Uint8Array | AsyncIterable<Uint8Array>;
+  /** Ends the request at any point, its reply's body included. */
+  signal?: AbortSignal;
+  /** How long to wait for the reply to begin: a minute by default, 0 for no limit. Its body has no limit. */
+  replyTimeoutMs?: number;
+}
+
+export class HttpClient {
+  private readonly dialer: Dialer;
+  private readonly agent: Agent;
+
+  constructor(options: DialOptions = {}) {
+    this.dialer = new Dialer(options);
+    this.agent = new Agent({
+      // A stream may be quiet for as long as it likes.
+      bodyTimeout: 0,
+      connect: ({ protocol, host }, done) => this.dialer.dial(new URL(`${protocol}//${host}`), done),
+    });
+  }
+
+  /** Resolves with any status, once the headers are in. The reply has its connection until it is read or closed. */
+  request(url: URL, { headers, body, signal, replyTimeoutMs = REPLY_TIMEOUT_MS }: HttpRequest): Promise<HttpResponse> {
+    return new Promise((resolve, reject) => {
+      if (signal?.aborted) throw abortError(signal);
+      const route = this.dialer.route(url);
+      const peer = url.host;
+      let response: HttpResponse | undefined;
+      let abort: ((error: Error) => void) | undefined;
+      const finish = (error?: Error): void => {
+        signal?.removeEventListener('abort', cancel);
+        if (response) response.end(error);
+        else reject(error);
+      };
+      const cancel = (): void => {
+        if (!signal) return;
+        finish(abortError(signal));
+        abort?.(abortError(signal));
+      };
+      signal?.addEventListener('abort', cancel);
+      this.agent.dispatch(
+        {
+          origin: url.origin,
+          path: route.path,
+          method: body ? 'POST' : 'GET',
+          headers: { ...headers, ...route.headers },
+          body: !body || body instanceof Uint8Array ? body : Readable.from(body),
+          headersTimeout: replyTimeoutMs,
+        },
+        {
+          onConnect(abortRequest) {
+            abort = abortRequest;
+            if (signal?.aborted) cancel();
+          },
+          onHeaders(status, raw, resume) {
+            if (status < 200) return true;
+            response = new HttpResponse(status, parseHeaders(raw), { peer, resume, abort: (error) => abort?.(error) });
+            resolve(response);
+            return true;
+          },
+          onData: (chunk) => response?.receive(chunk) ?? true,
+          onComplete: () => finish(),
+          onError: (error) => finish(requestFailure(peer, error, abort !== undefined)),
+        },
+      );
+    });
+  }
+
+  /** A connection of its own for calls that must stay in order. Close it when done. */
+  pipeline(url: URL): Pipeline {
+    return new Pipeline(url, this.dialer);
+  }
+
+  /** Ends every request and closes every socket. */
+  async close(): Promise<void> {
+    const destroyed = this.agent.destroy();
+    this.dialer.close();
+    await destroyed;
+  }
+}

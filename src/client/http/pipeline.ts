@@ -1,0 +1,134 @@
+// Small POSTs to one address, in order, on one connection, without waiting for each reply.
+import type { Socket } from 'node:net';
+import type { Dispatcher } from 'undici';
+import { MesosError } from '../../mesos/errors.js';
+import type { Dialer, Route } from './dialer.js';
+import { requestFailure } from './failures.js';
+import { type HttpHeaders, parseHeaders } from './response.js';
+import { Client } from './undici.js';
+
+/** A real master has been seen to take this many at once. */
+const DEPTH = 64;
+const REPLY_TIMEOUT_MS = 60_000;
+const MAX_TEXT_LENGTH = 16 * 1024;
+
+/** Any reply but a 2xx. */
+export interface Rejection {
+  status: number;
+  headers: HttpHeaders;
+  text: string;
+}
+
+/** Called once, with nothing for a 2xx. A callback, because most calls are acknowledgements that nobody awaits. */
+export type Settle = (failure?: Rejection | MesosError) => void;
+
+/** What a pipeline shares with its calls. */
+interface Line {
+  peer: string;
+  /** Counts the connections that broke without notice. */
+  breaks: number;
+  settled(): void;
+}
+
+class Call implements Dispatcher.DispatchHandler {
+  private sentAt: number | undefined;
+  private rejection: Rejection | undefined;
+
+  constructor(
+    private readonly line: Line,
+    private readonly settle: Settle,
+  ) {}
+
+  onConnect(): void {
+    // undici resends what was in flight when a connection broke, but the master may have acted on it.
+    if (this.sentAt !== undefined && this.sentAt !== this.line.breaks) {
+      throw new MesosError('unreachable', `The connection to ${this.line.peer} broke before a call was answered.`);
+    }
+    this.sentAt = this.line.breaks;
+  }
+
+  onHeaders(status: number, headers: Buffer[]): boolean {
+    if (status >= 300) this.rejection = { status, headers: parseHeaders(headers), text: '' };
+    return true;
+  }
+
+  onData(chunk: Buffer): boolean {
+    if (this.rejection && this.rejection.text.length < MAX_TEXT_LENGTH) this.rejection.text += chunk.toString();
+    return true;
+  }
+
+  onComplete(): void {
+    if (this.rejection) this.fail(this.rejection);
+    else this.finish();
+  }
+
+  onError(error: Error): void {
+    this.fail(requestFailure(this.line.peer, error, this.sentAt !== undefined));
+  }
+
+  /** Waits until undici has left its parser, because the caller may answer a failure with another request. */
+  private fail(failure: Rejection | MesosError): void {
+    queueMicrotask(() => this.finish(failure));
+  }
+
+  private finish(failure?: Rejection | MesosError): void {
+    this.settle(failure);
+    this.line.settled();
+  }
+}
+
+export class Pipeline {
+  private readonly client: Client;
+  private readonly route: Route;
+  private readonly line: Line;
+  private socket: Socket | undefined;
+  private corked = false;
+  private headers: { given: Record<string, string>; flat: string[] } | undefined;
+
+  constructor(url: URL, dialer: Dialer) {
+    this.route = dialer.route(url);
+    this.line = { peer: url.host, breaks: 0, settled: () => this.gatherWrites() };
+    this.client = new Client(url.origin, {
+      pipelining: DEPTH,
+      headersTimeout: REPLY_TIMEOUT_MS,
+      bodyTimeout: REPLY_TIMEOUT_MS,
+      connect: (_options, done) =>
+        dialer.dial(url, (...result) => {
+          this.socket = result[1] ?? undefined;
+          done(...result);
+        }),
+    });
+    // A `reset` follows a reply with `Connection: close`, after which a server acts on nothing more.
+    this.client.on('disconnect', (_origin, _targets, { message }) => message === 'reset' || this.line.breaks++);
+  }
+
+  /** Pass the same `headers` object each time: it is prepared once. A call is never sent twice. */
+  post(headers: Record<string, string>, body: Uint8Array, settle: Settle): void {
+    if (this.headers?.given !== headers) {
+      this.headers = { given: headers, flat: Object.entries({ ...headers, ...this.route.headers }).flat() };
+    }
+    this.gatherWrites();
+    this.client.dispatch(
+      // undici pipelines only what it is told is idempotent.
+      { method: 'POST', path: this.route.path, headers: this.headers.flat, body, idempotent: true, blocking: false },
+      new Call(this.line, settle),
+    );
+  }
+
+  /** Fails the calls that have no reply yet. */
+  close(error = new MesosError('unreachable', `The connection to ${this.line.peer} was closed.`)): void {
+    void this.client.destroy(error);
+  }
+
+  /** Makes the requests of one turn of the event loop leave in one system call. */
+  private gatherWrites(): void {
+    const { socket } = this;
+    if (this.corked || !socket) return;
+    this.corked = true;
+    socket.cork();
+    process.nextTick(() => {
+      this.corked = false;
+      socket.uncork();
+    });
+  }
+}
