@@ -1,0 +1,46 @@
+// Where the bytes of an outgoing message come from.
+import { statSync, type Stats } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { invalid, MesosError } from '../../mesos/errors.js';
+import { printable } from '../../mesos/text.js';
+import { fileProblem } from '../../system/user-files.js';
+
+export interface Source {
+  size: number;
+  read(offset: number, length: number): Uint8Array | Promise<Uint8Array>;
+}
+
+const identity = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
+
+const unreadable = (path: string, error: unknown): MesosError =>
+  error instanceof MesosError ? error : invalid(`Cannot read ${printable(path)}: ${fileProblem(error)}.`);
+
+/** Opens the file for each chunk, so that a thousand waiting transfers hold no descriptors. */
+async function readPart(path: string, expected: Stats, offset: number, length: number): Promise<Uint8Array> {
+  const file = await open(path);
+  try {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, offset);
+    if (bytesRead === length && identity(await file.stat()) === identity(expected)) return buffer;
+    throw new MesosError('failed', `${printable(path)} changed while it was being sent. Send it again.`);
+  } finally {
+    await file.close();
+  }
+}
+
+export function openSource(source: Uint8Array | { file: string }): Source {
+  if (source instanceof Uint8Array) {
+    return { size: source.length, read: (offset, length) => source.subarray(offset, offset + length) };
+  }
+  const path = source.file;
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw invalid(`Cannot send ${printable(path)}: it is not a regular file.`);
+    return {
+      size: stats.size,
+      read: (offset, length) =>
+        readPart(path, stats, offset, length).catch((error: unknown) => Promise.reject(unreadable(path, error))),
+    };
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
