@@ -1,6 +1,9 @@
 /** Files are read again after a 401, so that they can be rotated. */
 export type CredentialSource =
-  { file: string } | { principal: string; secretFile: string } | { principal: string; secret: string };
+  /** `principal` chooses from a file that holds several. */
+  | { file: string; principal?: string }
+  | { principal: string; secretFile: string }
+  | { principal: string; secret: string };
 
 export interface TlsOptions {
   caFile?: string;

@@ -5,6 +5,7 @@ import { MAX_RECORD_BYTES, RecordDecoder } from '../recordio.js';
 
 /** With this much unread, the socket pauses. */
 const HIGH_WATER_BYTES = 256 * 1024;
+const CAUGHT_UP_MS = 50;
 const MAX_TEXT_BYTES = 16 * 1024;
 
 /** Names are in lower case. */
@@ -30,6 +31,7 @@ export class HttpResponse {
   private chunks: Buffer[] = [];
   private unread = 0;
   private ending: { error?: Error } | undefined;
+  private parting: Error | undefined;
   private wake: (() => void) | undefined;
 
   constructor(
@@ -56,6 +58,13 @@ export class HttpResponse {
     if (this.ending) return;
     this.end(error);
     this.source.abort(error);
+  }
+
+  /** Hangs up as soon as the reader has caught up, so that nothing already sent to us is lost. */
+  closeWhenRead(error: Error): void {
+    this.parting = error;
+    this.silenceLimitMs = CAUGHT_UP_MS;
+    if (this.wake) this.close(error);
   }
 
   /** The body, as much at a time as has arrived. Leaving the loop hangs up. */
@@ -126,7 +135,7 @@ export class HttpResponse {
     let lastLook: NodeJS.Immediate | undefined;
     if (limit <= MAX_TIMER_MS) {
       // Timers run before sockets are read, so after a busy spell the bytes may be there already.
-      timer = setTimeout(() => (lastLook = setImmediate(() => this.close(this.silence(limit)))), limit);
+      timer = setTimeout(() => (lastLook = setImmediate(() => this.close(this.parting ?? this.silence(limit)))), limit);
     }
     await new Promise<void>((resolve) => {
       this.wake = () => {

@@ -1,0 +1,108 @@
+// The master's operator API.
+import { master_Call, master_Event, master_Response } from '../generated/codecs.js';
+import type { master } from '../generated/types.js';
+import type { ConnectionOptions } from '../mesos/connection.js';
+import { isRecord } from '../mesos/json.js';
+import { borrow, type MasterConnection } from './connection.js';
+import { ENCODINGS } from './encodings.js';
+import { notMesos } from './refusals.js';
+import { type CallOptions, changesNothing, readReply, REPLY_SILENCE_MS } from './replies.js';
+import { splitDecodedEvent, splitEncodedEvent } from './state-parts.js';
+import { encoded, expectHeartbeats, openSubscription, type Subscription } from './subscription.js';
+
+const PATH = '/api/v1';
+
+/** @internal */
+export type OperatorPart = { state: master.Response.GetState; last: boolean } | { events: master.Event[] };
+
+export class OperatorClient {
+  private readonly connection: MasterConnection;
+  private readonly release: () => Promise<void>;
+
+  constructor(connection: ConnectionOptions | MasterConnection) {
+    [this.connection, this.release] = borrow(connection);
+  }
+
+  /** Resolves with nothing for a call that has no answer. A call that changes something is never sent twice. */
+  async call(call: master.Call, { signal }: CallOptions = {}): Promise<master.Response | undefined> {
+    const { connection } = this;
+    const request = { ...encoded(connection, master_Call, call), path: PATH, signal, repeatable: changesNothing(call) };
+    return readReply(await connection.request(request), connection.encoding, master_Response, call);
+  }
+
+  /**
+   * The cluster's whole state, then each change. It throws when the stream breaks or its heartbeats stop:
+   * subscribe again then. Leaving the loop closes the stream.
+   */
+  async *subscribe({ signal }: CallOptions = {}): AsyncGenerator<master.Event, void> {
+    const subscription = await this.open(signal);
+    let first = true;
+    for await (const records of subscription.records) {
+      for (const record of records) {
+        const event = this.decode(record);
+        if (first) begin(subscription, event);
+        first = false;
+        yield event;
+      }
+    }
+  }
+
+  /** @internal The first event in parts of about 1,000 items, each decoded when it is asked for; then batches of events. */
+  async *subscribeInParts({ signal }: CallOptions = {}): AsyncGenerator<OperatorPart, void> {
+    const subscription = await this.open(signal);
+    let first = true;
+    for await (const records of subscription.records) {
+      if (first) yield* this.stateParts(subscription, records.shift() as Buffer);
+      first = false;
+      if (records.length > 0) yield { events: records.map((record) => this.decode(record)) };
+    }
+  }
+
+  /** @internal One of the older endpoints: /metrics/snapshot, /slaves, /tasks or /state. */
+  async getJson(path: string, { signal }: CallOptions = {}): Promise<unknown> {
+    const answer = await this.readJson(path, signal);
+    if (!isRecord(answer) || answer['master/elected'] !== 0) return answer;
+    // A follower gives its own metrics, but it redirects this.
+    await this.readJson('/slaves?slave_id=none', signal);
+    return this.readJson(path, signal);
+  }
+
+  close(): Promise<void> {
+    return this.release();
+  }
+
+  private async readJson(path: string, signal: AbortSignal | undefined): Promise<unknown> {
+    const headers = { accept: ENCODINGS.json.mediaType };
+    const { response, peer } = await this.connection.request({ path, headers, signal, repeatable: true });
+    response.silenceLimitMs = REPLY_SILENCE_MS;
+    const bytes = await response.bytes();
+    try {
+      return JSON.parse(bytes.toString());
+    } catch {
+      throw notMesos(peer, `its ${path} is not JSON`);
+    }
+  }
+
+  private open(signal: AbortSignal | undefined): Promise<Subscription> {
+    return openSubscription(this.connection, { path: PATH, type: master_Call, call: { type: 'SUBSCRIBE' }, signal });
+  }
+
+  private decode(record: Buffer): master.Event {
+    return this.connection.encoding.decode(master_Event, record);
+  }
+
+  private *stateParts(subscription: Subscription, record: Buffer): Generator<OperatorPart> {
+    const { event, parts } =
+      this.connection.encoding === ENCODINGS.protobuf
+        ? splitEncodedEvent(record)
+        : splitDecodedEvent(this.decode(record));
+    begin(subscription, event);
+    for (const state of parts) yield { state, last: false };
+    yield { state: {}, last: true };
+  }
+}
+
+function begin({ response, peer }: Subscription, event: master.Event): void {
+  if (event.type !== 'SUBSCRIBED') throw notMesos(peer, 'its stream does not start with SUBSCRIBED');
+  expectHeartbeats(response, event.subscribed?.heartbeat_interval_seconds);
+}

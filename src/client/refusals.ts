@@ -1,0 +1,68 @@
+// Puts a reply that is not a success into words.
+import { MesosError } from '../mesos/errors.js';
+import { printable } from '../mesos/text.js';
+import type { Identity } from './credentials.js';
+import type { Rejection } from './http/pipeline.js';
+import type { HttpResponse } from './http/response.js';
+
+export interface Peer {
+  kind: 'master' | 'agent';
+  /** Its base URL. */
+  url: string;
+  identity: Identity;
+}
+
+const MAX_WORDS_LENGTH = 1000;
+
+export const notMesos = ({ kind, url }: Peer, evidence: string, status?: number): MesosError =>
+  new MesosError(
+    'protocol',
+    `${url} is not a Mesos ${kind}: ${evidence}. Check the address; the usual port is ${kind === 'master' ? 5050 : 5051}.`,
+    { status },
+  );
+
+function unauthenticated({ kind, url, identity }: Peer): string {
+  const flag = kind === 'master' ? '--credential' : '--agent-credential';
+  if (identity.principal !== undefined) {
+    return `${url} refused the credential of '${printable(identity.principal)}'. Check it, or give another with ${flag}.`;
+  }
+  if (identity.headers['authorization']) return `${url} refused the Authorization header. Renew it.`;
+  return `${url} wants a credential. Give one with ${flag} FILE.`;
+}
+
+export function refusal(peer: Peer, { status, headers, text }: Rejection): MesosError {
+  const isPage = headers['content-type']?.includes('html') || text.trimStart().startsWith('<');
+  const words = isPage ? '' : printable(text.trim().slice(0, MAX_WORDS_LENGTH));
+  const because = words && `: ${words.replace(/\.$/, '')}`;
+  const error = (code: MesosError['code'], message: string): MesosError => new MesosError(code, message, { status });
+  if (status === 401) return error('unauthorized', unauthenticated(peer));
+  if (status === 403) {
+    const who = peer.identity.principal === undefined ? 'us' : `'${printable(peer.identity.principal)}'`;
+    return error('unauthorized', `${peer.url} does not allow ${who} to do this${because}. Check its ACLs.`);
+  }
+  if (status === 407) return error('unauthorized', 'The proxy wants a user and a password. Put them in HTTP_PROXY.');
+  if (status === 408 || status === 429 || (status >= 502 && status <= 504)) {
+    return error('unreachable', `${peer.url} is not available (HTTP ${status})${because}. Try again shortly.`);
+  }
+  if (status === 404 && peer.kind === 'agent' && !isPage) {
+    return error('not_found', words || `${peer.url} has no such file or container.`);
+  }
+  if (status >= 300 && status < 400) {
+    const target = printable(headers['location']?.replace(/\?.*/, '') ?? 'nowhere');
+    return notMesos(peer, `it redirects (HTTP ${status}) to ${target}`, status);
+  }
+  if (isPage || status < 300 || status === 404 || status === 405) {
+    return notMesos(peer, `it answered HTTP ${status}${isPage ? ' with a web page' : ''}`, status);
+  }
+  return error('refused', words || `${peer.url} answered HTTP ${status}.`);
+}
+
+/** Returns the response if it is a success that Mesos could have sent, and otherwise closes it and throws. */
+export async function accepted(peer: Peer, response: HttpResponse, mediaType: string): Promise<HttpResponse> {
+  const { status, headers } = response;
+  if (status >= 300) throw refusal(peer, { status, headers, text: await response.text() });
+  const type = headers['content-type']?.split(';')[0]?.trim();
+  if (status === 202 || headers['content-length'] === '0' || !type || type === mediaType) return response;
+  response.close();
+  throw notMesos(peer, `it answered with ${printable(type)}`, status);
+}

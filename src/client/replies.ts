@@ -1,0 +1,34 @@
+// What operator calls to a master and to an agent have in common.
+import { MesosError } from '../mesos/errors.js';
+import type { Answer } from './connection.js';
+import type { Encoding } from './encodings.js';
+import type { MessageType } from './protobuf.js';
+import { notMesos } from './refusals.js';
+
+export const REPLY_SILENCE_MS = 60_000;
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+export const changesNothing = (call: { type?: string }): boolean => /^(GET|LIST|READ)_/.test(call.type ?? '');
+
+/** @internal */
+export async function readReply<T>(
+  { response, peer }: Answer,
+  encoding: Encoding,
+  type: MessageType<T>,
+  call: { type?: string },
+): Promise<T | undefined> {
+  response.silenceLimitMs = REPLY_SILENCE_MS;
+  const bytes = await response.bytes();
+  if (bytes.length === 0) {
+    if (changesNothing(call)) throw notMesos(peer, `its answer to ${call.type} is empty`);
+    return undefined;
+  }
+  try {
+    return encoding.decode(type, bytes);
+  } catch (error) {
+    throw error instanceof MesosError ? notMesos(peer, `its answer to ${call.type} cannot be decoded`) : error;
+  }
+}
