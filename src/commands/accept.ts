@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import type { CommandContext } from './core/context.js';
+import { examples } from './core/options.js';
+import { addTaskOptions, jobOf, type TaskOptions } from './task-options.js';
+
+export function register(program: Command, context: CommandContext): void {
+  const command = program
+    .command('accept')
+    .description("Launch a task on an offer. It returns once the task has started, and prints the task's id.")
+    .usage("<offer> [options] (-- PROGRAM ARG… | -c 'SHELL LINE')")
+    .argument('<offer>', "an offer's id, the end of it, or a hostname to get an offer from");
+  addTaskOptions(command)
+    .addHelpText('after', examples('accept a1 -i --name echo -- cat', "accept O7 --cpus 2 --mem 1G -c 'make test'"))
+    .action(async (offer: string, words: string[], options: TaskOptions) => {
+      const job = jobOf(words, options);
+      const { task, message } = await context.act('accept', { offer, job, executorUri: options.executorUri });
+      if (context.options.json) return context.printJson(task);
+      if (context.forPeople) context.inform(message);
+      context.print(task.id);
+    });
+}

@@ -1,0 +1,41 @@
+import { Argument, type Command } from 'commander';
+import { invalid } from '../mesos/errors.js';
+import type { ActionInput } from '../rpc/actions.js';
+import { readUserText } from '../system/user-files.js';
+import { actOrPlan, DRY_RUN } from './core/confirm.js';
+import { safeJson, type CommandContext } from './core/context.js';
+import { examples } from './core/options.js';
+
+type Api = ActionInput<'call'>['api'];
+
+function callText(text: string, context: CommandContext): string {
+  if (/^[A-Z_]+$/.test(text)) return JSON.stringify({ type: text });
+  if (text === '-' && !context.io.stdin) throw invalid('There is no standard input here. Name a file with @.');
+  return text === '-' || text.startsWith('@') ? readUserText(text.replace(/^@/, ''), 'call') : text;
+}
+
+export function register(program: Command, context: CommandContext): void {
+  program
+    .command('call')
+    .description('Send any call of the v1 API, checked against the schema. One that changes something asks first.')
+    .addArgument(new Argument('<api>', 'whose call it is').choices(['scheduler', 'operator', 'agent']))
+    .argument('<json>', 'the call; or only its type; or @FILE; or - for standard input')
+    .option('--agent <agent>', 'the agent to send an agent call to')
+    .option(...DRY_RUN)
+    .addHelpText(
+      'after',
+      examples(
+        'call operator GET_ROLES',
+        `call agent --agent a1 '{"type": "GET_CONTAINERS"}'`,
+        'call operator @quota.json',
+      ),
+    )
+    .action(async (api: Api, text: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) => {
+      if ((api === 'agent') !== (agent !== undefined)) throw invalid('An agent call, and no other, takes --agent.');
+      const input = { api, json: callText(text, context), agent };
+      if (dryRun) return actOrPlan(context, 'call', input, { dryRun });
+      const { json, message } = await context.act('call', input);
+      if (json === null) context.report({ message });
+      else context.printRaw(safeJson(json));
+    });
+}

@@ -1,0 +1,105 @@
+// A table for people: aligned by display width, coloured, and no wider than the terminal.
+import stringWidth from 'string-width';
+import { printable } from '../../mesos/text.js';
+import type { Column } from '../../rpc/columns.js';
+import type { Tone } from '../../rpc/describe.js';
+import type { CommandContext } from './context.js';
+import { paintFor, type Paint } from './style.js';
+
+const GAP = '  ';
+const BAR_CELLS = 5;
+/** A column is cut down to this before any other is dropped for its sake. */
+const COMFORTABLE_WIDTH = 32;
+const LEAST_WIDTH = 8;
+const LINES_AT_ONCE = 1000;
+
+interface Cell {
+  text: string;
+  tone?: Tone | 'heading';
+}
+
+interface Strip extends Pick<Column<never>, 'key' | 'alignRight' | 'optional'> {
+  /** The heading, then one for each row. */
+  cells: Cell[];
+  width: number;
+  blank: boolean;
+}
+
+const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+
+function cut(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  let kept = '';
+  for (const character of text) {
+    if (widthOf(kept + character) >= width) break;
+    kept += character;
+  }
+  return `${kept}…`;
+}
+
+function cellOf<Row>(column: Column<Row>, row: Row, now: number): Cell {
+  const text = printable(column.text(row, now));
+  if (!column.share || text === '') return { text, tone: column.tone?.(row) };
+  const filled = Math.ceil(Math.min(1, column.share(row)) * BAR_CELLS);
+  return { text: `${'█'.repeat(filled)}${'░'.repeat(BAR_CELLS - filled)} ${text}` };
+}
+
+/** Drops optional columns, and then narrows the widest, until the table fits. An id is never cut: it is for copying. */
+function fit(all: Strip[], room: number): Strip[] {
+  let strips = all.filter((strip) => !strip.blank);
+  const excess = (most: number): number =>
+    strips.reduce(
+      (sum, { key, width }) => sum + (key === 'id' ? width : Math.min(width, most)) + GAP.length,
+      -GAP.length - room,
+    );
+  const optional = strips.filter((strip) => strip.optional).sort((a, b) => (b.optional ?? 0) - (a.optional ?? 0));
+  for (const spare of optional) {
+    if (excess(COMFORTABLE_WIDTH) > 0) strips = strips.filter((strip) => strip !== spare);
+  }
+  let most = Math.min(room, Math.max(...strips.map((strip) => strip.width)));
+  while (most > LEAST_WIDTH && excess(most) > 0) most--;
+  return strips.map((strip) => (strip.key === 'id' ? strip : { ...strip, width: Math.min(strip.width, most) }));
+}
+
+function line(strips: Strip[], index: number, paint: Paint): string {
+  const parts = strips.map(({ cells, width, alignRight }) => {
+    const { text, tone } = cells[index] as Cell;
+    const shown = cut(text, width);
+    const padding = ' '.repeat(Math.max(0, width - widthOf(shown)));
+    return alignRight ? padding + paint(tone, shown) : paint(tone, shown) + padding;
+  });
+  return `${parts.join(GAP).trimEnd()}\n`;
+}
+
+export async function printAligned<Row>(
+  context: CommandContext,
+  columns: readonly Column<Row>[],
+  pages: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
+): Promise<number> {
+  const strips = columns.map(({ key, alignRight, optional }): Strip => {
+    const cells: Cell[] = [{ text: key.toUpperCase(), tone: 'heading' }];
+    return { key, alignRight, optional, cells, width: key.length, blank: true };
+  });
+  let total = 0;
+  for await (const rows of pages) {
+    const now = Date.now();
+    total += rows.length;
+    strips.forEach((strip, at) => {
+      for (const row of rows) {
+        const cell = cellOf(columns[at] as Column<Row>, row, now);
+        strip.cells.push(cell);
+        strip.width = Math.max(strip.width, widthOf(cell.text));
+        strip.blank &&= cell.text === '';
+      }
+    });
+  }
+  if (total === 0) return 0;
+
+  const shown = fit(strips, context.io.stdout.columns || Infinity);
+  const paint = await paintFor(context.io.stdout);
+  for (let first = 0; first <= total; first += LINES_AT_ONCE) {
+    const length = Math.min(LINES_AT_ONCE, total + 1 - first);
+    await context.write(Array.from({ length }, (_, at) => line(shown, first + at, paint)).join(''));
+  }
+  return total;
+}

@@ -1,0 +1,155 @@
+// Turns a command line into a run of one command, loading only that command's module.
+import { Command, type Option } from 'commander';
+import { invalid } from '../../mesos/errors.js';
+import { quote } from '../../mesos/text.js';
+import { VERSION } from '../../system/build.js';
+import { addGlobalOptions } from './named-master.js';
+import { CommandContext, type Options } from './context.js';
+import { endingOf } from './exit.js';
+import type { Io } from './io.js';
+import { duration } from './options.js';
+import { COMMANDS, findCommand } from './registry.js';
+
+/** The global options that say how a command behaves. The others say which cluster it is for. */
+function addBehaviourOptions(program: Command): void {
+  const options: [flags: string, help: string, read?: (text: string) => unknown][] = [
+    ['--json', 'print JSON; a stream is one object a line'],
+    ['-q, --quiet', 'print ids only'],
+    ['-y, --yes', 'answer yes to a confirmation'],
+    ['--confirm <name>', 'answer a confirmation that wants a name typed'],
+    ['--timeout <duration>', 'give up after this long, with exit code 124', duration],
+  ];
+  for (const [flags, help, read] of options) {
+    const option = program.createOption(flags, help);
+    if (!program.options.some((other) => other.long === option.long))
+      program.addOption(read ? option.argParser(read) : option);
+  }
+}
+
+const BEHAVIOUR_OPTIONS = new Set(['json', 'quiet', 'yes', 'confirm', 'timeout']);
+
+export function createProgram({ io }: CommandContext): Command {
+  const program = new Command('mesos-ts')
+    .exitOverride()
+    .enablePositionalOptions()
+    .helpOption('-h, --help', 'show help')
+    .helpCommand(false)
+    .configureOutput({
+      writeOut: (text) => io.stdout.write(text),
+      writeErr: (text) => io.stderr.write(text),
+      getOutHelpWidth: () => Math.min(io.stdout.columns || 100, 120),
+      outputError: () => {},
+    });
+  addGlobalOptions(program);
+  addBehaviourOptions(program);
+  return program;
+}
+
+export const hasFlag = (option: Option, flag: string | undefined): boolean =>
+  flag !== undefined && (option.long === flag || option.short === flag);
+
+/** Where the command's name stands among the words, or -1. */
+export function commandPosition(args: readonly string[], globals: readonly Option[]): number {
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at] as string;
+    if (!word.startsWith('-')) return at;
+    // In `-qm local`, the last letter decides.
+    const flag = /^-[qy]+\w$/.test(word) ? `-${word.at(-1)}` : word;
+    if (globals.some((option) => option.required && hasFlag(option, flag))) at++;
+  }
+  return -1;
+}
+
+/** Lets the global options follow the command too, except where it has one of the same name. */
+function shareOptions(command: Command, globals: readonly Option[]): void {
+  const own = [...command.options];
+  for (const option of globals) {
+    if (!own.some((other) => hasFlag(other, option.long) || hasFlag(other, option.short))) command.addOption(option);
+  }
+  command.configureHelp({
+    visibleOptions: () => own.filter((option) => !option.hidden),
+    subcommandTerm: (sub) => `${sub.name()} ${sub.usage().replace('[options]', '').trim()}`,
+  });
+  command.addHelpText('after', "\nThe options of every command, such as --master and --json: 'mesos-ts --help'.");
+  for (const subcommand of command.commands) shareOptions(subcommand, globals);
+}
+
+/** The later of two values wins, and lists add up. */
+function globalValues(command: Command | null, globals: readonly Option[]): Record<string, unknown> {
+  if (!command) return {};
+  const values = globalValues(command.parent, globals);
+  for (const option of command.options.filter((each) => globals.includes(each))) {
+    const name = option.attributeName();
+    const [before, value] = [values[name], command.getOptionValue(name) as unknown];
+    if (Array.isArray(before) && Array.isArray(value)) values[name] = before.concat(value);
+    else if (value !== undefined) values[name] = value;
+  }
+  return values;
+}
+
+/** Adds one command to the program, and gives it back. */
+export async function loadCommand(program: Command, name: string, context: CommandContext): Promise<Command> {
+  const entry = findCommand(name);
+  if (!entry) {
+    const { didYouMean } = await import('../../mesos/suggest.js');
+    const hint = didYouMean(name, Object.keys(COMMANDS)) || " 'mesos-ts --help' lists them.";
+    throw invalid(`There is no command ${quote(name)}.${hint}`);
+  }
+  (await entry.load()).register(program, context);
+  const command = program.commands.find((each) => each.name() === name) as Command;
+  if (!command.description()) command.description(`${entry.summary}.`);
+  shareOptions(command, program.options);
+  return command;
+}
+
+function optionsFor(command: Command, globals: readonly Option[], io: Io): Options {
+  const values = globalValues(command, globals);
+  if (!io.ui) return values;
+  const foreign = globals.find(
+    (option) => option.attributeName() in values && !BEHAVIOUR_OPTIONS.has(option.attributeName()),
+  );
+  if (foreign) throw invalid(`${foreign.long} has no place here: these commands go to the UI's own cluster.`);
+  return { ...values, readOnly: io.ui.daemon.target.readOnly };
+}
+
+async function dispatch(words: readonly string[], context: CommandContext, onName: (name: string) => void) {
+  const program = createProgram(context);
+  const globals = [...program.options];
+  let args = [...words];
+  let position = commandPosition(args, globals);
+  if (args[position] === 'help') {
+    args = [...args.slice(position + 1), '--help'];
+    position = commandPosition(args, globals);
+  }
+
+  const name = args[position] ?? 'ui';
+  if (position < 0) args.unshift(name);
+  const before = position < 0 ? args : args.slice(0, position);
+  if (before.includes('-V') || before.includes('--version')) return context.print(VERSION);
+  if (before.includes('-h') || before.includes('--help')) {
+    if (position < 0) return (await import('./help.js')).printRootHelp(program);
+    args = [name, '--help'];
+  }
+
+  await loadCommand(program, name, context);
+  if (position >= 0) onName(name);
+  program.hook('preAction', (_, command) => context.begin(optionsFor(command, globals, context.io)));
+  await program.parseAsync(args, { from: 'user' });
+}
+
+/** Gives the exit code. It never throws, and never exits. */
+export async function runCommandLine(args: readonly string[], io: Io): Promise<number> {
+  const context = new CommandContext(io);
+  let helpCommand = 'mesos-ts --help';
+  try {
+    await dispatch(args, context, (name) => (helpCommand = `mesos-ts ${name} --help`));
+    return context.exitCode;
+  } catch (error) {
+    // Whatever an interruption made the command throw, the interruption is the news.
+    const { exitCode, complaint } = endingOf(context.signal.aborted ? context.signal.reason : error, helpCommand);
+    if (complaint) context.note(io.ui ? complaint : `mesos-ts: ${complaint}`);
+    return exitCode;
+  } finally {
+    context.close();
+  }
+}

@@ -1,0 +1,72 @@
+// Every command. The build splits at each `import()`, so a command costs nothing until it is asked for.
+import type { Command } from 'commander';
+import type { CommandContext } from './context.js';
+
+export interface CommandModule {
+  /** Adds the module's commands to the program. */
+  register: (program: Command, context: CommandContext) => void;
+}
+
+interface Entry {
+  group: string;
+  summary: string;
+  load: () => Promise<CommandModule>;
+}
+
+const group =
+  (name: string) =>
+  (summary: string, load: Entry['load']): Entry => ({ group: name, summary, load });
+
+const look = group('Look at the cluster');
+const work = group('Run tasks and jobs');
+const framework = group('Drive the framework');
+const operate = group('Operate the cluster');
+
+const lists = () => import('../lists.js');
+const offers = () => import('../offers.js');
+const messages = () => import('../message.js');
+const jobControl = () => import('../job-control.js');
+const lifecycle = () => import('../lifecycle.js');
+const schedulerCalls = () => import('../scheduler-calls.js');
+const reservations = () => import('../reservations.js');
+
+export const COMMANDS: Record<string, Entry> = {
+  status: look('Show the connection, and what the framework holds', () => import('../status.js')),
+  tasks: look('List tasks', lists),
+  agents: look('List agents, and how full they are', lists),
+  frameworks: look('List frameworks', lists),
+  executors: look('List executors', lists),
+  losses: look('List the agents that were lost: when, and with which tasks', lists),
+  inspect: look('Show one thing in detail', () => import('../inspect.js')),
+  events: look('Show what happened', () => import('../events.js')),
+
+  offers: work('List the offers that are held', offers),
+  accept: work('Launch a task on an offer', () => import('../accept.js')),
+  decline: work('Hand offers back', offers),
+  wait: work('Wait for a task to end, or to reach a state', () => import('../wait.js')),
+  kill: work('Kill tasks', () => import('../kill.js')),
+  message: work('Send a message to a task', messages),
+  broadcast: work('Send a message to every task of a job', messages),
+  jobs: work('List jobs, and why they wait', lists),
+  scale: work("Change the number of a job's instances", jobControl),
+  cancel: work('Unqueue a job and kill its tasks', jobControl),
+
+  start: framework("Subscribe, and set the framework's roles and limits", lifecycle),
+  stop: framework('Stop the daemon, leaving tasks running', lifecycle),
+  suppress: framework('Take no offers until revive', schedulerCalls),
+  revive: framework('Take offers again, and clear the refusals', schedulerCalls),
+  reconcile: framework('Ask the master again for the state of tasks', schedulerCalls),
+  shutdown: framework('Shut an executor down, with its tasks', schedulerCalls),
+  teardown: framework('Kill every task and remove the framework', schedulerCalls),
+
+  preemptions: operate('List and answer what the cluster wants back', () => import('../preemptions.js')),
+  agent: operate('Drain, deactivate or reactivate agents, or mark them gone', () => import('../agent.js')),
+  maintenance: operate("Schedule machines' maintenance, and take them down", () => import('../maintenance.js')),
+  reserve: operate('Set resources aside for a role', reservations),
+  unreserve: operate('Give reserved resources back', reservations),
+  volume: operate('Create, list and destroy persistent volumes', () => import('../volume.js')),
+  call: operate('Send any call of the v1 API', () => import('../call.js')),
+};
+
+export const findCommand = (name: string): Entry | undefined =>
+  Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;

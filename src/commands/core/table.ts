@@ -1,0 +1,44 @@
+// Lists in their four forms: JSON, ids, an aligned table for people, and tab-separated rows for programs.
+import { printable } from '../../mesos/text.js';
+import type { Column } from '../../rpc/columns.js';
+import { safeJson, type CommandContext } from './context.js';
+
+export interface Table<Row> {
+  columns: readonly Column<Row>[];
+  /** What `-q` prints. */
+  idOf: (row: Row) => string;
+}
+
+export const plainRow = <Row>(columns: readonly Column<Row>[], row: Row): string =>
+  columns.map((column) => printable(column.plain?.(row) ?? column.text(row, Date.now()))).join('\t');
+
+/** Prints each page as it comes, except to a terminal, where every row bears on the widths. Gives the number of rows. */
+export async function printPages<Row>(
+  context: CommandContext,
+  { columns, idOf }: Table<Row>,
+  pages: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
+): Promise<number> {
+  const { json, quiet } = context.options;
+  if (!json && !quiet && context.forPeople) {
+    return (await import('./aligned-table.js')).printAligned(context, columns, pages);
+  }
+
+  let printed = 0;
+  const format = (row: Row): string => {
+    const first = printed++ === 0;
+    if (json) return `${first ? '[' : ','}\n${safeJson(JSON.stringify(row))}`;
+    return `${quiet ? printable(idOf(row)) : plainRow(columns, row)}\n`;
+  };
+  for await (const rows of pages) await context.write(rows.map(format).join(''));
+  if (json) await context.write(printed === 0 ? '[]\n' : '\n]\n');
+  return printed;
+}
+
+export function printTable<Row>(
+  context: CommandContext,
+  columns: readonly Column<Row>[],
+  rows: readonly Row[],
+  idOf: (row: Row) => string,
+): Promise<number> {
+  return printPages(context, { columns, idOf }, [rows]);
+}

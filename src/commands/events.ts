@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import { invalid } from '../mesos/errors.js';
+import { printable, quote } from '../mesos/text.js';
+import { COLUMNS } from '../rpc/columns.js';
+import { describeEvent, eventTone } from '../rpc/describe.js';
+import { EVENT_TYPES, type EventRow, type EventType } from '../rpc/events.js';
+import { safeJson, type CommandContext } from './core/context.js';
+import { ALL_FRAMEWORKS } from './core/list.js';
+import { collectWith, examples, wholeNumber } from './core/options.js';
+import { paintFor } from './core/style.js';
+import { plainRow } from './core/table.js';
+
+interface EventsOptions {
+  follow?: boolean;
+  type?: EventType[][];
+  since?: number;
+  allFrameworks?: boolean;
+}
+
+function parseTypes(text: string): EventType[] {
+  return text.split(',').map((name) => {
+    const type = EVENT_TYPES.find((known) => known === name);
+    if (!type) throw invalid(`There is no event type ${quote(name)}. The types are ${EVENT_TYPES.join(', ')}.`);
+    return type;
+  });
+}
+
+async function formatterFor(context: CommandContext): Promise<(event: EventRow) => string> {
+  if (context.options.json) return (event) => safeJson(JSON.stringify(event));
+  if (context.options.quiet) return (event) => String(event.seq);
+  if (!context.forPeople) return (event) => plainRow(COLUMNS.events, event);
+  const paint = await paintFor(context.io.stdout);
+  return (event) => {
+    const when = `${String(event.seq).padStart(5)}  ${new Date(event.time).toTimeString().slice(0, 8)}`;
+    return `${paint('quiet', when)}  ${paint(eventTone(event), printable(describeEvent(event)))}`;
+  };
+}
+
+export function register(program: Command, context: CommandContext): void {
+  program
+    .command('events')
+    .description('Show what happened, oldest first. With --json, each event is one line.')
+    .option('-f, --follow', 'go on with new events as they come')
+    .option('--type <type...>', `only these: ${EVENT_TYPES.join(', ')}`, collectWith(parseTypes))
+    .option('--since <seq>', 'only those after this one', wholeNumber)
+    .option(...ALL_FRAMEWORKS)
+    .addHelpText('after', examples('events --follow', 'events -A -f --type agent_lost agent_back --json'))
+    .action(async ({ follow, type, since, allFrameworks }: EventsOptions) => {
+      const [daemon, format] = await Promise.all([context.daemon(), formatterFor(context)]);
+      let printed = 0;
+      const onItem = (events: EventRow[]): Promise<void> => {
+        printed += events.length;
+        return context.write(events.map((event) => `${format(event)}\n`).join(''));
+      };
+      const input = { after: since, types: type?.flat(), follow, everyFramework: allFrameworks };
+      await daemon.query('events', input, { signal: context.signal, onItem });
+      if (printed === 0 && context.forPeople) context.inform('No such events yet. --follow waits for them.');
+    });
+}

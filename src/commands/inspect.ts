@@ -1,0 +1,54 @@
+import { Option, type Command } from 'commander';
+import { formatAttributes, formatSummary, type ResourceSummary } from '../mesos/resource-summary.js';
+import { shortState } from '../mesos/task-states.js';
+import { listSome } from '../mesos/text.js';
+import { stateTone } from '../rpc/describe.js';
+import type { Detail, Kind, StateChange } from '../rpc/queries.js';
+import { safeJson, type CommandContext } from './core/context.js';
+import { printFields, type Field } from './core/fields.js';
+import { examples } from './core/options.js';
+
+const KINDS: Kind[] = ['task', 'offer', 'agent', 'job', 'framework', 'executor', 'preemption'];
+
+/** Fields of a row that only repeat another, or that say nothing when false. */
+const UNSAID = new Set(['ended', 'resources_by_role']);
+const SAID_IF_TRUE = new Set(['kill_pending', 'hears_messages', 'ours', 'done']);
+
+function textOf(key: string, value: unknown): string | null {
+  if (value === null || UNSAID.has(key) || (value === false && SAID_IF_TRUE.has(key))) return null;
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  if (typeof value === 'string' || typeof value === 'number') return String(value);
+  if (Array.isArray(value)) return listSome(value as string[], 20);
+  return (key === 'attributes' ? formatAttributes : formatSummary)(value as ResourceSummary);
+}
+
+function historyField({ time, state, reason, message }: StateChange): Field {
+  const why = message ?? reason;
+  return ['history', `${time}  ${shortState(state)}${why ? `: ${why}` : ''}`];
+}
+
+const idOf = ({ row }: Detail): string => ('id' in row ? row.id : row.name);
+
+function fieldsOf(detail: Detail): Field[] {
+  const identifying = detail.kind === 'job' ? 'name' : 'id';
+  const fields = Object.entries(detail.row)
+    .filter(([key]) => key !== identifying)
+    .map(([key, value]): Field => [key, textOf(key, value), key === 'state' ? stateTone(String(value)) : undefined]);
+  return [[detail.kind, idOf(detail)], ...fields, ...detail.history.map(historyField)];
+}
+
+export function register(program: Command, context: CommandContext): void {
+  program
+    .command('inspect')
+    .description("Show one task, offer, agent, job, framework, executor or preemption. --json gives Mesos's own JSON.")
+    .argument('<id>', 'its id, its name, or the end of its id')
+    .addOption(new Option('--kind <kind>', 'what it is, where the name could mean several things').choices(KINDS))
+    .addHelpText('after', examples('inspect web-1', 'inspect a1 --kind agent --json'))
+    .action(async (name: string, { kind }: { kind?: Kind }) => {
+      const daemon = await context.daemon();
+      const detail = await daemon.query('inspect', { name, kind }, { signal: context.signal });
+      if (context.options.json) context.printRaw(safeJson(detail.json));
+      else if (context.options.quiet) context.print(idOf(detail));
+      else await printFields(context, fieldsOf(detail));
+    });
+}

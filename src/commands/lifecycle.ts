@@ -1,0 +1,75 @@
+// Starting and stopping the daemon.
+import type { Command } from 'commander';
+import { abortable } from '../mesos/async.js';
+import { invalid } from '../mesos/errors.js';
+import type { FrameworkSettings } from '../rpc/actions.js';
+import type { CommandContext } from './core/context.js';
+import { collect, duration, examples, wholeNumber } from './core/options.js';
+
+interface StartOptions {
+  role?: string[];
+  user?: string;
+  failoverTimeout?: number;
+  hold?: number;
+  maxOffers?: number;
+  executorUri?: string;
+  frameworkId?: string;
+  force?: boolean;
+  update?: boolean;
+}
+
+async function start(context: CommandContext, options: StartOptions): Promise<void> {
+  const { frameworkId, force, update } = options;
+  if (force && frameworkId === undefined) throw invalid('--force is for taking a framework over. Add --framework-id.');
+  const settings: Partial<FrameworkSettings> = {
+    roles: options.role?.flatMap((roles) => roles.split(',')),
+    user: options.user,
+    failoverTimeoutMs: options.failoverTimeout,
+    holdMs: options.hold,
+    maxOffers: options.maxOffers,
+    executorUri: options.executorUri,
+  };
+  if (update) await context.attach({ ...(await context.target()), update });
+  context.progress({ message: 'Subscribing…' });
+  const output = await context.act('start', { settings, update, frameworkId, force });
+  context.report(output, [output.framework_id]);
+}
+
+async function stop(context: CommandContext): Promise<void> {
+  const daemon = await context.daemonIfRunning();
+  if (!daemon) return context.report({ message: 'The daemon is not running.' });
+  daemon.onLinkState = () => {};
+  const output = await context.act('stop', null);
+  await abortable(daemon.daemonGone, context.signal);
+  context.report(output);
+}
+
+export function register(program: Command, context: CommandContext): void {
+  program
+    .command('start')
+    .description('Start the daemon and subscribe. The framework keeps these settings, so give them only once.')
+    .option('--role <role>', 'a role to take offers for (repeatable; default: *)', collect)
+    .option('--user <user>', 'the user that tasks run as (default: you)')
+    .option('--failover-timeout <duration>', 'how long tasks outlive a stopped daemon (default: 1w)', duration)
+    .option('--hold <duration>', 'how long an offer is held (default: 30s)', duration)
+    .option('--max-offers <n>', 'how many offers are held at once (default: 8)', wholeNumber)
+    .option('--executor-uri <uri>', 'where agents fetch the built-in executor, if they cannot reach this machine')
+    .option('--update', 'change the stored settings, even of a live framework')
+    .option('--framework-id <framework>', "take over an orphaned framework's tasks (asks first)")
+    .option('--force', 'take it over even though its scheduler is connected')
+    .addHelpText(
+      'after',
+      examples(
+        'start --master zk://zk1:2181/mesos --role batch',
+        'start --update --role batch --role web',
+        '-F rescue start --framework-id 8f6a…-0003',
+      ),
+    )
+    .action((options: StartOptions) => start(context, options));
+
+  program
+    .command('stop')
+    .description('Stop the daemon. Tasks run on until the failover timeout passes; any later command resumes.')
+    .addHelpText('after', examples('stop'))
+    .action(() => stop(context));
+}

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import type { MaintenanceRow } from '../rpc/rows.js';
+import { addAgentChoice, agentChoice, type ChoiceOptions } from './agent-choice.js';
+import { actOrPlan } from './core/confirm.js';
+import type { CommandContext } from './core/context.js';
+import { addListOptions, printList, type ListOptions } from './core/list.js';
+import { duration, examples } from './core/options.js';
+
+const OPERATIONS = [
+  ['schedule', "Announce a window, and ask frameworks to leave. Other machines' windows stay."],
+  ['cancel', 'Take the machines out of the schedule.'],
+  ['down', 'Begin the maintenance: the agents shut down, and their tasks are lost.'],
+  ['up', 'End the maintenance, so that the agents may register again.'],
+] as const;
+
+const LISTING = {
+  view: 'maintenance',
+  idOf: (row: MaintenanceRow) => row.hostname ?? row.ip ?? '',
+  empty: 'No maintenance is scheduled.',
+} as const;
+
+export function register(program: Command, context: CommandContext): void {
+  const group = program
+    .command('maintenance')
+    .description("Plan and carry out machines' maintenance. Each change asks first.")
+    .addHelpText('after', examples('maintenance schedule a1 --in 2h --for 30m', 'maintenance list'));
+
+  addListOptions(group.command('list'), 'maintenance')
+    .description('List the scheduled windows, and the machines that are down.')
+    .addHelpText('after', examples('maintenance list'))
+    .action((options: ListOptions) => printList(context, LISTING, options));
+
+  for (const [operation, description] of OPERATIONS) {
+    const scheduling = operation === 'schedule';
+    const command = addAgentChoice(group.command(operation))
+      .description(description)
+      .addHelpText('after', examples(`maintenance ${operation} a1${scheduling ? ' --in 2h --for 30m' : ''}`))
+      .action((agents: string[], options: ChoiceOptions & { in?: number; for?: number }) => {
+        const input = { ...agentChoice(agents, options), operation, inMs: options.in, forMs: options.for };
+        return actOrPlan(context, 'maintenance', input, options);
+      });
+    if (!scheduling) continue;
+    command
+      .requiredOption('--in <duration>', 'how long from now it begins', duration)
+      .option('--for <duration>', 'how long it lasts (default: no end)', duration);
+  }
+}

@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import type { CommandContext } from './core/context.js';
+import { addListOptions, printList, type ListOptions } from './core/list.js';
+import { examples } from './core/options.js';
+
+const ANSWERS = {
+  accept: "Give the resources back. A job's tasks are replaced elsewhere first, then killed gracefully.",
+  decline: 'Tell the cluster that the tasks should stay. It may still take them.',
+} as const;
+
+export function register(program: Command, context: CommandContext): void {
+  const listing = {
+    view: 'preemptions',
+    idOf: (row: { id: string }) => row.id,
+    empty: 'The cluster wants nothing back.',
+  } as const;
+  const preemptions = addListOptions(program.command('preemptions'), 'preemptions')
+    .description('List what the cluster wants back. A strict preemption happens anyway; a negotiable one asks.')
+    .option('-a, --all', 'add those that are done')
+    .addHelpText('after', examples('preemptions', 'preemptions accept a1'))
+    .action((options: ListOptions) => printList(context, listing, options));
+
+  for (const answer of ['accept', 'decline'] as const) {
+    preemptions
+      .command(answer)
+      .description(ANSWERS[answer])
+      .argument('<preemption>', 'its id, the end of it, or its hostname')
+      .addHelpText('after', examples(`preemptions ${answer} a1`))
+      .action(async (preemption: string) => {
+        const output = await context.act('answerPreemption', { preemption, answer });
+        if (context.options.json) context.printJson(output.preemption);
+        else context.report(output, [output.preemption.id]);
+      });
+  }
+}

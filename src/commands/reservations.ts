@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { invalid } from '../mesos/errors.js';
+import { parseResources } from '../mesos/resource-text.js';
+import { addAgentChoice, agentChoice, type ChoiceOptions } from './agent-choice.js';
+import { actOrPlan } from './core/confirm.js';
+import type { CommandContext } from './core/context.js';
+import { examples } from './core/options.js';
+
+interface ReserveOptions extends ChoiceOptions {
+  resources?: string;
+  role?: string;
+}
+
+export function register(program: Command, context: CommandContext): void {
+  for (const name of ['reserve', 'unreserve'] as const) {
+    addAgentChoice(program.command(name))
+      .usage('[options] [agent...] <resources>')
+      .option('--resources <text>', "what to set aside or give back, unless it is the last argument: 'cpus:1;mem:512'")
+      .option('--role <role>', "the role that they are for (default: the framework's)")
+      .addHelpText(
+        'after',
+        examples(`${name} a1 'cpus:2;mem:1024' --role web`, `${name} --filter rack:r1 cpus:1 --role web`),
+      )
+      .action((words: string[], options: ReserveOptions) => {
+        const agents = [...words];
+        const resources = options.resources ?? (agents.at(-1)?.includes(':') ? agents.pop() : undefined);
+        if (resources === undefined || parseResources(resources).length === 0) {
+          throw invalid(`Say what to ${name}, as in: mesos-ts ${name} a1 'cpus:2;mem:1024'.`);
+        }
+        return actOrPlan(context, name, { ...agentChoice(agents, options), resources, role: options.role }, options);
+      });
+  }
+}

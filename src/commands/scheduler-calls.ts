@@ -1,0 +1,38 @@
+// The scheduler calls that need no more than a name.
+import type { Command } from 'commander';
+import { actOrPlan, DRY_RUN } from './core/confirm.js';
+import type { CommandContext } from './core/context.js';
+import { examples } from './core/options.js';
+
+export function register(program: Command, context: CommandContext): void {
+  program
+    .command('reconcile')
+    .argument('[task...]', 'the tasks to ask about (default: all)')
+    .addHelpText('after', examples('reconcile', 'reconcile web-1'))
+    .action(async (tasks: string[]) =>
+      context.report(await context.act('reconcile', { tasks: tasks.length > 0 ? tasks : undefined })),
+    );
+
+  for (const name of ['suppress', 'revive'] as const) {
+    program
+      .command(name)
+      .addHelpText('after', examples(name))
+      .action(async () => context.report(await context.act(name, null)));
+  }
+
+  program
+    .command('shutdown')
+    .argument('<executor>', "an executor's id, or the end of it")
+    .option('--agent <agent>', 'its agent, where several have an executor of that id')
+    .addHelpText('after', examples('shutdown my-executor --agent a1'))
+    .action(async (executor: string, { agent }: { agent?: string }) =>
+      context.report(await context.act('shutdown', { executor, agent })),
+    );
+
+  program
+    .command('teardown')
+    .description('Kill every task and remove the framework. It asks first; for one taken over, you type its name.')
+    .option(...DRY_RUN)
+    .addHelpText('after', examples('teardown', '-F marathon teardown --confirm marathon'))
+    .action((options: { dryRun?: boolean }) => actOrPlan(context, 'teardown', null, options));
+}

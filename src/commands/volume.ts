@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import { parseMegabytes } from '../mesos/sizes.js';
+import { actOrPlan, DRY_RUN } from './core/confirm.js';
+import type { CommandContext } from './core/context.js';
+import { addListOptions, printList, type ListOptions } from './core/list.js';
+import { examples, reader } from './core/options.js';
+
+const CREATE_EXAMPLE = 'volume create a1 data --size 2GB --role db';
+
+const LISTING = {
+  view: 'volumes',
+  idOf: (row: { id: string }) => row.id,
+  empty: "No persistent volumes. 'mesos-ts volume create' makes one.",
+} as const;
+
+export function register(program: Command, context: CommandContext): void {
+  const group = program
+    .command('volume')
+    .description('Persistent volumes: disk on an agent that outlives the tasks that use it.')
+    .addHelpText('after', examples(CREATE_EXAMPLE, 'run --volume data:db -- ls db'));
+
+  addListOptions(group.command('list'), 'volumes')
+    .description('List the persistent volumes.')
+    .addHelpText('after', examples('volume list'))
+    .action((options: ListOptions) => printList(context, LISTING, options));
+
+  group
+    .command('create')
+    .description('Create a volume, reserving its disk if need be.')
+    .argument('<agent>', "an agent's id, the end of it, or its hostname")
+    .argument('<name>', "the volume's id")
+    .requiredOption('--size <size>', 'megabytes, or 512M, 2GB, 2Gi', reader(parseMegabytes))
+    .option('--role <role>', "the role that it is for (default: the framework's)")
+    .addHelpText('after', examples(CREATE_EXAMPLE))
+    .action(async (agent: string, id: string, { size, role }: { size: number; role?: string }) =>
+      context.report(await context.act('createVolume', { agent, id, megabytes: size, role }), [id]),
+    );
+
+  group
+    .command('destroy')
+    .description('Destroy a volume and its data. It asks first.')
+    .argument('<volume>', "the volume's id")
+    .option('--agent <agent>', 'its agent, where several have a volume of that id')
+    .option(...DRY_RUN)
+    .addHelpText('after', examples('volume destroy data'))
+    .action((id: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) =>
+      actOrPlan(context, 'destroyVolume', { id, agent }, { dryRun, idsOf: () => [id] }),
+    );
+}
