@@ -1,0 +1,151 @@
+// One task of the built-in executor, from its launch to its last update.
+import type { ExecutorDriver, StatusDetails } from '../client/executor-driver.js';
+import { decodeJob } from '../client/job-encoding.js';
+import { isChannelFrame, MessageChannel } from '../client/messages/channel.js';
+import type { HealthCheck, TaskInfo, TaskState } from '../generated/types.js';
+import { MAX_TIMER_MS } from '../mesos/async.js';
+import { fromNanoseconds } from '../mesos/durations.js';
+import { MesosError, messageOf } from '../mesos/errors.js';
+import { describeWaitStatus } from '../mesos/exit-codes.js';
+import type { JobSpec } from '../mesos/job.js';
+import { quote } from '../mesos/text.js';
+import { watchHealth } from '../system/health-check.js';
+import { ProcessTree } from '../system/process-tree.js';
+import { fileProblem } from '../system/user-files.js';
+import { log } from './log.js';
+import { destinationOf, saveAs, SCRATCH } from './sandbox.js';
+import { StdinFeed } from './stdin-feed.js';
+import { StdoutRelay } from './stdout-relay.js';
+import { startProcess, taskEnvironment } from './task-process.js';
+
+/** As in Mesos's command executor. */
+const DEFAULT_GRACE_MS = 3000;
+const LAST_LINES_MS = 60_000;
+
+type Ending = [state: TaskState, details: StatusDetails];
+
+export class Task {
+  readonly id: string;
+  /** Resolves when no process is left and the last update is on its way. */
+  readonly done: Promise<void>;
+  private readonly tree = new ProcessTree();
+  private readonly channel: MessageChannel;
+  /** Fires when the task is killed, or ends by itself. */
+  private readonly ending = new AbortController();
+  private stdin: StdinFeed | undefined;
+  private killing: Promise<void> | undefined;
+  private diedOfIllHealth = false;
+  private deadline = Infinity;
+
+  constructor(
+    private readonly driver: ExecutorDriver,
+    private readonly info: TaskInfo,
+    private readonly reportsKilling: boolean,
+  ) {
+    this.id = info.task_id.value;
+    this.channel = new MessageChannel({
+      transmit: (frame) => driver.message(frame),
+      timeoutMs: Infinity,
+      onMessage: (message) => this.listener().add(message),
+      spool: {
+        folder: SCRATCH,
+        onStart: ({ as }) => (as === undefined ? this.listener().checkRoom() : destinationOf(as)),
+        onFile: (message) =>
+          message.as === undefined ? this.listener().add(message) : saveAs(message.file, message.as),
+      },
+    });
+    this.done = this.run().then((ending) => {
+      this.ending.abort();
+      this.channel.close();
+      this.report(...ending);
+    });
+  }
+
+  /** Plain bytes, from a scheduler that uses no channel, go to stdin too. */
+  async receive(data: Uint8Array): Promise<void> {
+    try {
+      if (isChannelFrame(data)) this.channel.receive(data);
+      else await this.listener().add({ data });
+    } catch (error) {
+      log(`A message was dropped. ${messageOf(error)}`);
+    }
+  }
+
+  /** A later kill can shorten the grace period of an earlier one. */
+  kill(graceMs = this.graceMs): void {
+    if (this.killing) setTimeout(() => void this.tree.kill(), Math.min(graceMs, MAX_TIMER_MS)).unref();
+    if (this.ending.signal.aborted) return;
+    this.ending.abort();
+    if (this.reportsKilling) this.report('TASK_KILLING');
+    this.killing = this.tree.terminate(graceMs);
+  }
+
+  /** Kills the task soon enough to report its end within `ms`. */
+  shutDown(ms: number): Promise<void> {
+    const graceMs = Math.min(this.graceMs, Math.max(ms - 1000, ms / 2));
+    this.deadline = Math.min(this.deadline, performance.now() + graceMs);
+    this.kill(graceMs);
+    return this.done;
+  }
+
+  private get graceMs(): number {
+    const period = this.info.kill_policy?.grace_period;
+    return period ? fromNanoseconds(period) : DEFAULT_GRACE_MS;
+  }
+
+  private listener(): StdinFeed {
+    if (this.stdin) return this.stdin;
+    throw new MesosError('refused', 'The task is not interactive, so it cannot hear messages. Launch it with -i.');
+  }
+
+  private report(state: TaskState, details: StatusDetails = {}): void {
+    log(`${state} ${details.message ?? ''}`.trim());
+    void this.driver.update(this.id, state, details);
+  }
+
+  private async run(): Promise<Ending> {
+    let job: JobSpec;
+    try {
+      job = decodeJob(this.info.data ?? new Uint8Array());
+    } catch (error) {
+      return ['TASK_FAILED', { reason: 'REASON_TASK_INVALID', message: messageOf(error) }];
+    }
+    let started;
+    try {
+      started = await startProcess(job, this.tree);
+    } catch (error) {
+      const message = `Cannot run ${quote(job.args?.[0] ?? '/bin/sh')}: ${fileProblem(error)}.`;
+      return ['TASK_FAILED', { reason: 'REASON_COMMAND_EXECUTOR_FAILED', message }];
+    }
+    const { exited, stdin, stdout } = started;
+    this.stdin = stdin && new StdinFeed(stdin, job.input);
+    const relay = stdout && new StdoutRelay(stdout, this.channel, () => this.stdin?.lastId);
+    if (!this.killing) this.report('TASK_RUNNING');
+    if (this.info.health_check) this.watch(this.info.health_check, job);
+
+    const status = await exited;
+    this.ending.abort();
+    // What a killed task started has the rest of the grace period. What an ended one left behind has none.
+    await (this.killing ?? this.tree.kill());
+    this.deadline = Math.min(this.deadline, performance.now() + LAST_LINES_MS);
+    await relay?.finish(() => performance.now() > this.deadline);
+
+    const state = this.killing ? 'TASK_KILLED' : status === 0 ? 'TASK_FINISHED' : 'TASK_FAILED';
+    return [
+      state,
+      { message: `Command ${describeWaitStatus(status)}`, ...(this.diedOfIllHealth && { healthy: false }) },
+    ];
+  }
+
+  private watch(check: HealthCheck, job: JobSpec): void {
+    void watchHealth(check, {
+      env: taskEnvironment(job),
+      signal: this.ending.signal,
+      onHealth: (healthy, fatal) => {
+        this.report('TASK_RUNNING', { healthy, reason: 'REASON_TASK_HEALTH_CHECK_STATUS_UPDATED' });
+        this.diedOfIllHealth = fatal;
+        if (fatal) this.kill();
+      },
+    });
+  }
+}
