@@ -1,0 +1,53 @@
+import { count } from '../../mesos/text.js';
+import type { App } from '../app.js';
+import { DetailPage } from '../pages/detail.js';
+import type { Pane } from '../pane.js';
+import { columnsOf } from '../settings.js';
+import { idOf, VIEW_NAMES } from '../views.js';
+
+export function move({ pane, page }: App, rows: (pageRows: number) => number): void {
+  const list = pane ?? page;
+  list?.move(rows(list.height));
+}
+
+export function cycleView(app: App, step: number): void {
+  app.show(VIEW_NAMES.at((VIEW_NAMES.indexOf(app.focus) + step) % VIEW_NAMES.length) ?? app.focus);
+}
+
+/** After the last column comes the view's own order again. */
+export function cycleSort(pane: Pane, app: App): void {
+  const keys = columnsOf(app.settings, pane).map((column) => column.key);
+  pane.ask({ sort: keys[keys.indexOf(pane.query.sort ?? '') + 1], descending: undefined });
+}
+
+export function toggleQuery(pane: Pane, name: 'ended' | 'everyFramework'): void {
+  pane.ask({ [name]: !pane.query[name] });
+}
+
+export function openDetail(app: App): void {
+  if (app.subject) app.open(new DetailPage(app, app.subject));
+}
+
+export function copyIds(app: App): void {
+  const { subject, pane } = app;
+  if (!subject) return app.say('There is nothing to copy.', 'warning');
+  const ids = (pane?.marked.size ? [...pane.marked.values()] : [subject.row]).map(idOf);
+  app.terminal.copy(ids.join('\n'));
+  app.say(`Copied ${ids.length === 1 ? ids[0] : count(ids.length, 'id')}.`, 'good');
+}
+
+/** Undoes the innermost thing. */
+export function back(app: App): void {
+  const { pane } = app;
+  app.notice = undefined;
+  if (pane?.marked.size) pane.marked.clear();
+  else if (pane?.query.filter) pane.ask({ filter: '' });
+  else if (app.page) app.closePage();
+  else if (app.cluster.news.length > 0) app.cluster.dismissNews();
+  else if (app.panesInSight.length === 1) {
+    app.navigate(() => {
+      app.zoomed = false;
+      if (app.panesInSight.length === 1) app.focus = app.readOnly ? 'tasks' : 'offers';
+    });
+  }
+}

@@ -1,0 +1,51 @@
+// Runs one of the daemon's actions, with its question, its progress and its result on screen.
+import { MesosError } from '../../mesos/errors.js';
+import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan } from '../../rpc/actions.js';
+import type { App } from '../app.js';
+import { Confirmation } from '../dialogs/confirmation.js';
+
+interface Options {
+  /** What the notice says meanwhile. */
+  doing: string;
+  /** Asks even where a subcommand would not: a key is pressed by mistake more easily than a line is typed. */
+  askFirst?: boolean;
+}
+
+export async function perform<Name extends ActionName>(
+  app: App,
+  name: Name,
+  input: ActionInput<Name>,
+  { doing, askFirst = false }: Options,
+): Promise<ActionOutput<Name>> {
+  const { daemon } = app.host;
+  const daemonAsks = ACTIONS[name].asks(input);
+  const dialog = askFirst || daemonAsks ? new Confirmation(app) : undefined;
+  const start = (): void => {
+    app.pane?.marked.clear();
+    app.say(doing, 'busy');
+  };
+  const confirm = async (plan: Plan<Name>): Promise<boolean | string> => {
+    const answer = (await dialog?.ask(plan)) ?? false;
+    if (answer === false) throw new MesosError('aborted', 'Nothing was done.');
+    start();
+    return answer;
+  };
+  try {
+    const plan = dialog && !daemonAsks ? await daemon.plan(name, input) : undefined;
+    if (plan) await confirm(plan);
+    if (!dialog) start();
+    const output = await daemon.act(name, plan?.input ?? input, {
+      confirm,
+      onProgress: (progress) => app.say(progress, 'busy'),
+    });
+    app.say(output.message, 'good');
+    return output;
+  } finally {
+    dialog?.close();
+  }
+}
+
+/** For a key with no form to go back to: a refusal becomes the notice. */
+export function attempt<Name extends ActionName>(app: App, name: Name, input: ActionInput<Name>, options: Options): void {
+  perform(app, name, input, options).catch((error: unknown) => app.report(error));
+}

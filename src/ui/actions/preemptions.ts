@@ -1,0 +1,11 @@
+import type { PreemptionRow } from '../../rpc/rows.js';
+import type { App } from '../app.js';
+import { attempt } from './perform.js';
+
+export function vacate(app: App, { id }: PreemptionRow): void {
+  attempt(app, 'answerPreemption', { preemption: id, answer: 'accept' }, { doing: 'Vacating…', askFirst: true });
+}
+
+export function stay(app: App, { id }: PreemptionRow): void {
+  attempt(app, 'answerPreemption', { preemption: id, answer: 'decline' }, { doing: 'Declining…' });
+}

@@ -1,0 +1,130 @@
+// The key table. It gives the handlers, the hints (in this order), the help and docs/keys.md.
+import type { Rows } from '../rpc/queries.js';
+import { drain, loseOrRestore, scheduleMaintenance, setAgents, toggleAgents } from './actions/agents.js';
+import { cancelJob, scaleJob } from './actions/jobs.js';
+import { messageJob, messageTasks, reply } from './actions/messages.js';
+import { back, copyIds, cycleSort, cycleView, move, openDetail, toggleQuery } from './actions/navigation.js';
+import { acceptOffer, declineOffers, togglePause } from './actions/offers.js';
+import { stay, vacate } from './actions/preemptions.js';
+import { killTasks, openShell } from './actions/tasks.js';
+import type { App } from './app.js';
+import { CommandLine } from './dialogs/command-line.js';
+import { filterLine } from './dialogs/filter-line.js';
+import type { Binding } from './keymap.js';
+import { HelpPage } from './pages/help.js';
+import { LogsPage } from './pages/logs.js';
+import type { Pane } from './pane.js';
+import { OVERVIEW, VIEW_NAMES, VIEWS, type ViewName } from './views.js';
+
+type Handler = Pick<Binding, 'views' | 'when' | 'needs' | 'run'>;
+
+function onRows<View extends ViewName>(view: View, run: (app: App, rows: Rows[View][]) => void, marks = true): Handler {
+  return {
+    views: [view],
+    needs: 'row',
+    run(app) {
+      const marked = marks ? [...(app.pane?.marked.values() ?? [])] : [];
+      const rows = marked.length > 0 ? marked : app.subject && [app.subject.row];
+      if (rows) run(app, rows as Rows[View][]);
+      else app.say(`There are no ${view} to act on.`, 'warning');
+    },
+  };
+}
+
+const onRow = <View extends ViewName>(view: View, run: (app: App, row: Rows[View]) => void): Handler =>
+  onRows(view, (app, [row]) => row && run(app, row), false);
+
+const onPane = (run: (pane: Pane, app: App) => void): Handler => ({
+  when: (app) => app.pane !== undefined,
+  run: (app) => app.pane && run(app.pane, app),
+});
+
+/** A binding's keys, label and help, and then the rest. */
+function bind(keys: string, label: string, help: string, ...rest: [Handler, Partial<Binding>?]): Binding {
+  return { keys: keys.split(' '), label, help, ...rest[0], ...rest[1] };
+}
+
+const unhinted = { hinted: () => false };
+
+const mover = (keys: string, help: string, rows: (pageRows: number) => number): Binding =>
+  bind(keys, 'move', help, { needs: 'list', run: (app) => move(app, rows) }, unhinted);
+
+const viewKeys = Object.fromEntries(
+  VIEW_NAMES.map((view, index) => [
+    view,
+    bind(String((index + 1) % 10), view, `Show ${VIEWS[view].title.toLowerCase()}`, { run: (app) => app.show(view) }, unhinted),
+  ]),
+) as Record<ViewName, Binding>;
+
+// prettier-ignore
+export const BINDINGS = {
+  accept: bind('a', 'accept', 'Run a command on the offer', onRow('offers', acceptOffer), { action: 'accept' }),
+  decline: bind('d', 'decline', 'Decline the offer', onRows('offers', declineOffers), { action: 'decline' }),
+
+  kill: bind('x', 'kill', 'Kill the task, after asking', onRows('tasks', killTasks), { action: 'kill' }),
+  message: bind('m', 'message', 'Send the task a message', onRows('tasks', messageTasks), { action: 'message' }),
+  logs: bind('l', 'logs', "Follow the task's output", onRow('tasks', (app, task) => app.open(new LogsPage(app, task))),
+    { when: (app) => !(app.page instanceof LogsPage) }),
+  stream: bind('o', 'stdout/stderr', 'In the logs, switch between stdout and stderr',
+    { views: ['tasks'], when: (app) => app.page instanceof LogsPage, run: (app) => (app.page as LogsPage).switchStream() }),
+  shell: bind('e', 'exec', "Open a shell in the task's container", onRow('tasks', openShell), { action: 'exec' }),
+
+  reply: bind('m', 'reply', 'Write to the same task', onRow('messages', reply), { action: 'message' }),
+
+  scale: bind('n', 'scale', "Set the job's number of instances", onRow('jobs', scaleJob), { action: 'scale' }),
+  cancel: bind('x', 'cancel', 'Cancel the job, after asking', onRow('jobs', cancelJob), { action: 'cancel' }),
+  broadcast: bind('m', 'message', 'Send every task of the job a message', onRow('jobs', messageJob),
+    { action: 'broadcast' }),
+
+  vacate: bind('a', 'accept', 'Give the resources back, after asking',
+    onRow('preemptions', vacate), { action: 'answerPreemption' }),
+  stay: bind('d', 'decline', 'Decline to give them back',
+    onRow('preemptions', stay), { action: 'answerPreemption' }),
+
+  lose: bind('L', 'lose/restore', 'On the embedded cluster, cut the agent off, or bring it back',
+    onRow('agents', loseOrRestore), { action: 'fault', when: (app) => app.isLocal }),
+  drain: bind('D', 'drain', 'Drain the agent, after asking', onRows('agents', drain), { action: 'agent' }),
+  activate: bind('O', 'off/on', 'Deactivate the agent, or reactivate it, after asking', onRows('agents', toggleAgents),
+    { action: 'agent' }),
+  maintenance: bind('M', 'maintenance', "Schedule the agent's maintenance, or cancel it, after asking",
+    onRows('agents', scheduleMaintenance), { action: 'maintenance' }),
+  gone: bind('X', 'mark gone', 'Mark the agent as gone for ever, after asking',
+    onRows('agents', (app, agents) => setAgents(app, agents, 'gone')), { action: 'agent', ...unhinted }),
+
+  detail: bind('enter', 'detail', 'Show the detail, with the tasks of an agent, a job or a framework',
+    onPane((_, app) => openDetail(app)), { needs: 'row' }),
+  pause: bind('p', 'pause/resume', 'Pause or resume the taking of offers', { run: togglePause },
+    { action: 'suppress', hinted: (app) => app.view === 'offers' }),
+  filter: bind('/', 'filter', 'Filter by words, or by fields such as state:failed agent:a1',
+    onPane((pane, app) => (app.dialog = filterLine(app, pane)))),
+  command: bind(':', 'command', 'Run any subcommand. Tab completes', { run: (app) => (app.dialog = new CommandLine(app)) }),
+  next: bind('tab', 'next', 'Go to the next pane or view', { run: (app) => cycleView(app, 1) }),
+  previous: bind('shift+tab', 'previous', 'Go to the one before', { run: (app) => cycleView(app, -1) }, unhinted),
+  mark: bind('space', 'mark', 'Mark the row. Kill, message, decline, copy and agent actions take all marked rows',
+    onPane((pane) => { pane.toggleMark(); pane.move(1); }), { needs: 'row' }),
+  sort: bind('s', 'sort', 'Sort by the next column', onPane(cycleSort)),
+  reverse: bind('S', 'reverse', 'Reverse the sorted column',
+    onPane((pane) => pane.query.sort && pane.ask({ descending: !pane.query.descending })), unhinted),
+  everyFramework: bind('A', 'all frameworks', 'Show those of every framework, or ours alone',
+    onPane((pane) => toggleQuery(pane, 'everyFramework')),
+    { views: ['tasks', 'events', 'executors'], when: (app) => !app.page }),
+  ended: bind('h', 'hide ended', 'Hide or show what has ended', onPane((pane) => toggleQuery(pane, 'ended')),
+    { views: ['tasks', 'preemptions'] }),
+  copy: bind('c', 'copy id', 'Copy the id to the clipboard (OSC 52)', { needs: 'row', run: copyIds }),
+  zoom: bind('z', 'zoom', 'Let one pane of the first screen fill it, or show all three',
+    { when: (app) => !app.page && OVERVIEW.includes(app.focus), run: (app) => app.navigate(() => (app.zoomed = !app.zoomed)) }),
+
+  up: mover('up k', 'Move up', () => -1),
+  down: mover('down j', 'Move down', () => 1),
+  pageUp: mover('pgup ctrl+b', 'Move a page up', (rows) => -rows),
+  pageDown: mover('pgdn ctrl+f', 'Move a page down', (rows) => rows),
+  first: mover('g home', 'Go to the first row', () => -Infinity),
+  last: mover('G end', 'Go to the last row. In the logs, follow again', () => Infinity),
+  help: bind('?', 'help', 'Show the help',
+    { run: (app) => (app.page instanceof HelpPage ? app.closePage() : app.open(new HelpPage(app))) }, unhinted),
+  back: bind('esc', 'back', 'Clear the marks or the filter, go back, or dismiss a notice', { run: back }, unhinted),
+  quit: bind('q', 'quit', 'Leave. Tasks keep running', { run: (app) => app.quit() }, unhinted),
+  ...viewKeys,
+};
+
+export type BindingName = keyof typeof BINDINGS;

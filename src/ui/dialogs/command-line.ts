@@ -1,0 +1,85 @@
+// The `:` line: any subcommand, with completion and history.
+import { runCommand } from '../actions/command.js';
+import type { App } from '../app.js';
+import { paragraph, strong, type Line } from '../draw/text.js';
+import { clamp } from '../pane.js';
+import type { Key } from '../terminal/keyboard.js';
+import type { Dialog, Hint } from './dialog.js';
+import { Field } from './field.js';
+
+const MOST_CANDIDATES = 100;
+const MOST_HISTORY = 200;
+
+function commonStart([first = '', ...others]: string[]): string {
+  let length = first.length;
+  while (others.some((word) => !word.startsWith(first.slice(0, length)))) length--;
+  return first.slice(0, length);
+}
+
+export class CommandLine implements Dialog {
+  readonly hints: Hint[] = [
+    ['enter', 'run'],
+    ['tab', 'complete'],
+    ['↑↓', 'history'],
+    ['esc', 'cancel'],
+  ];
+  private readonly field = new Field();
+  private candidates: string[] = [];
+  private problem = '';
+  private stepsBack = 0;
+  /** Keys typed while a completion is on its way. They apply after it. */
+  private typedAhead: Key[] | undefined;
+
+  constructor(private readonly app: App) {}
+
+  lines(width: number): Line[] {
+    const above = this.problem
+      ? paragraph(`✗ ${this.problem}`, width - 1, 'bad')
+      : paragraph(this.candidates.join('  '), width - 1, 'quiet').filter(([part]) => part?.text);
+    const prompt = [strong(' :', 'accent'), ...this.field.line(width - 2, 'a subcommand, such as: submit job.yaml')];
+    return [...above.slice(0, 6).map((line) => [{ text: ' ' }, ...line]), prompt];
+  }
+
+  press(key: Key): void {
+    const { app, field } = this;
+    if (this.typedAhead && key.name !== 'esc') return void this.typedAhead.push(key);
+    this.candidates = [];
+    this.problem = '';
+    if (key.name === 'esc' || (key.name === 'backspace' && field.text === '')) app.dialog = undefined;
+    else if (key.name === 'enter') void this.run(field.text.trim());
+    else if (key.name === 'tab') void this.complete();
+    else if (key.name === 'up' || key.name === 'down') {
+      this.stepsBack = clamp(this.stepsBack + (key.name === 'up' ? 1 : -1), 0, app.history.length);
+      field.text = app.history[app.history.length - this.stepsBack] ?? '';
+    } else field.press(key);
+  }
+
+  private async complete(): Promise<void> {
+    const { app, field } = this;
+    const typedAhead: Key[] = (this.typedAhead = []);
+    const words = await app.host.complete(field.text).catch(() => []);
+    const start = field.text.replace(/\S*$/, '');
+    const completed = start + commonStart(words) + (words.length === 1 && !words[0]?.endsWith('/') ? ' ' : '');
+    if (completed.length >= field.text.length) field.text = completed;
+    this.candidates = words.length > 1 ? words.slice(0, MOST_CANDIDATES) : [];
+    this.typedAhead = undefined;
+    for (const key of typedAhead) if (app.dialog === this) this.press(key);
+    app.redraw();
+  }
+
+  private async run(line: string): Promise<void> {
+    const { app } = this;
+    app.dialog = undefined;
+    if (line === '') return;
+    if (line === 'q' || line === 'quit') return app.quit();
+    if (app.history.at(-1) !== line) app.history.push(line);
+    app.history.splice(0, app.history.length - MOST_HISTORY);
+    const { keysPressed } = app;
+    const complaint = await runCommand(app, line);
+    if (complaint === undefined || app.keysPressed !== keysPressed) return;
+    this.problem = complaint;
+    app.dialog = this;
+    app.notice = undefined;
+    app.redraw();
+  }
+}

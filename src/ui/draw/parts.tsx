@@ -1,0 +1,76 @@
+// The small components that the screen is made of.
+import { Box, Text } from 'ink';
+import { createContext, use, type ReactElement } from 'react';
+import { cutLine, lineWidth, type Line, type Span } from './text.js';
+import { THEMES, type Shade, type Theme } from './theme.js';
+
+export const ThemeContext = createContext<Theme>(THEMES.default);
+export const WidthContext = createContext(80);
+
+const hueOf = (colour: string | undefined): string | undefined =>
+  colour === 'default' || colour === 'dim' || colour === 'bold' ? undefined : colour;
+
+function Styled({ text, shade, bold, inverse }: Span): ReactElement {
+  const colour = shade && use(ThemeContext)[shade];
+  return (
+    <Text color={hueOf(colour)} dimColor={colour === 'dim'} bold={bold || colour === 'bold'} inverse={inverse}>
+      {text}
+    </Text>
+  );
+}
+
+/** One line, cut to fit. */
+export function TextLine({ line }: { line: Line }): ReactElement {
+  const spans = cutLine(line, use(WidthContext));
+  return (
+    <Box height={1}>
+      <Text>
+        {spans.map((part, index) => (part.shade || part.bold || part.inverse ? <Styled key={index} {...part} /> : part.text))}
+      </Text>
+    </Box>
+  );
+}
+
+interface BarProps {
+  left: Line;
+  right?: Line;
+  /** The character, and the style, of what lies between. */
+  fill?: Span;
+}
+
+/** A line as wide as the screen. Where both ends do not fit, the left one gives way. */
+export function Bar({ left, right = [], fill = { text: ' ' } }: BarProps): ReactElement {
+  const room = use(WidthContext) - lineWidth(right);
+  const kept = cutLine(left, room);
+  const between = { ...fill, text: fill.text.repeat(Math.max(0, room - lineWidth(kept))) };
+  return <TextLine line={[...kept, between, ...right]} />;
+}
+
+/** The rule above a pane or a page. It is heavy where the focus is, which shows without colour. */
+export function Title({ left, right, focused }: { left: Line; right: Line; focused: boolean }): ReactElement {
+  const fill: Span = focused ? { text: '━', shade: 'accent' } : { text: '─', shade: 'quiet' };
+  const spaced = (line: Line): Line => (line.length > 0 ? [{ text: ' ' }, ...line, { text: ' ' }] : []);
+  return <Bar left={[fill, ...spaced(left)]} right={[...spaced(right), fill]} fill={fill} />;
+}
+
+/** News that must not be missed. */
+export function Banner({ left, right, shade }: { left: Line; right: Line; shade: Shade }): ReactElement {
+  const loud = (part: Span): Span => ({ ...part, shade, inverse: true });
+  const space = { text: ' ' };
+  return <Bar left={[space, ...left].map(loud)} right={[space, ...right, space].map(loud)} fill={loud(space)} />;
+}
+
+/** The border and the padding of a `Frame`, both sides together. */
+export const FRAME_INSET = 4;
+
+type FrameProps = { shade: Shade } & ({ title: string } | { line: Line } | { end: true });
+
+/** One line of a dialog's box. Each is drawn by itself, so that typing redraws only the field. */
+export function Frame(props: FrameProps): ReactElement {
+  const edge = (text: string): Span => ({ text, shade: props.shade });
+  if ('title' in props) {
+    return <Bar left={[edge('╭─'), { text: ` ${props.title} `, bold: true }]} right={[edge('─╮')]} fill={edge('─')} />;
+  }
+  if ('end' in props) return <Bar left={[edge('╰')]} right={[edge('╯')]} fill={edge('─')} />;
+  return <Bar left={[edge('│ '), ...props.line]} right={[edge(' │')]} />;
+}

@@ -1,0 +1,121 @@
+// Shares the screen out among the header, the panes or a page, and the footer.
+import type { App } from '../app.js';
+import { withKeys } from '../keymap.js';
+import type { Page } from '../pages/page.js';
+import { clamp, type Pane } from '../pane.js';
+import { columnsOf } from '../settings.js';
+import { VIEWS } from '../views.js';
+import { footer } from './footer.js';
+import { banners, header } from './header.js';
+import type { ScreenRow } from './painter.js';
+import { TextLine, Title } from './parts.js';
+import { table } from './table.js';
+import { paragraph, quiet, span, strong, type Line } from './text.js';
+
+interface Area {
+  width: number;
+  height: number;
+}
+
+interface Drawn {
+  rows: ScreenRow[];
+  /** How often time alone changes it. Infinity lets the UI sleep. */
+  changesEveryMs: number;
+}
+
+const SMALLEST = { width: 40, height: 12 };
+const FOOTER_ROWS = 2;
+
+/** The columns whose text depends on the time. */
+const TICKS: Record<string, number> = { left: 1000, maintenance: 1000, age: 20_000 };
+
+const indented = (line: Line): ScreenRow => <TextLine line={[span('  '), ...line]} />;
+
+const filledTo = (rows: ScreenRow[], height: number): ScreenRow[] =>
+  Array.from({ length: height }, (_, index) => rows[index] ?? <TextLine line={[]} />);
+
+const stack = (parts: Drawn[]): Drawn => ({
+  rows: parts.flatMap((part) => part.rows),
+  changesEveryMs: Math.min(...parts.map((part) => part.changesEveryMs)),
+});
+
+function whyEmpty(app: App, pane: Pane): string {
+  const { status } = app.cluster;
+  if (pane.outdated || !status) return 'Loading…';
+  if (pane.query.filter) return withKeys(app, 'Nothing matches the filter. Press {back} to clear it.');
+  if (pane.within) return 'No tasks.';
+  if (pane.view === 'offers') {
+    if (app.readOnly) return withKeys(app, 'A read-only UI holds no offers. Press {agents} to see what is free.');
+    if (status.paused) return withKeys(app, 'Offers are paused. Press {pause} to resume.');
+    return withKeys(app, 'Waiting for offers. Press {agents} to see what is free.');
+  }
+  if (status.cluster === 'loading') return 'Waiting for the master…';
+  if (pane.view === 'tasks' && app.readOnly) return withKeys(app, 'No tasks. Press {agents} to see the agents.');
+  return withKeys(app, VIEWS[pane.view].empty);
+}
+
+function paneTitle(pane: Pane, focused: boolean): ScreenRow {
+  const { filter, everyFramework, ended } = pane.query;
+  const shared = ['tasks', 'events', 'executors'].includes(pane.view) && !pane.within;
+  const notes = [
+    shared && everyFramework && quiet(' · every framework'),
+    !ended && quiet(' · not ended'),
+    filter && span(` /${filter}`, 'accent'),
+    pane.marked.size > 0 && span(` · ${pane.marked.size} marked`, 'accent'),
+    pane.warning && span(` · ${pane.warning}`, 'warning'),
+  ].filter((note) => typeof note === 'object' && note !== null);
+  const left = [strong(VIEWS[pane.view].title), span(` ${pane.total}`), ...notes];
+  const position = focused && pane.total > pane.height ? [quiet(`${pane.cursor + 1}/${pane.total}`)] : [];
+  return <Title left={left} right={position} focused={focused} />;
+}
+
+function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): Drawn {
+  pane.resize(Math.max(1, height - 2));
+  const focused = pane === app.pane;
+  const title = paneTitle(pane, focused);
+  if (pane.total === 0) {
+    const text = paragraph(pane.problem ?? whyEmpty(app, pane), width - 4, pane.problem ? 'bad' : 'quiet');
+    return { rows: filledTo([title, ...text.map(indented)], height), changesEveryMs: Infinity };
+  }
+  const { rows, filled } = table(pane, { columns: columnsOf(app.settings, pane), width, focused, now });
+  return {
+    rows: filledTo([title, ...rows], height),
+    changesEveryMs: Math.min(Infinity, ...filled.map((key) => TICKS[key] ?? Infinity)),
+  };
+}
+
+function drawPanes(app: App, area: Area, now: number): Drawn {
+  const panes = app.panesInSight;
+  const offers = app.readOnly ? 3 : clamp(Math.round(area.height * 0.3), 3, 10);
+  const tasks = Math.ceil((area.height - offers) * 0.52);
+  const heights = panes.length === 1 ? [area.height] : [offers, tasks, area.height - offers - tasks];
+  return stack(panes.map((pane, index) => drawPane(app, pane, { ...area, height: heights[index] ?? 0 }, now)));
+}
+
+function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
+  const lines = page.lines(area.width - 3, now);
+  const height = page.pane ? Math.min(lines.length + 1, area.height - 5) : area.height;
+  const top = page.fit(lines.length, height - 1);
+  const inSight = lines.slice(top, top + height - 1);
+  const position = lines.length > inSight.length ? [quiet(`${top + 1}-${top + inSight.length}/${lines.length}`)] : [];
+  const title = <Title left={[strong(page.title), ...page.notes]} right={position} focused={!page.pane} />;
+  const text = { rows: filledTo([title, ...inSight.map(indented)], height), changesEveryMs: page.changesEveryMs };
+  return page.pane ? stack([text, drawPane(app, page.pane, { ...area, height: area.height - height }, now)]) : text;
+}
+
+/** Exactly one row for each of the terminal's. */
+export function composeScreen(app: App, { width, height }: Area, now: number): Drawn {
+  if (width < SMALLEST.width || height < SMALLEST.height) {
+    const text = paragraph(`The terminal is too small: ${SMALLEST.width}x${SMALLEST.height} is the least.`, width);
+    const rows = text.map((line) => <TextLine line={line} />);
+    return { rows: filledTo(rows, height), changesEveryMs: Infinity };
+  }
+  const top = [...header(app, width), ...banners(app, width).slice(0, Math.floor(height / 4))];
+  const area = { width, height: height - top.length - FOOTER_ROWS };
+  const body = app.page ? drawPage(app, app.page, area, now) : drawPanes(app, area, now);
+  const bottom = footer(app, width, height - 1).slice(-height);
+  return {
+    rows: [...[...top, ...body.rows].slice(0, height - bottom.length), ...bottom],
+    changesEveryMs: body.changesEveryMs,
+  };
+}

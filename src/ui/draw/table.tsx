@@ -1,0 +1,85 @@
+// The one table, which draws every view.
+import type { ReactElement } from 'react';
+import { printable } from '../../mesos/text.js';
+import type { Column } from '../../rpc/columns.js';
+import type { Pane } from '../pane.js';
+import type { Row } from '../views.js';
+import { fitColumns } from './fit-columns.js';
+import type { ScreenRow } from './painter.js';
+import { Bar, TextLine } from './parts.js';
+import { bar, pad, widthOf, type Line, type Span } from './text.js';
+
+/** The selection's pointer and the mark. */
+const GUTTER = 2;
+/** No terminal is wider, and measuring the rest of a huge cell would be slow. */
+const MAX_CELL = 600;
+
+interface TableRowProps {
+  cells: Line;
+  selected: boolean;
+  marked: boolean;
+  focused: boolean;
+}
+
+function TableRow({ cells, selected, marked, focused }: TableRowProps): ReactElement {
+  const pointer: Span = { text: selected ? '▸' : ' ', shade: selected ? 'quiet' : undefined };
+  const line: Line = [pointer, marked ? { text: '*', shade: 'accent', bold: true } : { text: ' ' }, ...cells];
+  if (!selected || !focused) return <TextLine line={line} />;
+  const text = line.map((cell) => cell.text).join('');
+  return <Bar left={[{ text, inverse: true }]} fill={{ text: ' ', inverse: true }} />;
+}
+
+function cellOf(column: Column<Row>, row: Row, now: number, barWidth: number): Span {
+  const text = printable(column.text(row, now).slice(0, MAX_CELL));
+  const share = text ? column.share?.(row) : undefined;
+  if (share === undefined) return { text, shade: column.tone?.(row) };
+  return { text: `${bar(share, barWidth)} ${text}`, shade: share >= 0.9 ? 'warning' : undefined };
+}
+
+export interface TableOptions {
+  columns: Column<Row>[];
+  width: number;
+  focused: boolean;
+  now: number;
+}
+
+/** The head and the rows in sight, and the keys of the columns that have something in them. */
+export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; filled: string[] } {
+  const { columns, width, focused, now } = options;
+  const { sort, descending } = pane.query;
+  const { inSight } = pane;
+  const barWidth = width < 120 ? 6 : 12;
+  const candidates = columns.map((column) => {
+    const title = column.key.toUpperCase() + (column.key === sort ? (descending ? '↓' : '↑') : '');
+    const cells = inSight.map(({ row }) => (row ? cellOf(column, row, now, barWidth) : { text: '' }));
+    const widest = Math.max(0, ...cells.map((cell) => widthOf(cell.text)));
+    const content = Math.max(pane.widths.get(column.key) ?? 0, widest);
+    pane.widths.set(column.key, content);
+    const optional = column.key === sort ? undefined : column.optional;
+    const wanted = content === 0 && optional ? 0 : Math.max(content, title.length);
+    return { column, title, cells, optional, wanted, filled: widest > 0 };
+  });
+  const { shown, gap } = fitColumns(candidates, width - GUTTER - 1);
+
+  const lineOf = (cellIn: (entry: (typeof shown)[number]) => Span | undefined): Line =>
+    shown.map((entry, index) => {
+      const cell = cellIn(entry) ?? { text: '' };
+      const padded = pad(cell.text, entry.width, entry.column.alignRight);
+      return { ...cell, text: index === shown.length - 1 ? padded.trimEnd() : padded + ' '.repeat(gap) };
+    });
+  const titles = lineOf(({ title }) => ({ text: title })).map((cell) => cell.text);
+  return {
+    rows: [
+      <TextLine line={[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }]} />,
+      ...inSight.map(({ selected, marked }, index) => (
+        <TableRow
+          cells={lineOf(({ cells }) => cells[index])}
+          selected={selected}
+          marked={marked}
+          focused={selected && focused}
+        />
+      )),
+    ],
+    filled: shown.filter((entry) => entry.filled).map((entry) => entry.column.key),
+  };
+}

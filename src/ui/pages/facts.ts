@@ -1,0 +1,147 @@
+// What the detail page says of each kind of row.
+import { formatDuration } from '../../mesos/durations.js';
+import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../mesos/resource-summary.js';
+import { formatBytes } from '../../mesos/sizes.js';
+import { shortState } from '../../mesos/task-states.js';
+import { count } from '../../mesos/text.js';
+import { describeEvent, eventTone, lossSubject, messageText, shortId, stateTone, type Tone } from '../../rpc/describe.js';
+import type { AgentRow, LossRow, PreemptionRow, TaskRow, Time } from '../../rpc/rows.js';
+import { bar, clock } from '../draw/text.js';
+import type { Subject } from '../views.js';
+
+/** One with no value is left out. */
+export type Fact = [label: string, value: string | null | false, tone?: Tone | undefined];
+
+const state = (name: string): Fact => ['State', shortState(name), stateTone(name)];
+
+const place = (row: { hostname: string | null; agent_id: string }): Fact => [
+  'Agent',
+  `${row.hostname ?? '(unknown)'}  ${row.agent_id}`,
+];
+
+/** The date shows only if it is not today's. */
+export function when(time: Time | null): string | null {
+  if (time === null) return null;
+  const day = new Date(time).toDateString();
+  return day === new Date().toDateString() ? clock(time) : `${day} ${clock(time)}`;
+}
+
+function countdown(time: Time | null, now: number): string | null {
+  if (time === null) return null;
+  const seconds = Math.ceil((Date.parse(time) - now) / 1000);
+  return `${when(time)}, ${seconds > 0 ? `in ${formatDuration(seconds * 1000)}` : 'which has passed'}`;
+}
+
+/** The label shows on the first line only. */
+const list = (label: string, values: string[]): Fact[] => values.map((value, index) => [index ? '' : label, value]);
+
+const taskFacts = (task: TaskRow): Fact[] => [
+  ['Id', task.id],
+  state(task.state),
+  ['Kill', task.kill_pending && !task.ended && 'pending: it is repeated until the task ends', 'warning'],
+  ['Health', task.healthy !== null && !task.ended && (task.healthy ? 'healthy' : 'unhealthy'), task.healthy ? 'good' : 'bad'],
+  ['Exit code', task.exit_code !== null && String(task.exit_code)],
+  ['Reason', task.reason],
+  ['Message', task.message],
+  place(task),
+  ['Framework', task.framework],
+  ['Job', task.job && `${task.job}, instance ${task.index}`],
+  ['Resources', formatSummary(task.resources)],
+  ['Messages', !task.ended && (task.hears_messages ? 'it receives them' : 'it cannot receive them')],
+];
+
+function agentFacts(agent: AgentRow, now: number): Fact[] {
+  const allocation = Object.entries(agent.resources).map(([name, amount]): Fact => {
+    if (typeof amount !== 'number') return [name, formatAmount(name, amount)];
+    const used = scalarIn(agent.used, name);
+    return [name, `${bar(used / (amount || 1), 24)}  ${formatAmount(name, used)} of ${formatAmount(name, amount)}`];
+  });
+  return [
+    ['Id', agent.id],
+    state(agent.state),
+    ['Lost at', when(agent.lost_at)],
+    ['Maintenance', countdown(agent.maintenance_at, now), 'warning'],
+    ['Attributes', formatAttributes(agent.attributes)],
+    ...allocation,
+  ];
+}
+
+const preemptionFacts = (row: PreemptionRow, now: number): Fact[] => [
+  ['Id', row.id],
+  ['Kind', row.kind === 'strict' ? 'strict: the tasks are taken whatever we say' : 'negotiable: the cluster asks', stateTone(row.kind)],
+  ['Cause', row.cause.replace('_', ' ')],
+  place(row),
+  ['Deadline', !row.done && (countdown(row.deadline, now) ?? 'Mesos gave none')],
+  ['Answer', row.answer ?? (row.kind === 'negotiable' && !row.done && 'needed')],
+  ['At stake', formatSummary(row.resources)],
+  ...list(row.done ? 'Freed by' : 'Tasks', row.task_names),
+];
+
+const lossFacts = (loss: LossRow): Fact[] => [
+  state(loss.state),
+  ['Lost at', when(loss.lost_at) ?? 'not known'],
+  ['Back at', when(loss.returned_at)],
+  ['Note', loss.note],
+  ...list('Agents', loss.agents.map(({ id, hostname, back }) => `${hostname ?? '(unknown)'}  ${id}${back ? '  back' : ''}`)),
+  ['Took', count(loss.task_count, 'task')],
+  ...list('', loss.tasks.map((task) => `${task.name} of ${task.framework}  ${task.id}`)),
+];
+
+export function factsOf({ view, row }: Subject, now: number): { title: string; facts: Fact[] } {
+  switch (view) {
+    case 'tasks':
+      return { title: `Task ${row.name}`, facts: taskFacts(row) };
+    case 'agents':
+      return { title: `Agent ${row.hostname ?? shortId(row.id)}`, facts: agentFacts(row, now) };
+    case 'preemptions':
+      return { title: `Preemption on ${row.hostname ?? shortId(row.agent_id)}`, facts: preemptionFacts(row, now) };
+    case 'losses':
+      return { title: `Loss of ${lossSubject(row)}`, facts: lossFacts(row) };
+    case 'offers': {
+      const byRole = Object.entries(row.resources_by_role).map(
+        ([role, resources]): Fact => [role === '*' ? 'Unreserved' : `Reserved for ${role}`, formatSummary(resources)],
+      );
+      const facts: Fact[] = [
+        ['Id', row.id],
+        place(row),
+        ['Offered to role', row.role],
+        ...byRole,
+        ['Attributes', formatAttributes(row.attributes)],
+        ['Held until', countdown(row.expires_at, now)],
+        ['Maintenance', countdown(row.maintenance_at, now), 'warning'],
+      ];
+      return { title: `Offer ${shortId(row.id)}`, facts };
+    }
+    case 'jobs': {
+      const counts = `${row.running} running, ${row.queued} queued, ${row.finished} finished, ${row.failed} failed`;
+      const facts: Fact[] = [
+        state(row.state),
+        ['Instances', `${row.instances}: ${counts}`],
+        ['Progress', bar((row.finished + row.failed) / (row.instances || 1), 24)],
+        ['Waiting for', row.waiting_for, 'warning'],
+        ['Failure', row.failure, 'bad'],
+        ['Submitted', when(row.submitted_at)],
+      ];
+      return { title: `Job ${row.name}`, facts };
+    }
+    case 'frameworks': {
+      const facts: Fact[] = [
+        ['Id', `${row.id}${row.ours ? '  (ours)' : ''}`],
+        ['State', row.connected ? 'connected' : 'disconnected', row.connected ? 'good' : 'warning'],
+        ['Roles', row.roles.join(', ')],
+        ['User', row.user],
+        ['Uses', formatSummary(row.used)],
+      ];
+      return { title: `Framework ${row.name}`, facts };
+    }
+    case 'executors':
+      return { title: `Executor ${row.id}`, facts: [['Name', row.name], place(row), ['Framework', row.framework]] };
+    case 'events':
+      return { title: `Event ${row.seq}`, facts: [['Time', when(row.time)], ['Event', describeEvent(row), eventTone(row)]] };
+    case 'messages':
+      return {
+        title: `Message ${row.direction === 'sent' ? 'to' : 'from'} ${row.name ?? row.executor_id}`,
+        facts: [['Time', when(row.time)], ['Size', formatBytes(row.size)], ...list('Text', messageText(row).split('\n'))],
+      };
+  }
+}

@@ -1,0 +1,52 @@
+import type { App } from '../app.js';
+import { labelled, lineWidth, span, strong, type Line } from '../draw/text.js';
+import { keyGroups } from '../key-groups.js';
+import { withKeys } from '../keymap.js';
+import { Page } from './page.js';
+
+const TOUR = [
+  'Press {offers} and {accept} to accept an offer. Type cat, then Enter: it runs.',
+  'Press {tasks} and {message} to send it a message. Its reply shows in the events.',
+  'Press {kill}, then y, to kill it. Press {offers} and {decline} to decline an offer.',
+  'Press {agents} and {lose} to lose an agent, or type {command}local lose a1. Press {lose} again, or type {command}local restore a1, to bring it back.',
+];
+
+const TWO_COLUMNS_FROM = 150;
+
+const section = (title: string, body: Line[]): Line[] => [[strong(title, 'accent')], ...body, []];
+
+/** The first half of the sections on the left, the rest on the right. */
+function sideBySide(sections: Line[][], columnWidth: number): Line[] {
+  const half = sections.flat().length / 2;
+  const split = sections.findIndex((_, index) => sections.slice(0, index).flat().length >= half - 3);
+  const [left, right] = [sections.slice(0, split).flat(), sections.slice(split).flat()];
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, y) => {
+    const line = left[y] ?? [];
+    return [...line, span(' '.repeat(columnWidth - lineWidth(line))), ...(right[y] ?? [])];
+  });
+}
+
+export class HelpPage extends Page {
+  constructor(private readonly app: App) {
+    super('Help');
+  }
+
+  lines(screenWidth: number): Line[] {
+    const { app } = this;
+    const columnWidth = Math.floor(screenWidth / 2);
+    const width = screenWidth >= TWO_COLUMNS_FROM ? columnWidth - 3 : screenWidth;
+    const steps = labelled(TOUR.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]), width);
+    const sections = [
+      ...(app.isLocal && !app.readOnly ? [section('A first tour', steps)] : []),
+      ...[...keyGroups()].flatMap(([title, group]) => {
+        const usable = group.filter(([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal));
+        const rows = labelled(
+          usable.map(([name, { help }]) => [strong(app.settings.keys[name].join(' ').padEnd(11)), span(help)]),
+          width,
+        );
+        return usable.length > 0 ? [section(title, rows)] : [];
+      }),
+    ];
+    return width === screenWidth ? sections.flat() : sideBySide(sections, columnWidth);
+  }
+}

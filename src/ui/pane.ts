@@ -1,0 +1,166 @@
+// One list on screen: what it asks the daemon for, the rows in sight, and the selection.
+import { messageOf } from '../mesos/errors.js';
+import type { DaemonClient } from '../rpc/daemon-client.js';
+import type { ListQuery, Page } from '../rpc/queries.js';
+import { VIEWS, type Row, type ViewName } from './views.js';
+
+export type PaneQuery = Pick<ListQuery, 'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework'>;
+
+/** Rows held above and below those in sight, so that scrolling by a row does not wait. */
+const MARGIN = 5;
+
+export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(value, high));
+
+export class Pane {
+  /** Positions among all rows: the first in sight, and the selected one. */
+  top = 0;
+  cursor = 0;
+  height = 1;
+  /** Whether the rows answer an older query than the present one, or none. */
+  outdated = true;
+  /** Why the daemon gave no rows. */
+  problem: string | undefined;
+  readonly marked = new Map<string, Row>();
+  /** The widest that each column has been, so that columns do not jump as rows come and go. */
+  readonly widths = new Map<string, number>();
+  /** Whether the operator has been here. Until then the selection stays on the first row. */
+  visited = false;
+  private page: Page<Row> = { rows: [], keys: [], offset: 0, total: 0, warning: null };
+  private loading = false;
+  private loadAgain = false;
+
+  constructor(
+    readonly view: ViewName,
+    public query: PaneQuery,
+    private readonly daemon: DaemonClient,
+    private readonly onChange: () => void,
+    /** A filter that the operator cannot remove, such as `agent:ID`. */
+    readonly within = '',
+  ) {}
+
+  get total(): number {
+    return this.page.total;
+  }
+
+  get warning(): string | null {
+    return this.page.warning;
+  }
+
+  get selected(): Row | undefined {
+    return this.page.rows[this.cursor - this.page.offset];
+  }
+
+  /** Whether the selected row is known, or known not to exist. */
+  get settled(): boolean {
+    return !this.outdated && (this.total === 0 || this.selected !== undefined);
+  }
+
+  /** The rows in sight. One that is still on its way is left undefined. */
+  get inSight(): { row: Row | undefined; selected: boolean; marked: boolean }[] {
+    return Array.from({ length: clamp(this.total - this.top, 0, this.height) }, (_, index) => {
+      const at = this.top + index - this.page.offset;
+      const marked = this.marked.has(this.page.keys[at] ?? '');
+      return { row: this.page.rows[at], selected: this.top + index === this.cursor, marked };
+    });
+  }
+
+  resize(height: number): void {
+    if (height === this.height) return;
+    this.height = height;
+    this.place(this.cursor, this.top);
+    this.load();
+  }
+
+  move(rows: number): void {
+    const paging = Number.isFinite(rows) && Math.abs(rows) > 1;
+    const { top } = this;
+    this.place(this.cursor + rows, top + (paging ? rows : 0));
+    if (this.top !== top) this.load();
+  }
+
+  /** Goes back to the newest row, and stays with whichever is newest until the operator comes. */
+  rewind(): void {
+    this.place(0, 0);
+    this.visited = false;
+  }
+
+  toggleMark(): void {
+    const { selectedKey, selected } = this;
+    if (selectedKey !== undefined && selected && !this.marked.delete(selectedKey)) this.marked.set(selectedKey, selected);
+  }
+
+  ask(change: PaneQuery): void {
+    this.query = { ...this.query, ...change };
+    this.widths.clear();
+    if ('filter' in change) this.place(0, 0);
+    this.outdated = true;
+    this.load();
+  }
+
+  /** At most one request is out at a time, so a slow daemon is never buried in them. */
+  load(): void {
+    this.loadAgain = true;
+    if (this.loading) return;
+    this.loading = true;
+    queueMicrotask(() => void this.loadUntilCurrent());
+  }
+
+  private get selectedKey(): string | undefined {
+    return this.page.keys[this.cursor - this.page.offset];
+  }
+
+  /** The row that the selection follows. */
+  private get anchor(): string | undefined {
+    const staysOnTop = !this.visited || VIEWS[this.view].feed === true || this.outdated;
+    return this.cursor === 0 && staysOnTop ? undefined : this.selectedKey;
+  }
+
+  private place(cursor: number, top: number): void {
+    this.cursor = clamp(cursor, 0, this.total - 1);
+    this.top = clamp(clamp(top, this.cursor - this.height + 1, this.cursor), 0, this.total - this.height);
+  }
+
+  private async loadUntilCurrent(): Promise<void> {
+    while (this.loadAgain) {
+      this.loadAgain = false;
+      const { query } = this;
+      try {
+        this.adopt(await this.daemon.list(this.request()));
+        this.problem = undefined;
+      } catch (error) {
+        this.adopt({ rows: [], keys: [], offset: 0, total: 0, warning: null });
+        this.problem = messageOf(error);
+      }
+      if (query === this.query) this.outdated = false;
+      this.onChange();
+    }
+    this.loading = false;
+  }
+
+  private request(): ListQuery<ViewName> {
+    // At the top of the list new rows push the selection down, until it reaches the last line in sight.
+    const line = this.top === 0 ? this.height - 1 : this.cursor - this.top;
+    return {
+      ...this.query,
+      view: this.view,
+      filter: `${this.within} ${this.query.filter ?? ''}`.trim() || undefined,
+      offset: Math.max(0, this.top - MARGIN),
+      limit: this.height + 2 * MARGIN,
+      anchor: this.anchor,
+      anchorAt: line + MARGIN,
+      quick: true,
+    };
+  }
+
+  private adopt(page: Page<Row>): void {
+    const found = page.keys.indexOf(this.anchor ?? '');
+    const shift = found < 0 ? 0 : page.offset + found - this.cursor;
+    this.page = page;
+    this.place(this.cursor + shift, this.top === 0 ? 0 : this.top + shift);
+    page.rows.forEach((row, index) => {
+      const key = page.keys[index] ?? '';
+      if (this.marked.has(key)) this.marked.set(key, row);
+    });
+    if (page.rows.length > 0 && this.inSight.some(({ row }) => !row)) this.loadAgain = true;
+  }
+}
