@@ -76,7 +76,14 @@ mkdirSync(dist);
 const results = await Promise.all([
   buildSplitPrograms(present({ cli: 'src/commands/main.ts' })),
   buildSplitPrograms(present({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' })),
-  build({ ...esm, entryPoints: present({ ui: 'src/ui/main.tsx' }), outdir: dist, outExtension: { '.js': '.mjs' } }),
+  build({
+    ...esm,
+    entryPoints: present({ ui: 'src/ui/main.tsx' }),
+    outdir: dist,
+    outExtension: { '.js': '.mjs' },
+    // Ink loads this only where React's devtools are installed.
+    external: ['./devtools.js'],
+  }),
   // One file, because agents fetch it.
   build({
     ...common,

@@ -52,7 +52,13 @@ const mover = (keys: string, help: string, rows: (pageRows: number) => number): 
 const viewKeys = Object.fromEntries(
   VIEW_NAMES.map((view, index) => [
     view,
-    bind(String((index + 1) % 10), view, `Show ${VIEWS[view].title.toLowerCase()}`, { run: (app) => app.show(view) }, unhinted),
+    bind(
+      String((index + 1) % 10),
+      view,
+      `Show ${VIEWS[view].title.toLowerCase()}`,
+      { run: (app) => app.show(view) },
+      unhinted,
+    ),
   ]),
 ) as Record<ViewName, Binding>;
 

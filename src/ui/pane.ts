@@ -86,7 +86,8 @@ export class Pane {
 
   toggleMark(): void {
     const { selectedKey, selected } = this;
-    if (selectedKey !== undefined && selected && !this.marked.delete(selectedKey)) this.marked.set(selectedKey, selected);
+    if (selectedKey !== undefined && selected && !this.marked.delete(selectedKey))
+      this.marked.set(selectedKey, selected);
   }
 
   ask(change: PaneQuery): void {

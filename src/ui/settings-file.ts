@@ -92,8 +92,10 @@ function readKeys(reader: Reader, node: unknown, defaults: Keymap): Keymap {
   for (const [name, value] of given) keys[name] = reader.items(value).map((item) => readKey(reader, item));
   for (const [name, value] of given) {
     for (const [other, binding] of bindings()) {
-      const shared = other !== name && overlap(BINDINGS[name], binding) && keys[name].find((key) => keys[other].includes(key));
-      if (shared) throw reader.complaint(value, `${quote(shared)} is also the key of '${other}'. Give that one another.`);
+      const shared =
+        other !== name && overlap(BINDINGS[name], binding) && keys[name].find((key) => keys[other].includes(key));
+      if (shared)
+        throw reader.complaint(value, `${quote(shared)} is also the key of '${other}'. Give that one another.`);
     }
   }
   return keys;

@@ -10,7 +10,11 @@ import { attempt, perform } from './perform.js';
 
 const ids = (agents: AgentRow[]): string[] => agents.map((agent) => agent.id);
 
-const names = (agents: AgentRow[]): string => listSome(agents.map((agent) => agent.hostname ?? shortId(agent.id)), 3);
+const names = (agents: AgentRow[]): string =>
+  listSome(
+    agents.map((agent) => agent.hostname ?? shortId(agent.id)),
+    3,
+  );
 
 const asking = { doing: 'Asking the master…' };
 

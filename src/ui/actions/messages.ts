@@ -35,7 +35,8 @@ function lookOutForReply(app: App, taskId: string, after: number | undefined): v
     const answer = mine.slice(mine.findLastIndex((event) => event.direction === 'sent') + 1)[0];
     if (!answer) return;
     found.abort();
-    if (app.notice === notice) app.say(`${answer.name ?? taskId} replied: ${messageText(answer).slice(0, 500)}`, 'good');
+    if (app.notice === notice)
+      app.say(`${answer.name ?? taskId} replied: ${messageText(answer).slice(0, 500)}`, 'good');
   };
   setTimeout(() => found.abort(), REPLY_MS).unref();
   const query = { after, types: ['message' as const], follow: true };
@@ -74,7 +75,8 @@ export function messageTasks(app: App, tasks: TaskRow[]): void {
   else messageMany(app, taskNames(tasks), { tasks: tasks.map((task) => task.id) });
 }
 
-export const messageJob = (app: App, job: JobRow): void => messageMany(app, `every task of ${job.name}`, { job: job.name });
+export const messageJob = (app: App, job: JobRow): void =>
+  messageMany(app, `every task of ${job.name}`, { job: job.name });
 
 export function reply(app: App, { task_id, name, agent_id, executor_id }: MessageRow): void {
   messageOne(app, name ?? executor_id, task_id ? { task: task_id } : { agent: agent_id, executor: executor_id });

@@ -46,6 +46,11 @@ export async function perform<Name extends ActionName>(
 }
 
 /** For a key with no form to go back to: a refusal becomes the notice. */
-export function attempt<Name extends ActionName>(app: App, name: Name, input: ActionInput<Name>, options: Options): void {
+export function attempt<Name extends ActionName>(
+  app: App,
+  name: Name,
+  input: ActionInput<Name>,
+  options: Options,
+): void {
   perform(app, name, input, options).catch((error: unknown) => app.report(error));
 }

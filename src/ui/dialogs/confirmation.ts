@@ -24,7 +24,10 @@ export class Confirmation implements Dialog {
 
   get hints(): Hint[] {
     if (!this.plan) return [['esc', 'cancel']];
-    return [[this.plan.mustType ? 'enter' : 'y', 'confirm'], [this.plan.mustType ? 'esc' : 'n', 'cancel']];
+    return [
+      [this.plan.mustType ? 'enter' : 'y', 'confirm'],
+      [this.plan.mustType ? 'esc' : 'n', 'cancel'],
+    ];
   }
 
   ask(plan: Question): Promise<boolean | string> {

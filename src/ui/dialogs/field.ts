@@ -51,7 +51,7 @@ export class Field {
     if (this.text === '') return [cursor, quiet(placeholder)];
     const left = graphemes(printable(this.before.slice(-width * 8)));
     let start = left.length;
-    for (let room = width - widthOf(cursor.text) - 2; start > 0 && room > 1; ) room -= widthOf(left[--start] ?? '');
+    for (let room = width - widthOf(cursor.text) - 2; start > 0 && room > 1;) room -= widthOf(left[--start] ?? '');
     const rest = this.after.slice(under.length, width * 8);
     return [span((start > 0 ? '…' : '') + left.slice(start).join('')), cursor, span(rest)];
   }

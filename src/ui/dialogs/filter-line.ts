@@ -13,7 +13,9 @@ export function filterLine(app: App, pane: Pane): Dialog {
       ['esc', 'clear'],
       ['↑↓', 'move'],
     ],
-    lines: (width) => [[strong(' /', 'accent'), ...field.line(width - 2, 'words, or state:failed agent:a1 !name:web*')]],
+    lines: (width) => [
+      [strong(' /', 'accent'), ...field.line(width - 2, 'words, or state:failed agent:a1 !name:web*')],
+    ],
     press(key) {
       if (key.name === 'esc') field.text = '';
       if (key.name === 'esc' || key.name === 'enter') app.dialog = undefined;

@@ -28,7 +28,10 @@ function notice({ notice: news }: App, width: number): ScreenRow[] {
     .slice(0, MOST_NOTICE_LINES)
     .map((text, index) => (
       <TextLine
-        line={[strong(` ${(index === 0 && SIGNS[tone ?? '']) || ' '} `, tone), span(text, tone === 'bad' ? tone : undefined)]}
+        line={[
+          strong(` ${(index === 0 && SIGNS[tone ?? '']) || ' '} `, tone),
+          span(text, tone === 'bad' ? tone : undefined),
+        ]}
       />
     ));
 }

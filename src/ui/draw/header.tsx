@@ -68,7 +68,8 @@ function tabs(app: App, width: number): ScreenRow {
     VIEW_NAMES.flatMap((view) => {
       const title = (short && VIEWS[view].short) || VIEWS[view].title;
       const key = keyOf(app, view);
-      if (view === app.focus) return [{ ...strong(`${space}${key} ${title}${space}`, 'accent'), inverse: true }, span(' ')];
+      if (view === app.focus)
+        return [{ ...strong(`${space}${key} ${title}${space}`, 'accent'), inverse: true }, span(' ')];
       return [strong(`${space}${key}`), quiet(` ${title}${space} `)];
     });
   const fitting = [draw(false, ' '), draw(false, '')].find((line) => lineWidth(line) <= width);

@@ -25,7 +25,9 @@ export function TextLine({ line }: { line: Line }): ReactElement {
   return (
     <Box height={1}>
       <Text>
-        {spans.map((part, index) => (part.shade || part.bold || part.inverse ? <Styled key={index} {...part} /> : part.text))}
+        {spans.map((part, index) =>
+          part.shade || part.bold || part.inverse ? <Styled key={index} {...part} /> : part.text,
+        )}
       </Text>
     </Box>
   );

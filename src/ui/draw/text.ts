@@ -67,7 +67,7 @@ export function cutLine(line: Line, width: number): Line {
 /** Breaks at spaces where it can. */
 export function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
-  for (let rest = printable(text); ; ) {
+  for (let rest = printable(text); ;) {
     // Only the start is measured, so that a very long line takes linear time.
     const fitting = head(rest.slice(0, width * 16), width) || rest.slice(0, 1);
     if (fitting.length === rest.length) return [...lines, rest];

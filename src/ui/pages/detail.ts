@@ -23,7 +23,9 @@ function historyFact({ time, state, reason, message }: StateChange): Fact {
 }
 
 function factLines(facts: Fact[], width: number): Line[] {
-  const pairs = facts.flatMap(([label, value, tone]): [Span, Span][] => (value ? [[quiet(label), span(value, tone)]] : []));
+  const pairs = facts.flatMap(([label, value, tone]): [Span, Span][] =>
+    value ? [[quiet(label), span(value, tone)]] : [],
+  );
   return labelled(pairs, width);
 }
 
@@ -61,7 +63,8 @@ export class DetailPage extends Page {
       this.pane = app.newPane('tasks', { everyFramework: subject.view !== 'jobs' }, within);
       this.pane.visited = true;
     }
-    if (subject.view === 'offers' || subject.view === 'preemptions' || subject.view === 'agents') this.changesEveryMs = 1000;
+    if (subject.view === 'offers' || subject.view === 'preemptions' || subject.view === 'agents')
+      this.changesEveryMs = 1000;
     if (subject.view === 'tasks' && !subject.row.ended) this.sampleUsage(subject.row.id);
   }
 
@@ -94,7 +97,8 @@ export class DetailPage extends Page {
   private sampleUsage(task: string): void {
     const { app } = this;
     const { signal } = this.closing;
-    const runs = (): boolean => app.page === this && this.subject.view === 'tasks' && this.subject.row.state === 'TASK_RUNNING';
+    const runs = (): boolean =>
+      app.page === this && this.subject.view === 'tasks' && this.subject.row.state === 'TASK_RUNNING';
     const sample = () => (runs() ? app.host.daemon.query('usage', { task }, { signal }) : undefined);
     void this.usage.follow(sample, app.redraw, signal);
   }

@@ -4,7 +4,15 @@ import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../m
 import { formatBytes } from '../../mesos/sizes.js';
 import { shortState } from '../../mesos/task-states.js';
 import { count } from '../../mesos/text.js';
-import { describeEvent, eventTone, lossSubject, messageText, shortId, stateTone, type Tone } from '../../rpc/describe.js';
+import {
+  describeEvent,
+  eventTone,
+  lossSubject,
+  messageText,
+  shortId,
+  stateTone,
+  type Tone,
+} from '../../rpc/describe.js';
 import type { AgentRow, LossRow, PreemptionRow, TaskRow, Time } from '../../rpc/rows.js';
 import { bar, clock } from '../draw/text.js';
 import type { Subject } from '../views.js';
@@ -39,7 +47,11 @@ const taskFacts = (task: TaskRow): Fact[] => [
   ['Id', task.id],
   state(task.state),
   ['Kill', task.kill_pending && !task.ended && 'pending: it is repeated until the task ends', 'warning'],
-  ['Health', task.healthy !== null && !task.ended && (task.healthy ? 'healthy' : 'unhealthy'), task.healthy ? 'good' : 'bad'],
+  [
+    'Health',
+    task.healthy !== null && !task.ended && (task.healthy ? 'healthy' : 'unhealthy'),
+    task.healthy ? 'good' : 'bad',
+  ],
   ['Exit code', task.exit_code !== null && String(task.exit_code)],
   ['Reason', task.reason],
   ['Message', task.message],
@@ -68,7 +80,11 @@ function agentFacts(agent: AgentRow, now: number): Fact[] {
 
 const preemptionFacts = (row: PreemptionRow, now: number): Fact[] => [
   ['Id', row.id],
-  ['Kind', row.kind === 'strict' ? 'strict: the tasks are taken whatever we say' : 'negotiable: the cluster asks', stateTone(row.kind)],
+  [
+    'Kind',
+    row.kind === 'strict' ? 'strict: the tasks are taken whatever we say' : 'negotiable: the cluster asks',
+    stateTone(row.kind),
+  ],
   ['Cause', row.cause.replace('_', ' ')],
   place(row),
   ['Deadline', !row.done && (countdown(row.deadline, now) ?? 'Mesos gave none')],
@@ -82,9 +98,15 @@ const lossFacts = (loss: LossRow): Fact[] => [
   ['Lost at', when(loss.lost_at) ?? 'not known'],
   ['Back at', when(loss.returned_at)],
   ['Note', loss.note],
-  ...list('Agents', loss.agents.map(({ id, hostname, back }) => `${hostname ?? '(unknown)'}  ${id}${back ? '  back' : ''}`)),
+  ...list(
+    'Agents',
+    loss.agents.map(({ id, hostname, back }) => `${hostname ?? '(unknown)'}  ${id}${back ? '  back' : ''}`),
+  ),
   ['Took', count(loss.task_count, 'task')],
-  ...list('', loss.tasks.map((task) => `${task.name} of ${task.framework}  ${task.id}`)),
+  ...list(
+    '',
+    loss.tasks.map((task) => `${task.name} of ${task.framework}  ${task.id}`),
+  ),
 ];
 
 export function factsOf({ view, row }: Subject, now: number): { title: string; facts: Fact[] } {
@@ -98,9 +120,10 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
     case 'losses':
       return { title: `Loss of ${lossSubject(row)}`, facts: lossFacts(row) };
     case 'offers': {
-      const byRole = Object.entries(row.resources_by_role).map(
-        ([role, resources]): Fact => [role === '*' ? 'Unreserved' : `Reserved for ${role}`, formatSummary(resources)],
-      );
+      const byRole = Object.entries(row.resources_by_role).map(([role, resources]): Fact => [
+        role === '*' ? 'Unreserved' : `Reserved for ${role}`,
+        formatSummary(resources),
+      ]);
       const facts: Fact[] = [
         ['Id', row.id],
         place(row),
@@ -137,11 +160,21 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
     case 'executors':
       return { title: `Executor ${row.id}`, facts: [['Name', row.name], place(row), ['Framework', row.framework]] };
     case 'events':
-      return { title: `Event ${row.seq}`, facts: [['Time', when(row.time)], ['Event', describeEvent(row), eventTone(row)]] };
+      return {
+        title: `Event ${row.seq}`,
+        facts: [
+          ['Time', when(row.time)],
+          ['Event', describeEvent(row), eventTone(row)],
+        ],
+      };
     case 'messages':
       return {
         title: `Message ${row.direction === 'sent' ? 'to' : 'from'} ${row.name ?? row.executor_id}`,
-        facts: [['Time', when(row.time)], ['Size', formatBytes(row.size)], ...list('Text', messageText(row).split('\n'))],
+        facts: [
+          ['Time', when(row.time)],
+          ['Size', formatBytes(row.size)],
+          ...list('Text', messageText(row).split('\n')),
+        ],
       };
   }
 }

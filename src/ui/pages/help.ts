@@ -35,11 +35,16 @@ export class HelpPage extends Page {
     const { app } = this;
     const columnWidth = Math.floor(screenWidth / 2);
     const width = screenWidth >= TWO_COLUMNS_FROM ? columnWidth - 3 : screenWidth;
-    const steps = labelled(TOUR.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]), width);
+    const steps = labelled(
+      TOUR.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]),
+      width,
+    );
     const sections = [
       ...(app.isLocal && !app.readOnly ? [section('A first tour', steps)] : []),
       ...[...keyGroups()].flatMap(([title, group]) => {
-        const usable = group.filter(([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal));
+        const usable = group.filter(
+          ([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal),
+        );
         const rows = labelled(
           usable.map(([name, { help }]) => [strong(app.settings.keys[name].join(' ').padEnd(11)), span(help)]),
           width,
