@@ -7,6 +7,7 @@ import { build, transform } from 'esbuild';
 import { generate } from './codegen/index.js';
 import { writeNotices } from './notices.js';
 import { STAMP, sourceHash } from './stamp.js';
+import { uiBuild } from './ui-build.js';
 
 const project = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(project, 'dist');
@@ -76,14 +77,7 @@ mkdirSync(dist);
 const results = await Promise.all([
   buildSplitPrograms(present({ cli: 'src/commands/main.ts' })),
   buildSplitPrograms(present({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' })),
-  build({
-    ...esm,
-    entryPoints: present({ ui: 'src/ui/main.tsx' }),
-    outdir: dist,
-    outExtension: { '.js': '.mjs' },
-    // Ink loads this only where React's devtools are installed.
-    external: ['./devtools.js'],
-  }),
+  build(uiBuild(esm, dist)),
   // One file, because agents fetch it.
   build({
     ...common,

@@ -11,10 +11,14 @@ import { Terminal } from './terminal/terminal.js';
 
 restoreEnvironment();
 
+/** How long the first frame waits for the daemon's rows. */
+const FIRST_FRAME_MS = 250;
+
 export async function runUi(host: UiHost): Promise<void> {
   const settings = await loadSettings(host.configPath);
   const ended = deferred();
   let running = true;
+  let started = false;
   let nextFrame: NodeJS.Immediate | undefined;
   let nextTick: NodeJS.Timeout | undefined;
 
@@ -37,7 +41,10 @@ export async function runUi(host: UiHost): Promise<void> {
     const now = Date.now();
     const { rows, changesEveryMs } = composeScreen(app, size, now);
     app.cluster.watch(!app.readOnly && app.panesInSight.concat(app.panes[app.focus]).includes(app.panes.offers));
-    painter.paint(rows, size.width, urgent);
+    // A frame of empty panes would only delay the full one that is about to follow.
+    const loaded = app.cluster.status && app.panesInSight.every((pane) => pane.settled);
+    started ||= urgent || loaded === true;
+    if (started) painter.paint(rows, size.width, urgent);
     if (Number.isFinite(changesEveryMs)) nextTick = setTimeout(redraw, changesEveryMs - (now % changesEveryMs));
   }
 
@@ -58,6 +65,7 @@ export async function runUi(host: UiHost): Promise<void> {
   if (settings.problem) app.say(`${settings.problem} Using the defaults.`, 'bad');
 
   terminal.enter();
+  setTimeout(() => paint(true), FIRST_FRAME_MS).unref();
   await ended.promise;
   terminal.leave();
   clearTimeout(nextTick);

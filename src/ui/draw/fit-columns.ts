@@ -30,8 +30,8 @@ export function fitColumns<Entry extends Candidate>(
   const floor = total(kept.map(readable), GAP) <= room ? readable : (): number => 1;
   const widthAt = (entry: Candidate, cap: number): number => Math.max(floor(entry), Math.min(entry.wanted, cap));
   const widthsAt = (cap: number): number[] => kept.map((entry) => widthAt(entry, cap));
-  let cap = Math.min(room, Math.max(0, ...kept.map((entry) => entry.wanted)));
-  while (cap > 1 && total(widthsAt(cap), GAP) > room) cap--;
+  let cap = 1;
+  for (let step = 512; step >= 1; step /= 2) if (total(widthsAt(cap + step), GAP) <= room) cap += step;
   return {
     shown: kept.map((entry) => ({ ...entry, width: widthAt(entry, cap) })),
     gap: room >= 120 && total(widthsAt(cap), WIDE_GAP) <= room ? WIDE_GAP : GAP,

@@ -1,7 +1,9 @@
 // Styled text, measured in terminal cells. Everything on screen is made printable here.
-import stringWidth from 'string-width';
 import { printable } from '../../mesos/text.js';
 import type { Shade } from './theme.js';
+import widthOf, { NARROW } from './width.js';
+
+export { widthOf };
 
 export interface Span {
   text: string;
@@ -12,16 +14,10 @@ export interface Span {
 
 export type Line = Span[];
 
-/** Latin letters and our own marks, rules and bars: one cell each, so they need no look-up. */
-const NARROW = /^[ -~\xb7\xc0-\u024f…↑↓▸●○■─━│╭-╰▁-█]*$/;
-
-const segmenter = (): Intl.Segmenter => (shared ??= new Intl.Segmenter());
-let shared: Intl.Segmenter | undefined;
+const segmenter = new Intl.Segmenter();
 
 export const graphemes = (text: string): string[] =>
-  NARROW.test(text) ? text.split('') : Array.from(segmenter().segment(text), (part) => part.segment);
-
-export const widthOf = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
+  NARROW.test(text) ? text.split('') : Array.from(segmenter.segment(text), (part) => part.segment);
 
 export const lineWidth = (line: Line): number => line.reduce((sum, part) => sum + widthOf(part.text), 0);
 
@@ -35,7 +31,7 @@ export const quiet = (text: string): Span => span(text, 'quiet');
 function head(text: string, width: number): string {
   if (NARROW.test(text)) return text.slice(0, width);
   let used = 0;
-  for (const { segment, index } of segmenter().segment(text)) {
+  for (const { segment, index } of segmenter.segment(text)) {
     used += widthOf(segment);
     if (used > width) return text.slice(0, index);
   }
