@@ -7,7 +7,8 @@ const WIDTH = fileURLToPath(new URL('../src/ui/draw/width.ts', import.meta.url))
 /** Everything measures text through that module, which loads the real package only for text that needs it. */
 const lazyStringWidth = {
   name: 'lazy-string-width',
-  setup: (build) => build.onResolve({ filter: /^string-width$/ }, ({ importer }) => (importer === WIDTH ? null : { path: WIDTH })),
+  setup: (build) =>
+    build.onResolve({ filter: /^string-width$/ }, ({ importer }) => (importer === WIDTH ? null : { path: WIDTH })),
 };
 
 /** Ink says that all of its modules have side effects, which would bring in those that the UI never calls. */
