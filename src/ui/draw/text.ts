@@ -1,7 +1,8 @@
 // Styled text, measured in terminal cells. Everything on screen is made printable here.
+import widthOf from 'string-width';
 import { printable } from '../../mesos/text.js';
 import type { Shade } from './theme.js';
-import widthOf, { NARROW } from './width.js';
+import { NARROW } from './width.js';
 
 export { widthOf };
 
