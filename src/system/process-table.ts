@@ -73,9 +73,15 @@ function fromPs(line: string): ProcessEntry[] {
   ];
 }
 
+const PS_COLUMNS = 'pid=,ppid=,pgid=,state=,rss=,time=,lstart=';
+
+export function findProcess(pid: number): ProcessEntry | undefined {
+  return (HAS_PROC ? fromProc(String(pid)) : fromPs(ps('-o', PS_COLUMNS, '-p', String(pid))))[0];
+}
+
 /** Every process that has not ended. */
 export function listProcesses(): ProcessEntry[] {
-  if (!HAS_PROC) return ps('-axo', 'pid=,ppid=,pgid=,state=,rss=,time=,lstart=').split('\n').flatMap(fromPs);
+  if (!HAS_PROC) return ps('-axo', PS_COLUMNS).split('\n').flatMap(fromPs);
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap(fromProc);

@@ -99,14 +99,19 @@ export class ProcessTree {
     }
   }
 
+  /** Waits until nothing is left, but no longer than `ms`. Says whether the tree has ended. */
+  async endsWithin(ms: number): Promise<boolean> {
+    const deadline = Date.now() + ms;
+    for (let pause = POLL_MS; (await this.members()).length > 0; pause = Math.min(pause * 2, 250)) {
+      if (Date.now() >= deadline) return false;
+      await sleep(Math.min(pause, deadline - Date.now()));
+    }
+    return true;
+  }
+
   /** Sends SIGTERM, then SIGKILL to what outlasts the grace period. Resolves when nothing is left. */
   async terminate(graceMs: number): Promise<void> {
-    const deadline = Date.now() + graceMs;
     await this.signal('SIGTERM');
-    for (let pause = POLL_MS; Date.now() < deadline; pause = Math.min(pause * 2, 250)) {
-      await sleep(Math.min(pause, deadline - Date.now()));
-      if ((await this.members()).length === 0) return;
-    }
-    await this.kill();
+    if (!(await this.endsWithin(graceMs))) await this.kill();
   }
 }

@@ -1,0 +1,132 @@
+// What an agent's port answers.
+import { agent_Call, agent_Response } from '../../generated/codecs.js';
+import type { agent as api } from '../../generated/types.js';
+import { answerAbout, serveOpenPath, type About } from '../http/about.js';
+import { acceptedEncoding, part, readCall, replyEmpty, replyJson, replyMessage } from '../http/calls.js';
+import { authenticate, Refusal, type Exchange, type Handler } from '../http/server.js';
+import { LOOPBACK } from '../messages.js';
+import type { Credential } from '../settings.js';
+import type { Agent } from './agent.js';
+import { findContainer, killContainer, launchNested, listContainers, removeContainer } from './containers-api.js';
+import { serveExecutor } from './executor-api.js';
+import { listFiles, readFile, serveDownload, serveRead } from './files.js';
+import { attachInput, launchSession, RECORDIO } from './sessions.js';
+
+const aboutAgent = (agent: Agent): About => ({
+  flags: () => ({ hostname: agent.info.hostname, ip: LOOPBACK, port: String(agent.info.port), work_dir: agent.folder }),
+  metrics: () => ({
+    'slave/registered': agent.link ? 1 : 0,
+    'slave/frameworks_active': agent.frameworks.length,
+    'slave/executors_running': agent.executors.size,
+    'slave/tasks_running': [...agent.tasks.values()].filter(({ task }) => task.state === 'TASK_RUNNING').length,
+  }),
+});
+
+function stateOf(agent: Agent): api.Response.GetState {
+  const records = [...agent.tasks.values()];
+  const tasksIn = (stage: 'queued' | 'launched' | 'terminated'): api.Response.GetTasks['launched_tasks'] =>
+    records
+      .filter(
+        ({ hasEnded, executor, task }) =>
+          stage === (hasEnded ? 'terminated' : executor.isQueued(task.task_id.value) ? 'queued' : 'launched'),
+      )
+      .map(({ task }) => task);
+  return {
+    get_tasks: {
+      queued_tasks: tasksIn('queued'),
+      launched_tasks: tasksIn('launched'),
+      terminated_tasks: tasksIn('terminated'),
+      completed_tasks: agent.completedTasks,
+    },
+    get_executors: { executors: [...agent.executors.values()].map(({ info }) => ({ executor_info: info })) },
+    get_frameworks: { frameworks: agent.frameworks.map((framework_info) => ({ framework_info })) },
+  };
+}
+
+async function answer(agent: Agent, call: api.Call): Promise<api.Response | undefined> {
+  const waitFor = async ({ container_id }: api.Call.WaitContainer): Promise<api.Response.WaitContainer> => ({
+    exit_status: await findContainer(agent, container_id).ended,
+  });
+  switch (part(call, 'type')) {
+    case 'GET_STATE':
+      return { get_state: stateOf(agent) };
+    case 'GET_TASKS':
+      return { get_tasks: stateOf(agent).get_tasks };
+    case 'GET_EXECUTORS':
+      return { get_executors: stateOf(agent).get_executors };
+    case 'GET_FRAMEWORKS':
+      return { get_frameworks: stateOf(agent).get_frameworks };
+    case 'GET_AGENT':
+      return { get_agent: { agent_info: agent.info, drain_config: agent.drainConfig } };
+    case 'GET_OPERATIONS':
+      return { get_operations: { operations: [...agent.operations.values()].map(({ operation }) => operation) } };
+    case 'GET_RESOURCE_PROVIDERS':
+      return { get_resource_providers: {} };
+    case 'GET_CONTAINERS':
+      return { get_containers: { containers: await listContainers(agent, call.get_containers) } };
+    case 'LIST_FILES':
+      return { list_files: { file_infos: await listFiles(agent, part(call, 'list_files').path) } };
+    case 'READ_FILE':
+      return { read_file: await readFile(agent, part(call, 'read_file')) };
+    case 'WAIT_CONTAINER':
+      return { wait_container: await waitFor(part(call, 'wait_container')) };
+    case 'WAIT_NESTED_CONTAINER':
+      return { wait_nested_container: await waitFor(part(call, 'wait_nested_container')) };
+    default:
+      return undefined;
+  }
+}
+
+/** The calls whose answer is only a status. */
+async function perform(agent: Agent, call: api.Call): Promise<void> {
+  switch (call.type) {
+    case 'LAUNCH_CONTAINER':
+      return launchNested(agent, part(call, 'launch_container'));
+    case 'LAUNCH_NESTED_CONTAINER':
+      return launchNested(agent, part(call, 'launch_nested_container'));
+    case 'KILL_CONTAINER':
+      return killContainer(agent, part(call, 'kill_container'));
+    case 'KILL_NESTED_CONTAINER':
+      return killContainer(agent, part(call, 'kill_nested_container'));
+    case 'REMOVE_CONTAINER':
+      return removeContainer(agent, part(call, 'remove_container').container_id);
+    case 'REMOVE_NESTED_CONTAINER':
+      return removeContainer(agent, part(call, 'remove_nested_container').container_id);
+    case 'ATTACH_CONTAINER_INPUT':
+      throw new Refusal(415, `Expecting 'Content-Type' to be ${RECORDIO} for ${call.type} call`);
+    default:
+      throw new Refusal(501, `The local cluster does not support ${call.type}`);
+  }
+}
+
+async function serveApi(agent: Agent, exchange: Exchange): Promise<void> {
+  if (exchange.request.headers['content-type'] === RECORDIO) return attachInput(agent, exchange);
+  const call = await readCall(exchange, agent_Call);
+  if (call.type === 'LAUNCH_NESTED_CONTAINER_SESSION')
+    return launchSession(agent, exchange, part(call, 'launch_nested_container_session'));
+  acceptedEncoding(exchange);
+  const response = answerAbout(call.type, aboutAgent(agent)) ?? (await answer(agent, call));
+  if (response) return replyMessage(exchange, agent_Response, { type: call.type as api.Response.Type, ...response });
+  await perform(agent, call);
+  replyEmpty(exchange, 200);
+}
+
+/** `reachable` holds callers from outside while the agent is cut off. Its own executors still get through. */
+export function agentRoutes(
+  agent: Agent,
+  credential: Credential | undefined,
+  reachable: () => Promise<void> | undefined,
+): Handler {
+  return async (exchange) => {
+    const path = exchange.url.pathname.replace(/^\/slave\(1\)(?=\/)/, '');
+    if (path === '/api/v1/executor') return serveExecutor(agent, exchange);
+    await reachable();
+    if (serveOpenPath(exchange, path)) return;
+    authenticate(exchange, credential, path === '/api/v1' ? 'mesos-agent-readwrite' : 'mesos-agent-readonly');
+    if (path === '/api/v1') return serveApi(agent, exchange);
+    if (path === '/files/download') return serveDownload(agent, exchange);
+    if (path === '/files/read') return serveRead(agent, exchange);
+    if (path === '/metrics/snapshot') return replyJson(exchange, aboutAgent(agent).metrics());
+    throw new Refusal(404, '404 Not Found.');
+  };
+}

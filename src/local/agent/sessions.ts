@@ -1,0 +1,123 @@
+// A command run inside a task's container, with its input and output carried over HTTP.
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { RecordDecoder } from '../../client/recordio.js';
+import { agent_Call, agent_ProcessIO } from '../../generated/codecs.js';
+import type { agent as api } from '../../generated/types.js';
+import { toNanoseconds } from '../../mesos/durations.js';
+import { messageOf } from '../../mesos/errors.js';
+import { within } from '../../mesos/within.js';
+import { acceptedEncoding, accepts, decodeCall, EventStream, part, replyEmpty, sentEncoding } from '../http/calls.js';
+import { badRequest, Refusal, type Exchange } from '../http/server.js';
+import type { Agent } from './agent.js';
+import type { Container } from './container.js';
+import { findContainer, nestIn } from './containers-api.js';
+import { inTerminal, resizeTerminal } from './terminal.js';
+
+export const RECORDIO = 'application/recordio';
+
+const HEARTBEAT_MS = 30_000;
+const MAX_INPUT_RECORD_BYTES = 64 * 2 ** 20;
+/** How long the answer to an input stream waits for the caller to end it, once the command has ended. */
+const INPUT_END_MS = 1000;
+
+interface Session {
+  stdin: Writable | null | undefined;
+  terminalFile: string | undefined;
+  hasInput: boolean;
+}
+
+const sessions = new WeakMap<Container, Session>();
+
+/** Older callers ask for the records' own type, and not for RecordIO. */
+function outputStream(exchange: Exchange): () => EventStream<api.ProcessIO> {
+  const isPlain = ['application/json', 'application/x-protobuf'].some((type) => accepts(exchange, type));
+  const isFramed = !isPlain && accepts(exchange, RECORDIO);
+  const encoding = acceptedEncoding(exchange, isFramed ? 'Message-Accept' : 'Accept');
+  const headers = isFramed ? { 'Content-Type': RECORDIO, 'Message-Content-Type': encoding.mediaType } : {};
+  return () => new EventStream(exchange, agent_ProcessIO, headers, encoding);
+}
+
+export function launchSession(agent: Agent, exchange: Exchange, call: api.Call.LaunchNestedContainerSession): void {
+  const openStream = outputStream(exchange);
+  const container = nestIn(agent, call);
+  const stream = openStream();
+  const { command = {}, container: { tty_info } = {} } = call;
+  const terminalFile = tty_info && join(container.sandbox, `.terminal-${randomUUID()}`);
+  const send = (type: 'STDOUT' | 'STDERR', data: Buffer): boolean =>
+    stream.send({ type: 'DATA', data: { type, data } });
+
+  const wrapped = tty_info && terminalFile ? inTerminal(command, tty_info, terminalFile) : command;
+  const main = container.spawn(wrapped, 'pipe', (line) => send('STDERR', Buffer.from(line)));
+  container.follow(main);
+  const { stdin, stdout, stderr } = main.child ?? {};
+  sessions.set(container, { stdin: stdin?.on('error', () => {}), terminalFile, hasInput: false });
+
+  const outputs = [['STDOUT', stdout] as const, ['STDERR', stderr] as const].map(([type, output]) => {
+    output?.on('data', (data: Buffer) => send(type, data) || output.pause());
+    exchange.response.on('drain', () => output?.resume());
+    return new Promise((resolve) => (output ? output.once('close', resolve) : resolve(undefined)));
+  });
+  stream.repeat(
+    { type: 'CONTROL', control: { type: 'HEARTBEAT', heartbeat: { interval: toNanoseconds(HEARTBEAT_MS) } } },
+    HEARTBEAT_MS,
+  );
+  void Promise.all([...outputs, container.ended]).then(() => stream.end());
+  void stream.closed.then(async () => {
+    await container.destroy();
+    for (const pipe of [stdin, stdout, stderr]) pipe?.destroy();
+    if (terminalFile) rmSync(terminalFile, { force: true });
+  });
+}
+
+async function* inputCalls(exchange: Exchange): AsyncGenerator<api.Call.AttachContainerInput, void> {
+  const encoding = sentEncoding(exchange, 'Message-Content-Type');
+  const decoder = new RecordDecoder(MAX_INPUT_RECORD_BYTES);
+  const split = (chunk: Buffer): Buffer[] => {
+    try {
+      return decoder.push(chunk);
+    } catch (error) {
+      throw badRequest(messageOf(error));
+    }
+  };
+  for await (const chunk of exchange.request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    for (const record of split(chunk)) {
+      const call = decodeCall(encoding, agent_Call, record);
+      if (call.type !== 'ATTACH_CONTAINER_INPUT')
+        throw new Refusal(415, `Streaming 'Content-Type' ${RECORDIO} is not supported for ${call.type} call`);
+      yield part(call, 'attach_container_input');
+    }
+  }
+}
+
+async function feed(
+  calls: AsyncIterable<api.Call.AttachContainerInput>,
+  { stdin, terminalFile }: Session,
+  ended: AbortSignal,
+): Promise<void> {
+  for await (const call of calls) {
+    const { data, control } = part(call, 'process_io');
+    const size = control?.tty_info?.window_size;
+    if (size && terminalFile) await resizeTerminal(terminalFile, size, ended);
+    if (!data || !stdin?.writable) continue;
+    // An empty record is the end of input, which a terminal has a key for.
+    if (data.data?.length) await new Promise((resolve) => stdin.write(data.data, resolve));
+    else if (!terminalFile) stdin.end();
+  }
+}
+
+export async function attachInput(agent: Agent, exchange: Exchange): Promise<void> {
+  const calls = inputCalls(exchange);
+  const { value: first } = await calls.next();
+  if (first?.type !== 'CONTAINER_ID') throw badRequest("Expecting 'attach_container_input.type' to be CONTAINER_ID");
+  const container = findContainer(agent, part(first, 'container_id'));
+  const session = sessions.get(container);
+  if (!session) throw new Refusal(500, 'I/O switchboard server was disabled for this container');
+  if (session.hasInput) throw new Refusal(409, 'Multiple input connections are not allowed');
+  session.hasInput = true;
+  const fed = feed(calls, session, container.signal).finally(() => (session.hasInput = false));
+  await Promise.race([fed, container.ended.then(() => within(INPUT_END_MS, fed))]);
+  replyEmpty(exchange, 200);
+}

@@ -1,0 +1,135 @@
+// Decides who is offered what: dominant resource fairness, first between roles and then between frameworks.
+import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generated/types.js';
+import { MAX_TIMER_MS } from '../../mesos/async.js';
+import {
+  containsResources,
+  isEmptyResource,
+  reservedRole,
+  scalarOf,
+  subtractResources,
+} from '../../mesos/resources.js';
+import { hasCapability, rolesOf } from '../messages.js';
+import { isVolume, quantityOf } from '../resource-forms.js';
+import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';
+import { isWithinRole, Shares } from './shares.js';
+import type { Agent, Framework, Master } from './state.js';
+
+const MIN_ALLOCATABLE: OfferFilters.ResourceQuantities[] = [
+  { quantities: { cpus: { value: 0.01 } } },
+  { quantities: { mem: { value: 32 } } },
+];
+
+function mayUse({ info }: Framework, role: string, resource: Resource): boolean {
+  const reservedFor = reservedRole(resource);
+  if (reservedFor !== '*' && !isWithinRole(role, reservedFor)) return false;
+  if (resource.revocable && !hasCapability(info, 'REVOCABLE_RESOURCES')) return false;
+  return (resource.reservations?.length ?? 0) < 2 || hasCapability(info, 'RESERVATION_REFINEMENT');
+}
+
+function isWorthOffering({ info }: Framework, role: string, resources: Resource[]): boolean {
+  const least = info.offer_filters?.[role]?.min_allocatable_resources;
+  const choices = least ? (least.quantities ?? []) : MIN_ALLOCATABLE;
+  const isMet = ({ quantities = {} }: OfferFilters.ResourceQuantities): boolean =>
+    Object.entries(quantities).every(([name, { value }]) => quantityOf(resources, name) >= value);
+  return resources.length > 0 && (choices.length === 0 || choices.some(isMet));
+}
+
+function wantsAgent(framework: Framework, role: string, agent: Agent): boolean {
+  // Machines with GPUs are kept for the frameworks that can use them.
+  if (quantityOf(agent.total, 'gpus') > 0 && !hasCapability(framework.info, 'GPU_RESOURCES')) return false;
+  return framework.agentTests.get(role)?.(agent.info) ?? true;
+}
+
+function withinQuota(resources: Resource[], role: string, shares: Shares): Resource[] {
+  return resources
+    .map((resource) => {
+      if (!resource.scalar || resource.reservations || resource.revocable || isVolume(resource)) return resource;
+      return { ...resource, scalar: { value: Math.min(scalarOf(resource), shares.headroom(role, resource.name)) } };
+    })
+    .filter((resource) => !isEmptyResource(resource));
+}
+
+/** Rounds fall on a fixed beat, as Mesos's do, but a beat on which nothing can have changed is skipped. */
+export class Allocator {
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = Infinity;
+  private readonly firstBeat = Date.now();
+
+  constructor(private readonly master: Master) {}
+
+  /** For the events on which Mesos does not wait: a new framework or agent, or a revive. */
+  now(): void {
+    this.runAt(Date.now());
+  }
+
+  onNextBeat(after = Date.now()): void {
+    const { allocationMs } = this.master.settings;
+    this.runAt(after + allocationMs - ((after - this.firstBeat) % allocationMs));
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+  }
+
+  private runAt(time: number): void {
+    if (time >= this.dueAt || this.master.stopped) return;
+    clearTimeout(this.timer);
+    this.dueAt = time;
+    this.timer = setTimeout(() => this.round(), Math.min(time - Date.now(), MAX_TIMER_MS));
+  }
+
+  private round(): void {
+    this.dueAt = Infinity;
+    const { master } = this;
+    const frameworks = [...master.frameworks.values()].filter(({ subscription }) => subscription);
+    const agents = [...master.agents.values()].filter((agent) => master.isActive(agent));
+    for (const framework of frameworks) this.expireFilters(framework);
+
+    const shares = new Shares(master);
+    const offers = agents.flatMap((agent) => this.offerAgent(agent, frameworks, shares));
+    const inverseOffers = agents.flatMap((agent) => makeInverseOffers(master, agent));
+    for (const framework of frameworks) {
+      const isTheirs = ({ framework_id }: Offer | InverseOffer): boolean => framework_id.value === framework.id;
+      const theirs = offers.filter(isTheirs).map((offer) => offerAsSent(framework, offer));
+      if (theirs.length > 0) framework.send({ type: 'OFFERS', offers: { offers: theirs } });
+      const inverse_offers = inverseOffers.filter(isTheirs);
+      if (inverse_offers.length > 0) framework.send({ type: 'INVERSE_OFFERS', inverse_offers: { inverse_offers } });
+    }
+  }
+
+  private expireFilters(framework: Framework): void {
+    const now = Date.now();
+    framework.filters = framework.filters.filter(({ until }) => until > now);
+    for (const { until } of framework.filters) this.onNextBeat(until);
+    for (const [agentId, until] of framework.inverseFilters) {
+      if (until > now) this.onNextBeat(until);
+      else framework.inverseFilters.delete(agentId);
+    }
+  }
+
+  private offerAgent(agent: Agent, frameworks: Framework[], shares: Shares): Offer[] {
+    const candidates = frameworks.flatMap((framework) =>
+      rolesOf(framework.info)
+        .filter((role) => !framework.suppressed.has(role) && wantsAgent(framework, role, agent))
+        .map((role) => ({ framework, role })),
+    );
+    if (candidates.length === 0) return [];
+
+    const offers: Offer[] = [];
+    let free = subtractResources(agent.total, [...agent.used(), ...agent.offered()]);
+    for (const { framework, role } of shares.neediestFirst(candidates)) {
+      const usable = free.filter((resource) => mayUse(framework, role, resource));
+      const resources = withinQuota(usable, role, shares);
+      const refused = framework.filters.some(
+        (filter) =>
+          filter.agentId === agent.id && filter.role === role && containsResources(filter.resources, resources),
+      );
+      if (refused || !isWorthOffering(framework, role, resources)) continue;
+      const offer = makeOffer(this.master, framework, agent, role, resources);
+      offers.push(offer);
+      shares.add(framework.id, offer.resources ?? []);
+      free = subtractResources(free, resources);
+    }
+    return offers;
+  }
+}
