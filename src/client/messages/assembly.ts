@@ -27,7 +27,7 @@ export interface ReceivedFile extends MessageLabels {
 
 /** A message is confirmed once its handler returns. A throw refuses it, and the sender gets the error's text. */
 export interface MessageHandlers {
-  onMessage(message: ReceivedMessage): unknown;
+  onMessage?(message: ReceivedMessage): unknown;
   /** With this, messages over 1 MiB and those sent with `as` are written to a file in `folder`, and go to `onFile`. */
   spool?: {
     folder: string;
@@ -68,7 +68,7 @@ export class Assembly {
 
     if (!spool || (size <= MAX_IN_MEMORY_BYTES && name === undefined)) {
       this.parts.push(data);
-      if (last) await this.handlers.onMessage({ ...labelsOf(this.header), data: Buffer.concat(this.parts) });
+      if (last) await this.handlers.onMessage?.({ ...labelsOf(this.header), data: Buffer.concat(this.parts) });
       return;
     }
     if (this.file === undefined) {

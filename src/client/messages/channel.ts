@@ -1,15 +1,18 @@
 // Messages of any size over Mesos's framework messages, which may be lost: each arrives whole and once, or fails.
+import type { mesos_ts } from '../../generated/types.js';
+import { abortable, deferred, type Deferred } from '../../mesos/async.js';
 import { abortError, invalid, MesosError } from '../../mesos/errors.js';
 import { formatBytes } from '../../mesos/sizes.js';
 import type { MessageHandlers, MessageLabels } from './assembly.js';
-import { decodeFrame, MAX_MESSAGE_BYTES } from './frames.js';
+import { decodeFrame, MAX_MESSAGE_BYTES, randomName } from './frames.js';
 import type { Transfer } from './outbox.js';
 import { Receiver } from './receiver.js';
 import { Sender } from './sender.js';
-import { openSource } from './sources.js';
+import { openSource, type MessageSource } from './sources.js';
 
 export type { MessageLabels, ReceivedFile, ReceivedMessage } from './assembly.js';
 export { isChannelFrame, MAX_MESSAGE_BYTES } from './frames.js';
+export type { MessageSource } from './sources.js';
 
 const DEFAULT_CHUNK_BYTES = 256 * 2 ** 10;
 /** The most that a real cluster was seen to carry in one message. */
@@ -35,13 +38,15 @@ export interface SendOptions extends MessageLabels {
   signal?: AbortSignal;
 }
 
-const closedError = (): MesosError => new MesosError('aborted', 'The channel closed before the message was confirmed.');
+const closedError = (): MesosError => new MesosError('aborted', 'The channel closed before the message was confirmed or answered.');
 
 /** One end of a conversation between a scheduler and one executor. Either end may restart. */
 export class MessageChannel {
   private readonly sender: Sender;
   /** By stream, the one last heard from at the end. */
   private readonly receivers = new Map<string, Receiver>();
+  /** By the id of the request. */
+  private readonly awaitedReplies = new Map<string | undefined, Deferred<Uint8Array>>();
   private messages = 0;
   private closed = false;
 
@@ -63,7 +68,7 @@ export class MessageChannel {
    * Resolves once the other end has the whole message. Messages with the same `as`, or with none, arrive in the order
    * of sending; the others are interleaved. Leave `source` unchanged until then.
    */
-  send(source: Uint8Array | { file: string }, options: SendOptions = {}): Promise<void> {
+  send(source: MessageSource, options: SendOptions = {}): Promise<void> {
     return new Promise((resolve, reject) => {
       const {
         id,
@@ -102,18 +107,43 @@ export class MessageChannel {
     });
   }
 
+  /** Sends a message and gives the first one that comes `inReplyTo` it. Only `signal` and `close` bound the wait for that. */
+  async request(source: MessageSource, options: Omit<SendOptions, 'id'> = {}): Promise<Uint8Array> {
+    const id = randomName();
+    const reply = deferred<Uint8Array>();
+    this.awaitedReplies.set(id, reply);
+    this.send(source, { ...options, id }).catch(reply.reject);
+    try {
+      return await abortable(reply.promise, options.signal);
+    } finally {
+      this.awaitedReplies.delete(id);
+    }
+  }
+
   /** Fails the messages that are not confirmed yet, with `reason` if given, and removes half-received files. */
   close(reason: Error = closedError()): void {
     this.closed = true;
     this.sender.failAll(reason);
+    for (const reply of this.awaitedReplies.values()) reply.reject(reason);
     for (const stream of this.receivers.keys()) this.forget(stream);
   }
 
   private readonly transmit = async (frame: Uint8Array): Promise<void> => this.options.transmit(frame);
 
+  private readonly handlersFor = ({ in_reply_to: id }: mesos_ts.Header): MessageHandlers => {
+    const reply = this.awaitedReplies.get(id);
+    if (!reply) return this.options;
+    return {
+      onMessage: ({ data }) => {
+        this.awaitedReplies.delete(id);
+        reply.resolve(data);
+      },
+    };
+  };
+
   private receiverOf(stream: string): Receiver {
     const receiver =
-      this.receivers.get(stream) ?? new Receiver(stream, this.options, this.transmit, () => this.forget(stream));
+      this.receivers.get(stream) ?? new Receiver(stream, this.handlersFor, this.transmit, () => this.forget(stream));
     this.receivers.delete(stream);
     this.receivers.set(stream, receiver);
     const [oldest = stream] = this.receivers.keys();

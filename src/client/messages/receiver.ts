@@ -22,7 +22,7 @@ export class Receiver {
 
   constructor(
     private readonly stream: string,
-    private readonly handlers: MessageHandlers,
+    private readonly handlersFor: (header: mesos_ts.Header) => MessageHandlers,
     private readonly transmit: (frame: Uint8Array) => Promise<void>,
     private readonly onAbandoned: () => void,
   ) {}
@@ -67,7 +67,7 @@ export class Receiver {
 
   private async take(chunk: mesos_ts.Chunk): Promise<void> {
     const { message, header } = chunk;
-    const assembly = this.assemblies.get(message) ?? (header && new Assembly(header, this.handlers));
+    const assembly = this.assemblies.get(message) ?? (header && new Assembly(header, this.handlersFor(header)));
     // The rest of a message that was refused.
     if (!assembly) return;
     this.assemblies.delete(message);

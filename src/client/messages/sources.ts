@@ -5,6 +5,9 @@ import { invalid, MesosError } from '../../mesos/errors.js';
 import { printable } from '../../mesos/text.js';
 import { fileProblem } from '../../system/user-files.js';
 
+/** Text goes as UTF-8, a typed array as its bytes, and a file is streamed. */
+export type MessageSource = string | ArrayBufferView | { file: string };
+
 export interface Source {
   size: number;
   read(offset: number, length: number): Uint8Array | Promise<Uint8Array>;
@@ -27,9 +30,11 @@ async function readPart(path: string, expected: Stats, offset: number, length: n
   }
 }
 
-export function openSource(source: Uint8Array | { file: string }): Source {
-  if (source instanceof Uint8Array) {
-    return { size: source.length, read: (offset, length) => source.subarray(offset, offset + length) };
+export function openSource(source: MessageSource): Source {
+  if (typeof source === 'string') return openSource(Buffer.from(source));
+  if (ArrayBuffer.isView(source)) {
+    const { buffer, byteOffset, byteLength } = source;
+    return { size: byteLength, read: (offset, length) => Buffer.from(buffer, byteOffset + offset, length) };
   }
   const path = source.file;
   try {
