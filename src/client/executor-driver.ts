@@ -100,9 +100,9 @@ export class ExecutorDriver extends Emitter<ExecutorEvents> {
     return this.end(error ? { status: 'aborted', error } : { status: 'aborted' });
   }
 
-  /** Resolves when the driver has stopped or aborted, or at once if it was never started. */
-  async join(): Promise<DriverResult> {
-    return this.status === 'not_started' ? this.result : this.ended.promise;
+  /** Resolves when the driver has stopped or aborted. */
+  join(): Promise<DriverResult> {
+    return this.ended.promise;
   }
 
   /** Resolves when the agent has stored the update, across its restart if need be. It need not be awaited. */
@@ -139,7 +139,7 @@ export class ExecutorDriver extends Emitter<ExecutorEvents> {
   }
 
   private async end(result: DriverResult): Promise<DriverResult> {
-    if (this.status !== 'running') return this.join();
+    if (this.status === 'stopped' || this.status === 'aborted') return this.join();
     this.result = result;
     this.life.abort();
     this.updates.abandon(this.notRunning());

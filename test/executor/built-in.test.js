@@ -60,7 +60,7 @@ async function launch(t, fields, { task, env, away = false } = {}) {
   return run;
 }
 
-describe('the built-in executor', { concurrency: 3 }, () => {
+describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
   test('writes messages to stdin as lines, and sends back lines that name the message before them', async (t) => {
     const run = await launch(t, { cmd: 'cat /dev/stdin >/dev/stdout', interactive: true, input: 'first' });
     await run.line('first');

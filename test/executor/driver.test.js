@@ -26,7 +26,7 @@ for (const contentType of ['protobuf', 'json']) {
   test(`a real agent's events reach their handlers, and calls have the recorded shape (${contentType})`, async (t) => {
     const { agent, driver, event, names } = await setUp(t, { contentType });
     driver.on('shutdown', () => driver.update('custom', 'TASK_KILLED'));
-    assert.deepEqual(await driver.join(), { status: 'not_started' });
+    assert.equal(driver.status, 'not_started');
     assert.deepEqual(await driver.start(), { status: 'running' });
     agent.send({ type: 'HEARTBEAT' });
     agent.send({ type: 'UNKNOWN_77' });

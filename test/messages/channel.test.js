@@ -153,6 +153,15 @@ test('a transfer starts again from its first chunk for a receiver that restarted
   assert.deepEqual(link.got.b, [{ data }]);
 });
 
+test('the reply to an end that has just restarted is not lost to its earlier life', async () => {
+  const link = pair({ onMessage: ({ id, data }) => link.b.send(data, { inReplyTo: id }) });
+  for (const text of ['before', 'after']) {
+    assert.equal(String(await link.a.request(text, { signal: AbortSignal.timeout(20_000) })), text);
+    link.restart('a');
+  }
+  link.close();
+});
+
 test("a handler's error reaches the sender, and later messages pass", async () => {
   const link = pair({ onMessage: ({ data }) => assert.ok(String(data) !== 'bad', 'Not that one.') });
   const [bad, good] = await Promise.allSettled([link.a.send('bad'), link.a.send('good')]);

@@ -60,6 +60,7 @@ export class MessageChannel {
     const frame = this.closed ? undefined : decodeFrame(data);
     if (!frame) return;
     if (frame.receipt) return this.sender.receive(frame, frame.receipt);
+    if (!this.receivers.has(frame.stream)) this.sender.doubt();
     this.receiverOf(frame.stream).receive(frame);
     this.sender.wake();
   }

@@ -35,7 +35,7 @@ function routesOf(driver: SchedulerDriver): Map<string, MessageChannel> {
   return channels;
 }
 
-/** A running scheduler's end. It closes with the executor or the driver, and replaces an earlier channel to that executor. */
+/** A scheduler's end. It closes with the executor or the driver, and replaces an earlier channel to that executor. */
 export function channelToExecutor(driver: SchedulerDriver, executor: ExecutorAddress, options: ChannelOptions = {}): MessageChannel {
   const channels = routesOf(driver);
   const key = keyOf(executor);
@@ -52,9 +52,7 @@ export function channelToExecutor(driver: SchedulerDriver, executor: ExecutorAdd
 export function channelToScheduler(driver: ExecutorDriver, options: ChannelOptions = {}): MessageChannel {
   const receive = (data: Uint8Array): void => channel.receive(data);
   const channel = new JoinedChannel({ ...options, transmit: (data) => driver.message(data) }, () => driver.off('frameworkMessage', receive));
-  const closeAtEnd = (): void => void driver.join().then(() => channel.close());
-  if (driver.status === 'not_started') driver.on('registered', closeAtEnd);
-  else closeAtEnd();
+  void driver.join().then(() => channel.close());
   driver.on('frameworkMessage', receive);
   return channel;
 }

@@ -73,6 +73,12 @@ export class Sender {
     void this.pump();
   }
 
+  /** The other side may have restarted, so nothing more goes out until it has answered a probe. */
+  doubt(): void {
+    this.stream.heardAt = -Infinity;
+    if (this.stream.token !== undefined && !this.isIdle) this.probe();
+  }
+
   /** The other side has shown that it is there, so there is no need to wait out a long backoff. */
   wake(): void {
     if (this.unansweredProbes < 2 || this.isIdle) return;
