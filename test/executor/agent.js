@@ -29,7 +29,10 @@ export class FakeAgent {
   #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
 
   async start(socketPath) {
-    await once(socketPath ? this.#server.listen(socketPath) : this.#server.listen(this.port ?? 0, '127.0.0.1'), 'listening');
+    await once(
+      socketPath ? this.#server.listen(socketPath) : this.#server.listen(this.port ?? 0, '127.0.0.1'),
+      'listening',
+    );
     this.port = this.#server.address().port;
     this.env = {
       MESOS_FRAMEWORK_ID: 'framework',

@@ -3,7 +3,19 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -55,7 +67,10 @@ async function launch(t, fields, { task, env, away = false } = {}) {
   if (!away) run.connect();
   await agent.subscribed();
   const data = encodeJob({ id: 'job', instances: 1, cpus: 0.1, mem: 64, ...fields });
-  agent.send({ type: 'LAUNCH', launch: { task: { name: 'task', task_id, agent_id: { value: 'agent' }, data, ...task } } });
+  agent.send({
+    type: 'LAUNCH',
+    launch: { task: { name: 'task', task_id, agent_id: { value: 'agent' }, data, ...task } },
+  });
   await waitFor('the first update', () => agent.updates.length > 0);
   return run;
 }
@@ -75,7 +90,11 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
 
   test('gives input as all of stdin, with the job’s environment and without its own token', async (t) => {
     const cmd = 'cat /dev/stdin; echo "$A$MESOS_EXECUTOR_AUTHENTICATION_TOKEN"';
-    const run = await launch(t, { cmd, input: 'a\0b', env: { A: '!' } }, { env: { MESOS_EXECUTOR_AUTHENTICATION_TOKEN: 'secret' } });
+    const run = await launch(
+      t,
+      { cmd, input: 'a\0b', env: { A: '!' } },
+      { env: { MESOS_EXECUTOR_AUTHENTICATION_TOKEN: 'secret' } },
+    );
     assert.equal((await run.agent.update('TASK_FINISHED')).message, 'Command exited with status 0');
     assert.deepEqual([await run.exited, run.read('stdout'), run.lines], [0, 'a\0b!\n', []]);
     assert.deepEqual(readdirSync(run.sandbox).sort(), ['executor.cjs', 'mesos-ts-executor.log', 'stderr', 'stdout']);
@@ -98,7 +117,10 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
     data[data.indexOf('ran')] = 'R'.charCodeAt(0);
     const run = await launch(t, { cmd: 'true' }, { task: { data } });
     await run.exited;
-    assert.deepEqual(run.agent.updates.map(({ state }) => state), ['TASK_FAILED']);
+    assert.deepEqual(
+      run.agent.updates.map(({ state }) => state),
+      ['TASK_FAILED'],
+    );
     assert.match(run.agent.updates[0].message, /damaged.*checksum/);
     assert.ok(!existsSync(join(run.sandbox, 'Ran')));
   });
@@ -132,7 +154,19 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
     writeFileSync(join(run.root, 'kept'), 'kept');
     symlinkSync(run.root, join(run.sandbox, 'out'));
     symlinkSync(join(run.root, 'kept'), join(run.sandbox, 'link'));
-    for (const as of ['../x', 'in/../../x', join(run.root, 'x'), 'out/x', 'link', 'stdout', '.mesos-ts/x', 'in', 'empty/x', '', 'a\0b']) {
+    for (const as of [
+      '../x',
+      'in/../../x',
+      join(run.root, 'x'),
+      'out/x',
+      'link',
+      'stdout',
+      '.mesos-ts/x',
+      'in',
+      'empty/x',
+      '',
+      'a\0b',
+    ]) {
       await assert.rejects(run.channel.send('x', { as }), { code: 'refused', message: /^Cannot save a file as/ });
     }
     assert.deepEqual([readdirSync(run.root).sort(), run.read('link')], [['kept', 'sandbox'], 'kept']);
@@ -142,9 +176,15 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
   test('refuses messages that the task will never read', async (t) => {
     const closed = await launch(t, { cmd: 'exec <&-; echo closed; sleep 600', interactive: true });
     await closed.line('closed');
-    await assert.rejects(closed.channel.send('a').then(() => closed.channel.send('b')), /has closed its stdin/);
+    await assert.rejects(
+      closed.channel.send('a').then(() => closed.channel.send('b')),
+      /has closed its stdin/,
+    );
     const deaf = await launch(t, { cmd: 'sleep 600', interactive: true });
-    await assert.rejects(Promise.all(Array.from({ length: 20 }, () => deaf.channel.send(Buffer.alloc(1e6)))), /not reading its stdin/);
+    await assert.rejects(
+      Promise.all(Array.from({ length: 20 }, () => deaf.channel.send(Buffer.alloc(1e6)))),
+      /not reading its stdin/,
+    );
   });
 
   test('kills the whole tree, with SIGKILL after the grace period, which a second kill can shorten', async (t) => {
@@ -153,7 +193,10 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
     const stubborn = Number(await waitFor('its pid', () => run.lines[0]));
     run.agent.send({ type: 'KILL', kill: { task_id } });
     await run.line('spared');
-    assert.deepEqual(run.agent.updates.map(({ state }) => state), ['TASK_RUNNING', 'TASK_KILLING']);
+    assert.deepEqual(
+      run.agent.updates.map(({ state }) => state),
+      ['TASK_RUNNING', 'TASK_KILLING'],
+    );
     run.agent.send({ type: 'KILL', kill: { task_id, kill_policy: grace(50) } });
     assert.equal((await run.agent.update('TASK_KILLED')).message, 'Command terminated with signal Terminated');
     assert.ok(hasEnded(stubborn));
@@ -164,7 +207,11 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
     await ended.agent.update('TASK_FINISHED');
     assert.ok(hasEnded(Number(ended.lines[0])));
 
-    const orphan = await launch(t, { cmd: 'echo $$; sleep 600', interactive: true }, { env: { MESOS_CHECKPOINT: '0' } });
+    const orphan = await launch(
+      t,
+      { cmd: 'echo $$; sleep 600', interactive: true },
+      { env: { MESOS_CHECKPOINT: '0' } },
+    );
     const pid = Number(await waitFor('its pid', () => orphan.lines[0]));
     await orphan.agent.stop();
     assert.deepEqual([await orphan.exited, hasEnded(pid)], [1, true]);
@@ -190,19 +237,35 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
   for (const type of ['COMMAND', 'HTTP', 'TCP']) {
     test(`reports a ${type} health check, and kills a task that keeps failing it`, async (t) => {
       let status = 200;
-      const server = createServer((request, response) => response.writeHead(request.url === '/up' ? status : 404).end());
+      const server = createServer((request, response) =>
+        response.writeHead(request.url === '/up' ? status : 404).end(),
+      );
       t.after(() => server.close());
       await once(server.listen(0, '127.0.0.1'), 'listening');
       const { port } = server.address();
-      const probe = { COMMAND: { command: { value: 'test ! -e ill' } }, HTTP: { http: { port, path: '/up' } }, TCP: { tcp: { port } } }[type];
-      const health_check = { type, ...probe, delay_seconds: 0, interval_seconds: 0.05, grace_period_seconds: 600, consecutive_failures: 2 };
+      const probe = {
+        COMMAND: { command: { value: 'test ! -e ill' } },
+        HTTP: { http: { port, path: '/up' } },
+        TCP: { tcp: { port } },
+      }[type];
+      const health_check = {
+        type,
+        ...probe,
+        delay_seconds: 0,
+        interval_seconds: 0.05,
+        grace_period_seconds: 600,
+        consecutive_failures: 2,
+      };
       const { agent, sandbox } = await launch(t, { cmd: 'sleep 600', input: '' }, { task: { health_check } });
       await waitFor('good health', () => agent.updates.at(-1).healthy);
       writeFileSync(join(sandbox, 'ill'), '');
       status = 500;
       if (type === 'TCP') server.close();
       await agent.update('TASK_KILLED');
-      assert.deepEqual(agent.updates.map(({ healthy }) => healthy), [undefined, true, false, false, undefined, false]);
+      assert.deepEqual(
+        agent.updates.map(({ healthy }) => healthy),
+        [undefined, true, false, false, undefined, false],
+      );
     });
   }
 });

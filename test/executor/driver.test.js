@@ -7,7 +7,9 @@ import { ExecutorDriver } from '../../src/client/executor-driver.js';
 import { waitFor } from '../support/wait.js';
 import { FakeAgent, recordedEvents } from './agent.js';
 
-const EVENTS = 'registered reregistered disconnected launch launchGroup kill frameworkMessage shutdown error'.split(' ');
+const EVENTS = 'registered reregistered disconnected launch launchGroup kill frameworkMessage shutdown error'.split(
+  ' ',
+);
 
 const taskInfo = (id) => ({ name: id, task_id: { value: id }, agent_id: { value: 'agent' } });
 const launch = (id) => ({ type: 'LAUNCH', launch: { task: taskInfo(id) } });
@@ -39,7 +41,12 @@ for (const contentType of ['protobuf', 'json']) {
     const { uuid, timestamp, ...status } = update.status;
     assert.deepEqual([framework_id.value, executor_id.value, uuid.length], ['framework', 'executor', 16]);
     assert.ok(Math.abs(timestamp - Date.now() / 1000) < 600);
-    assert.deepEqual(status, { task_id: { value: 'custom' }, state: 'TASK_KILLED', executor_id, source: 'SOURCE_EXECUTOR' });
+    assert.deepEqual(status, {
+      task_id: { value: 'custom' },
+      state: 'TASK_KILLED',
+      executor_id,
+      source: 'SOURCE_EXECUTOR',
+    });
   });
 }
 
@@ -48,7 +55,10 @@ test('a kill reaches the executor while its launch handler still runs', async (t
   driver.on('launchGroup', () => new Promise(() => {}));
   await driver.start();
   agent.send({ type: 'LAUNCH_GROUP', launch_group: { task_group: { tasks: [taskInfo('a'), taskInfo('b')] } } });
-  agent.send({ type: 'KILL', kill: { task_id: { value: 'a' }, kill_policy: { grace_period: { nanoseconds: 1_500_000_000n } } } });
+  agent.send({
+    type: 'KILL',
+    kill: { task_id: { value: 'a' }, kill_policy: { grace_period: { nanoseconds: 1_500_000_000n } } },
+  });
   assert.deepEqual(await event('kill'), ['a', { graceMs: 1500 }]);
   assert.deepEqual(await event('launchGroup'), [[taskInfo('a'), taskInfo('b')]]);
 });
@@ -76,7 +86,10 @@ test('after an agent restart it sends what was not acknowledged again, in order,
 
   const { unacknowledged_tasks, unacknowledged_updates } = agent.calls.at(-1).subscribe;
   assert.deepEqual(unacknowledged_tasks, [taskInfo('new')]);
-  assert.deepEqual(unacknowledged_updates.map(({ status }) => status.state), ['TASK_RUNNING', 'TASK_FINISHED']);
+  assert.deepEqual(
+    unacknowledged_updates.map(({ status }) => status.state),
+    ['TASK_RUNNING', 'TASK_FINISHED'],
+  );
   assert.deepEqual(unacknowledged_updates[0].status, running);
   assert.equal(driver.status, 'running');
   for (const { status } of unacknowledged_updates) agent.acknowledge(status);
@@ -90,7 +103,10 @@ test('an update that the agent could not take is sent again before the next', as
   let failures = 1;
   agent.refuse = () => failures-- > 0 && 503;
   await Promise.all([driver.update('a', 'TASK_RUNNING'), driver.update('a', 'TASK_FINISHED')]);
-  assert.deepEqual(agent.updates.map(({ state }) => state), ['TASK_RUNNING', 'TASK_FINISHED']);
+  assert.deepEqual(
+    agent.updates.map(({ state }) => state),
+    ['TASK_RUNNING', 'TASK_FINISHED'],
+  );
 });
 
 for (const [env, message] of [
@@ -123,7 +139,10 @@ test('an error event, a refused update and a signal each abort it', async (t) =>
   const control = new AbortController();
   for (const [act, message] of [
     [({ agent }) => agent.send({ type: 'ERROR', error: { message: 'Unknown executor' } }), /^Unknown executor$/],
-    [({ agent, driver }) => [(agent.refuse = () => 400), driver.update('a', 'TASK_RUNNING')], /answered 400 to UPDATE\. Not now/],
+    [
+      ({ agent, driver }) => [(agent.refuse = () => 400), driver.update('a', 'TASK_RUNNING')],
+      /answered 400 to UPDATE\. Not now/,
+    ],
     [() => control.abort(), /Cancelled/],
   ]) {
     const context = await setUp(t, { signal: control.signal });

@@ -36,7 +36,7 @@ test('a job that could not run is refused, naming the field', () => {
     [{ sidecars: [{ name: 's' }] }, /^sidecars\[0\]\.cmd is missing/],
     [{ onPreemption: 'mov' }, /Did you mean 'move'/],
   ]) {
-    assert.throws(() => checkJob({ ...base, ...fields }), { code: 'invalid', message });
+    assert.throws(() => checkJob(Object.assign({}, base, fields)), { code: 'invalid', message });
   }
 });
 
@@ -64,7 +64,13 @@ test('constraints read as on the command line', () => {
 
 test('every field survives encoding, also empty lists and awkward names', () => {
   assert.deepEqual(new Set(FULL_JOBS.flatMap(Object.keys)), new Set(Object.keys(JOB.fields)));
-  const empty = { ...base, args: [], env: {}, container: { type: 'MESOS', mounts: [] }, sidecars: [{ name: 's', cmd: 'x', env: {} }] };
+  const empty = {
+    ...base,
+    args: [],
+    env: {},
+    container: { type: 'MESOS', mounts: [] },
+    sidecars: [{ name: 's', cmd: 'x', env: {} }],
+  };
   const awkward = { ...base, input: '\ufeffmark', labels: JSON.parse('{"__proto__": "x", "2": "y"}') };
   for (const job of [...FULL_JOBS, empty, awkward]) assert.deepEqual(decodeJob(encodeJob(job)), job);
 });
@@ -72,7 +78,8 @@ test('every field survives encoding, also empty lists and awkward names', () => 
 test('equal jobs have equal bytes, which stay readable', () => {
   const bytes = encodeJob({ ...base, env: { A: '1', B: '2' } });
   assert.deepEqual(encodeJob({ env: { B: '2', A: '1' }, user: undefined, ...base }), bytes);
-  const version1 = 'DU1UU0oQARofCgNqb2ISBHRydWUgASmamZmZmZm5PzEAAAAAAABQQCIgK0a5cPDer48DVRL6eC3wmB7n4CXjrEqCVZsPbdhryzQ=';
+  const version1 =
+    'DU1UU0oQARofCgNqb2ISBHRydWUgASmamZmZmZm5PzEAAAAAAABQQCIgK0a5cPDer48DVRL6eC3wmB7n4CXjrEqCVZsPbdhryzQ=';
   assert.deepEqual(decodeJob(Buffer.from(version1, 'base64')), base);
 });
 

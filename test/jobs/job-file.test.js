@@ -31,9 +31,15 @@ test('every field can be written in JSON and in YAML, with paths relative to the
 });
 
 test('a file gives the same job however it was saved', () => {
-  const json = '{\n\t"id": "web", // its name\n\t"cmd": "é日本",\n\t"instances": "2",\n\t"args": [],\n\t"mem": "1G",\n}\n';
+  const json =
+    '{\n\t"id": "web", // its name\n\t"cmd": "é日本",\n\t"instances": "2",\n\t"args": [],\n\t"mem": "1G",\n}\n';
   const yaml = 'id: web\ncmd: é日本\ninstances: 2\nmem: 1024\n';
-  for (const [text, name] of [[json, 'job.json'], [json, 'job'], [yaml, 'job.yml'], [yaml, 'job']]) {
+  for (const [text, name] of [
+    [json, 'job.json'],
+    [json, 'job'],
+    [yaml, 'job.yml'],
+    [yaml, 'job'],
+  ]) {
     const marked = `\ufeff${text.replaceAll('\n', '\r\n')}`;
     for (const saved of [text, marked, Buffer.from(marked, 'utf16le'), Buffer.from(marked, 'utf16le').swap16()]) {
       assert.deepEqual(read(saved, name).jobs, [{ ...web, cmd: 'é日本', instances: 2, mem: 1024 }]);
@@ -42,11 +48,17 @@ test('a file gives the same job however it was saved', () => {
 });
 
 test('numbers and flags in text fields keep their spelling, and null or "" mean absent', () => {
-  const { jobs } = read('id: 7\nargs: [sleep, 010, 1.10]\nenv: {A: 1.50, B: true, C: "", D: null, E: 12345678901234567890}\ninteractive: yes', 'job.yaml');
+  const { jobs } = read(
+    'id: 7\nargs: [sleep, 010, 1.10]\nenv: {A: 1.50, B: true, C: "", D: null, E: 12345678901234567890}\ninteractive: yes',
+    'job.yaml',
+  );
   assert.deepEqual(jobs[0].args, ['sleep', '010', '1.10']);
   assert.deepEqual(jobs[0].env, { A: '1.50', B: 'true', C: '', E: '12345678901234567890' });
   assert.deepEqual([jobs[0].id, jobs[0].interactive], ['7', true]);
-  assert.deepEqual(app({ args: null, user: '', executor: '', container: null, cpus: null, constraints: [], env: {} }), web);
+  assert.deepEqual(
+    app({ args: null, user: '', executor: '', container: null, cpus: null, constraints: [], env: {} }),
+    web,
+  );
 });
 
 test("the output of Marathon's API reads, with one warning for what is not acted on", () => {
@@ -68,7 +80,10 @@ test("the output of Marathon's API reads, with one warning for what is not acted
       container: {
         docker: { image: 'nginx', parameters: [] },
         portMappings: [{ containerPort: 80, hostPort: 0, servicePort: 10_001, name: 'http' }],
-        volumes: [{ containerPath: '/etc/a', hostPath: '/srv/a', mode: 'RO' }, { containerPath: 'db', mode: 'RW', persistent: { size: 1 } }],
+        volumes: [
+          { containerPath: '/etc/a', hostPath: '/srv/a', mode: 'RO' },
+          { containerPath: 'db', mode: 'RW', persistent: { size: 1 } },
+        ],
       },
       healthChecks: [{ protocol: 'MESOS_HTTP', path: 'up', intervalSeconds: 5 }, { protocol: 'TCP' }],
       unreachableStrategy: { inactiveAfterSeconds: 30 },
@@ -83,14 +98,22 @@ test("the output of Marathon's API reads, with one warning for what is not acted
       mem: 64,
       fetch: [{ uri: 'http://files.test/a', extract: false }, { uri: 'http://files.test/b' }],
       ports: [{ name: 'http', containerPort: 80 }],
-      container: { type: 'DOCKER', image: 'nginx', network: 'BRIDGE', mounts: [{ containerPath: '/etc/a', hostPath: '/srv/a', readOnly: true }] },
+      container: {
+        type: 'DOCKER',
+        image: 'nginx',
+        network: 'BRIDGE',
+        mounts: [{ containerPath: '/etc/a', hostPath: '/srv/a', readOnly: true }],
+      },
       healthCheck: { protocol: 'HTTP', path: '/up', intervalSeconds: 5, gracePeriodSeconds: 300 },
       replaceAfterSeconds: 30,
       killGraceSeconds: 10,
     },
   ]);
   assert.equal(warnings.length, 1);
-  assert.match(warnings[0], /: version, tasks, deployments, backoffSeconds, container.volumes.persistent, healthChecks after the first, container.portMappings.servicePort\.$/);
+  assert.match(
+    warnings[0],
+    /: version, tasks, deployments, backoffSeconds, container.volumes.persistent, healthChecks after the first, container.portMappings.servicePort\.$/,
+  );
 });
 
 test('ports are dynamic unless requirePorts is set, and an app that reads $PORT0 gets one', () => {
@@ -103,19 +126,35 @@ test('ports are dynamic unless requirePorts is set, and an app that reads $PORT0
 });
 
 test("constraints take Marathon's forms and the command line's", () => {
-  assert.deepEqual(app({ constraints: [['hostname', 'UNIQUE', ''], ['@zone', 'group_by', 3], 'rack:UNLIKE:r[12]'] }).constraints, [
-    { field: 'hostname', operator: 'UNIQUE' },
-    { field: '@zone', operator: 'GROUP_BY', value: '3' },
-    { field: 'rack', operator: 'UNLIKE', value: 'r[12]' },
-  ]);
+  assert.deepEqual(
+    app({ constraints: [['hostname', 'UNIQUE', ''], ['@zone', 'group_by', 3], 'rack:UNLIKE:r[12]'] }).constraints,
+    [
+      { field: 'hostname', operator: 'UNIQUE' },
+      { field: '@zone', operator: 'GROUP_BY', value: '3' },
+      { field: 'rack', operator: 'UNLIKE', value: 'r[12]' },
+    ],
+  );
 });
 
 test('a file may hold a list, a group, or YAML documents with anchors', () => {
   const ids = (...args) => read(...args).jobs.map(({ id }) => id);
   assert.deepEqual(ids([web, { ...web, id: 'db' }]), ['web', 'db']);
-  assert.deepEqual(ids({ id: '/shop', apps: [{ ...web, id: '/top' }], groups: [{ id: 'eu', apps: [web] }] }), ['top', 'shop_eu_web']);
-  const { jobs } = read('- &base {id: a, cmd: serve, mem: 1}\n- {id: b, <<: *base}\n---\nid: c\ncmd: serve\n---\n', 'job.yaml');
-  assert.deepEqual(jobs.map(({ id, mem }) => [id, mem]), [['a', 1], ['b', 1], ['c', 64]]);
+  assert.deepEqual(ids({ id: '/shop', apps: [{ ...web, id: '/top' }], groups: [{ id: 'eu', apps: [web] }] }), [
+    'top',
+    'shop_eu_web',
+  ]);
+  const { jobs } = read(
+    '- &base {id: a, cmd: serve, mem: 1}\n- {id: b, <<: *base}\n---\nid: c\ncmd: serve\n---\n',
+    'job.yaml',
+  );
+  assert.deepEqual(
+    jobs.map(({ id, mem }) => [id, mem]),
+    [
+      ['a', 1],
+      ['b', 1],
+      ['c', 64],
+    ],
+  );
 });
 
 test('an error names the file, the line and the field', () => {
@@ -158,7 +197,8 @@ test("Go's templates, input and escaped braces are not placeholders", () => {
 test('size, depth and aliases are bounded', () => {
   assert.throws(() => read(' '.repeat(4 * 2 ** 20 + 1)), /limit of 4 MiB/);
   for (const name of ['job.json', 'job.yaml']) {
-    for (const depth of [65, 20_000]) assert.throws(() => read('['.repeat(depth) + ']'.repeat(depth), name), /more than 64 deep/);
+    for (const depth of [65, 20_000])
+      assert.throws(() => read('['.repeat(depth) + ']'.repeat(depth), name), /more than 64 deep/);
   }
   assert.throws(() => read('a: &a [*a]', 'job.yaml'), /more than 64 deep/);
   const levels = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`);
@@ -167,15 +207,24 @@ test('size, depth and aliases are bounded', () => {
 });
 
 test('a file with any piece replaced gives jobs, or a one-line error with a line number', () => {
-  const texts = { 'job.json': JSON.stringify(FULL_JOBS.slice(0, 2), undefined, 1), 'job.yaml': stringify(FULL_JOBS.slice(0, 2)) };
+  const texts = {
+    'job.json': JSON.stringify(FULL_JOBS.slice(0, 2), undefined, 1),
+    'job.yaml': stringify(FULL_JOBS.slice(0, 2)),
+  };
   holds(
-    fc.property(fc.constantFrom(...Object.keys(texts)), fc.nat(1000), fc.nat(20), fc.string({ maxLength: 4 }), (name, at, cut, typed) => {
-      try {
-        return read(texts[name].slice(0, at) + typed + texts[name].slice(at + cut), name).jobs.length > 0;
-      } catch (error) {
-        assert.match(error.message, /^\S+:\d+: [^\n]+$/);
-      }
-    }),
+    fc.property(
+      fc.constantFrom(...Object.keys(texts)),
+      fc.nat(1000),
+      fc.nat(20),
+      fc.string({ maxLength: 4 }),
+      (name, at, cut, typed) => {
+        try {
+          return read(texts[name].slice(0, at) + typed + texts[name].slice(at + cut), name).jobs.length > 0;
+        } catch (error) {
+          assert.match(error.message, /^\S+:\d+: [^\n]+$/);
+        }
+      },
+    ),
     400,
   );
 });

@@ -14,7 +14,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'channel-'));
 after(() => rmSync(scratch, { recursive: true }));
 
 /** Two ends, `a` and `b`. `carry(frame, deliver, from)` decides what becomes of each frame. */
-function pair({ carry = (frame, deliver) => setImmediate(deliver, frame), ...options } = {}) {
+function pair({ carry = (frame, deliver) => setImmediate(() => deliver(frame)), ...options } = {}) {
   const link = { got: { a: [], b: [] }, frames: 0 };
   link.restart = (end) => {
     const other = end === 'a' ? 'b' : 'a';
@@ -40,11 +40,12 @@ function pair({ carry = (frame, deliver) => setImmediate(deliver, frame), ...opt
 }
 
 const FATES = {
-  pass: (frame, deliver) => setImmediate(deliver, frame),
+  pass: (frame, deliver) => setImmediate(() => deliver(frame)),
   drop: () => {},
-  repeat: (frame, deliver) => [setImmediate(deliver, frame), setTimeout(deliver, 2, frame)],
-  delay: (frame, deliver) => setTimeout(deliver, 5, frame),
-  damage: (frame, deliver) => setImmediate(deliver, frame.map((byte, at) => (at === frame.length - 1 ? byte ^ 1 : byte))),
+  repeat: (frame, deliver) => [setImmediate(() => deliver(frame)), setTimeout(() => deliver(frame), 2)],
+  delay: (frame, deliver) => setTimeout(() => deliver(frame), 5),
+  damage: (frame, deliver) =>
+    setImmediate(() => deliver(frame.map((byte, at) => (at === frame.length - 1 ? byte ^ 1 : byte)))),
 };
 
 const messages = fc.array(
@@ -62,7 +63,7 @@ async function exchange(sent, fates) {
     carry(frame, deliver) {
       const fate = fates.shift() ?? 'pass';
       if (fate in FATES) return FATES[fate](frame, deliver);
-      setImmediate(link.restart, fate);
+      setImmediate(() => link.restart(fate));
       FATES.repeat(frame, deliver);
     },
   });
@@ -80,19 +81,26 @@ async function exchange(sent, fates) {
 
 test('messages arrive exactly, once and in order, though frames are dropped, repeated, delayed and damaged', () =>
   holds(
-    fc.asyncProperty(messages, fc.array(fc.constantFrom('pass', ...Object.keys(FATES)), { size: 'medium' }), async (sent, fates) => {
-      const lanes = new Map();
-      for (const { from, as, status, copies, position } of await exchange(sent, [...fates])) {
-        assert.deepEqual([status, copies], ['fulfilled', 1]);
-        assert.ok(position > (lanes.get(from + as) ?? -1));
-        lanes.set(from + as, position);
-      }
-    }),
+    fc.asyncProperty(
+      messages,
+      fc.array(fc.constantFrom('pass', ...Object.keys(FATES)), { size: 'medium' }),
+      async (sent, fates) => {
+        const lanes = new Map();
+        for (const { from, as, status, copies, position } of await exchange(sent, [...fates])) {
+          assert.deepEqual([status, copies], ['fulfilled', 1]);
+          assert.ok(position > (lanes.get(from + as) ?? -1));
+          lanes.set(from + as, position);
+        }
+      },
+    ),
     100,
   ));
 
 test('when either end restarts, a message arrives once or its sender gets an error, and none arrives twice', () => {
-  const fate = fc.oneof({ arbitrary: fc.constantFrom('pass', ...Object.keys(FATES)), weight: 15 }, fc.constantFrom('a', 'b'));
+  const fate = fc.oneof(
+    { arbitrary: fc.constantFrom('pass', ...Object.keys(FATES)), weight: 15 },
+    fc.constantFrom('a', 'b'),
+  );
   return holds(
     fc.asyncProperty(messages, fc.array(fate, { size: 'medium' }), async (sent, fates) => {
       for (const { status, reason, copies } of await exchange(sent, [...fates])) {
@@ -119,14 +127,20 @@ test('empty messages and sizes around a multiple of the chunk size keep their by
 test('a short message overtakes a long named transfer', async () => {
   const link = pair({ chunkBytes: 10 });
   await Promise.all([link.a.send(randomBytes(5000), { as: 'long' }), link.a.send('short')]);
-  assert.deepEqual(link.got.b.map(({ as }) => as), [undefined, 'long']);
+  assert.deepEqual(
+    link.got.b.map(({ as }) => as),
+    [undefined, 'long'],
+  );
 });
 
 test('ten thousand lines share a few frames', async () => {
   const link = pair({ resendMs: 60_000 });
   const lines = Array.from({ length: 10_000 }, (_, index) => `line ${index}`);
   await Promise.all(lines.map((line) => link.a.send(line)));
-  assert.deepEqual(link.got.b.map(({ data }) => String(data)), lines);
+  assert.deepEqual(
+    link.got.b.map(({ data }) => String(data)),
+    lines,
+  );
   assert.ok(link.frames < 20, `${link.frames} frames`);
 });
 
@@ -180,8 +194,13 @@ test('files stream from disk to disk, and a cancelled or changed one leaves noth
   rmSync(files[0].file);
 
   const control = new AbortController();
-  await assert.rejects(link.a.send({ file }, { signal: control.signal, onProgress: () => control.abort() }), { code: 'aborted' });
-  await assert.rejects(link.a.send({ file }, { onProgress: () => appendFileSync(file, 'x') }), /changed while it was being sent/);
+  await assert.rejects(link.a.send({ file }, { signal: control.signal, onProgress: () => control.abort() }), {
+    code: 'aborted',
+  });
+  await assert.rejects(
+    link.a.send({ file }, { onProgress: () => appendFileSync(file, 'x') }),
+    /changed while it was being sent/,
+  );
   await waitFor('the parts to be removed', () => readdirSync(folder).length === 0);
   assert.equal(files.length, 1);
   link.close();
@@ -217,20 +236,35 @@ test('a broadcast folds typed arrays in the order of its channels, and names tho
   const worker = (factor) => {
     const link = pair({
       onMessage: ({ id, data }) =>
-        factor && link.b.send(toTypedArray(Int32Array, data).map((value) => value * factor), { inReplyTo: id }),
+        factor &&
+        link.b.send(
+          toTypedArray(Int32Array, data).map((value) => value * factor),
+          { inReplyTo: id },
+        ),
     });
     return link.a;
   };
-  const channels = new Map([['ten', worker(10)], ['mute', worker(0)], ['two', worker(2)]]);
+  const channels = new Map([
+    ['ten', worker(10)],
+    ['mute', worker(0)],
+    ['two', worker(2)],
+  ]);
   const { value, failures } = await broadcast(channels, Int32Array.of(9, 1, -2).subarray(1), {
     initial: [],
     reduce: (all, reply, name) => [...all, name, ...toTypedArray(Int32Array, reply)],
     timeoutMs: 2000,
   });
   assert.deepEqual(value, ['ten', 10, -20, 'two', 2, -4]);
-  assert.deepEqual([...failures].map(([name, { code }]) => [name, code]), [['mute', 'timeout']]);
+  assert.deepEqual(
+    [...failures].map(([name, { code }]) => [name, code]),
+    [['mute', 'timeout']],
+  );
 
-  const cancelled = broadcast(channels, new Int32Array(), { initial: 0, reduce: () => 0, signal: AbortSignal.timeout(20) });
+  const cancelled = broadcast(channels, new Int32Array(), {
+    initial: 0,
+    reduce: () => 0,
+    signal: AbortSignal.timeout(20),
+  });
   await assert.rejects(cancelled, { code: 'timeout' });
   assert.throws(() => toTypedArray(Int32Array, Buffer.alloc(5)), /5 bytes/);
 });

@@ -23,7 +23,10 @@ test('each reducer combines its replies', () => {
 
 test('replies that cannot be combined are quoted', () => {
   for (const reply of ['oops', '', '0x10', '1e999', '[1,]', '["1"]']) {
-    assert.throws(() => reduceReplies('sum', ['1', reply]), { code: 'failed', message: /needs numbers.*one reply is '/ });
+    assert.throws(() => reduceReplies('sum', ['1', reply]), {
+      code: 'failed',
+      message: /needs numbers.*one reply is '/,
+    });
   }
   assert.throws(() => reduceReplies('max', ['[1,2]', '[1]']), /'\[1,2\]' and '\[1\]' differ in length/);
   assert.throws(() => reduceReplies('sum', ['[1]', '1']), /differ in length/);
@@ -36,7 +39,12 @@ test('arrays are reduced element by element', () =>
     fc.property(fc.array(fc.tuple(fc.integer(), fc.integer()), { minLength: 1 }), (rows) => {
       const replies = rows.map((row) => JSON.stringify(row));
       const columns = [0, 1].map((at) => rows.map((row) => row[at]));
-      const expected = { sum: (column) => column.reduce((a, b) => a + b), min: (column) => Math.min(...column), max: (column) => Math.max(...column) };
-      for (const [op, fold] of Object.entries(expected)) assert.deepEqual(JSON.parse(reduceReplies(op, replies)), columns.map(fold));
+      const expected = {
+        sum: (column) => column.reduce((a, b) => a + b),
+        min: (column) => Math.min(...column),
+        max: (column) => Math.max(...column),
+      };
+      for (const [op, fold] of Object.entries(expected))
+        assert.deepEqual(JSON.parse(reduceReplies(op, replies)), columns.map(fold));
     }),
   ));

@@ -30,7 +30,11 @@ export async function broadcast<Result>(
   // One signal for each, because a signal with many listeners is slow and makes Node print a warning.
   const requests = [...channels].map(([name, channel]) => {
     const control = new AbortController();
-    return { name, control, reply: channel.request(message, { signal: control.signal }).catch((error: Error) => error) };
+    return {
+      name,
+      control,
+      reply: channel.request(message, { signal: control.signal }).catch((error: Error) => error),
+    };
   });
   const stop = (): void => {
     const late = new MesosError('timeout', `No reply came within ${formatDuration(timeoutMs)}.`);
@@ -55,7 +59,10 @@ export async function broadcast<Result>(
 }
 
 /** Reads a message as a typed array, in this machine's byte order. It copies, because a message may not be aligned. */
-export function toTypedArray<View>(type: { new (buffer: ArrayBuffer): View; BYTES_PER_ELEMENT: number }, data: Uint8Array): View {
+export function toTypedArray<View>(
+  type: { new (buffer: ArrayBuffer): View; BYTES_PER_ELEMENT: number },
+  data: Uint8Array,
+): View {
   if (data.length % type.BYTES_PER_ELEMENT !== 0) {
     throw invalid(`A message of ${data.length} bytes is not an array of ${type.BYTES_PER_ELEMENT}-byte elements.`);
   }

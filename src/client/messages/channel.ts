@@ -38,7 +38,8 @@ export interface SendOptions extends MessageLabels {
   signal?: AbortSignal;
 }
 
-const closedError = (): MesosError => new MesosError('aborted', 'The channel closed before the message was confirmed or answered.');
+const closedError = (): MesosError =>
+  new MesosError('aborted', 'The channel closed before the message was confirmed or answered.');
 
 /** One end of a conversation between a scheduler and one executor. Either end may restart. */
 export class MessageChannel {

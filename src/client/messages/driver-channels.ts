@@ -36,7 +36,11 @@ function routesOf(driver: SchedulerDriver): Map<string, MessageChannel> {
 }
 
 /** A scheduler's end. It closes with the executor or the driver, and replaces an earlier channel to that executor. */
-export function channelToExecutor(driver: SchedulerDriver, executor: ExecutorAddress, options: ChannelOptions = {}): MessageChannel {
+export function channelToExecutor(
+  driver: SchedulerDriver,
+  executor: ExecutorAddress,
+  options: ChannelOptions = {},
+): MessageChannel {
   const channels = routesOf(driver);
   const key = keyOf(executor);
   channels.get(key)?.close();
@@ -51,7 +55,9 @@ export function channelToExecutor(driver: SchedulerDriver, executor: ExecutorAdd
 /** An executor's end. It closes with the driver. */
 export function channelToScheduler(driver: ExecutorDriver, options: ChannelOptions = {}): MessageChannel {
   const receive = (data: Uint8Array): void => channel.receive(data);
-  const channel = new JoinedChannel({ ...options, transmit: (data) => driver.message(data) }, () => driver.off('frameworkMessage', receive));
+  const channel = new JoinedChannel({ ...options, transmit: (data) => driver.message(data) }, () =>
+    driver.off('frameworkMessage', receive),
+  );
   void driver.join().then(() => channel.close());
   driver.on('frameworkMessage', receive);
   return channel;
