@@ -15,9 +15,9 @@ const RECORDIO = 'application/recordio';
 /** An agent's base URL, from its pid, such as `slave(1)@10.0.0.5:5051`. Over TLS its hostname is used, if given. */
 export function agentUrl(connection: MasterConnection, pid: string, hostname?: string): string {
   const [, ip = '', port] = /@(.+):(\d+)$/.exec(pid) ?? [];
-  const named = hostname && !isIP(hostname) && (connection.scheme === 'https' || ip === '0.0.0.0');
+  const named = hostname && !isIP(hostname) && (connection.agentScheme === 'https' || ip === '0.0.0.0');
   const host = bracketed(named ? hostname : ip);
-  const url = `${connection.scheme}://${host}:${port}`;
+  const url = `${connection.agentScheme}://${host}:${port}`;
   if (!/^[\w.:[\]-]+$/.test(host) || !URL.canParse(url)) throw invalid(`${quote(pid)} is not an agent's pid.`);
   return url;
 }

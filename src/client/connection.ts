@@ -2,7 +2,6 @@
 import { abortable } from '../mesos/async.js';
 import type { ConnectionOptions, CredentialSource } from '../mesos/connection.js';
 import { invalid, MesosError } from '../mesos/errors.js';
-import { checkedHeaders } from '../mesos/headers.js';
 import { type MasterAddress, parseMaster } from '../mesos/master-address.js';
 import { followMasterFile } from '../system/master-file.js';
 import { Identity } from './credentials.js';
@@ -47,6 +46,7 @@ export class MasterConnection {
   /** @internal */ readonly http: HttpClient;
   /** @internal */ readonly encoding: Encoding;
   /** @internal */ readonly agentIdentity: Identity;
+  private readonly agentHttp: HttpClient;
   private readonly identity: Identity;
   private readonly address: MasterAddress;
   private readonly leaderListeners = new Set<() => void>();
@@ -59,10 +59,12 @@ export class MasterConnection {
     if (!Object.hasOwn(ENCODINGS, contentType)) throw invalid('The content type is protobuf or json.');
     this.encoding = ENCODINGS[contentType];
     this.address = parseMaster(followMasterFile(options.master));
-    const headers = checkedHeaders(options.headers ?? {});
-    this.identity = new Identity(options.credential ?? loginOf(this.address), headers);
-    this.agentIdentity = options.agentCredential ? new Identity(options.agentCredential, headers) : this.identity;
+    this.identity = new Identity(options.credential ?? loginOf(this.address), options);
+    this.agentIdentity = options.agentCredential ? new Identity(options.agentCredential, options) : this.identity;
     this.http = new HttpClient({ tls: options.tls, proxyEnv: process.env });
+    this.agentHttp = options.agentTls
+      ? new HttpClient({ tls: { ...options.tls, ...options.agentTls }, proxyEnv: process.env })
+      : this.http;
   }
 
   /** The base URL of the master that last answered, such as `http://10.0.0.1:5050`. */
@@ -70,10 +72,15 @@ export class MasterConnection {
     return this.current;
   }
 
-  /** @internal For addresses that name no scheme: those from ZooKeeper, and agents'. */
+  /** @internal For addresses that name no scheme: those from ZooKeeper. */
   get scheme(): 'http' | 'https' {
     const named = this.address.kind === 'list' ? this.address.endpoints[0]?.scheme : undefined;
     return named ?? (this.options.tls ? 'https' : 'http');
+  }
+
+  /** @internal */
+  get agentScheme(): 'http' | 'https' {
+    return this.options.agentTls ? 'https' : this.scheme;
   }
 
   /** Who the credential says that we are. */
@@ -83,7 +90,7 @@ export class MasterConnection {
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([this.http.close(), this.watch?.then((watch) => watch.close())]);
+    await Promise.all([this.http.close(), this.agentHttp.close(), this.watch?.then((watch) => watch.close())]);
   }
 
   /** @internal Calls `listener` when ZooKeeper names another leader. Returns the way to stop. */
@@ -97,9 +104,7 @@ export class MasterConnection {
     const failures: MesosError[] = [];
     for await (const url of this.candidates(request.signal)) {
       try {
-        const answer = await this.send({ kind: 'master', url, identity: this.identity }, request);
-        this.current = answer.peer.url;
-        return answer;
+        return await this.send({ kind: 'master', url, identity: this.identity }, request);
       } catch (error) {
         if (!(error instanceof MesosError) || (error.code !== 'unreachable' && error.code !== 'protocol')) throw error;
         if (this.current === url) this.current = undefined;
@@ -114,11 +119,12 @@ export class MasterConnection {
   /** @internal Sends a request to one server and wherever that redirects it. Resolves only with a success. */
   async send(first: Peer, request: MesosRequest): Promise<Answer> {
     if (this.closed) throw new MesosError('aborted', 'The connection is closed.');
+    const http = first.kind === 'agent' ? this.agentHttp : this.http;
     const replayable = !request.body || request.body instanceof Uint8Array;
     for (let peer = first, redirects = 0, renewed = false; ;) {
       const { headers } = peer.identity;
       const url = new URL(peer.url + request.path);
-      const response = await this.http.request(url, { ...request, headers: { ...headers, ...request.headers } });
+      const response = await http.request(url, { ...request, headers: { ...headers, ...request.headers } });
       if (replayable && isRedirect(response.status)) {
         await response.text();
         peer = { ...peer, url: redirectTarget(peer.url, request.path, response.headers, redirects++) };
@@ -127,6 +133,7 @@ export class MasterConnection {
         renewed = peer.identity.renew(headers);
         if (!renewed) throw refusal(peer, { status: response.status, headers: response.headers, text });
       } else {
+        if (peer.kind === 'master' && (response.status < 300 || response.status === 400)) this.current = peer.url;
         return { response: await accepted(peer, response, request.headers.accept), peer };
       }
     }

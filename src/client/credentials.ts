@@ -1,8 +1,10 @@
 // Reads a principal and its secret in the forms that Mesos's tools take. No error quotes a file's text.
-import type { CredentialSource } from '../mesos/connection.js';
+import type { ConnectionOptions, CredentialSource } from '../mesos/connection.js';
 import { invalid } from '../mesos/errors.js';
+import { checkedHeaders, parseHeaderLines } from '../mesos/headers.js';
 import { isRecord } from '../mesos/json.js';
 import { listSome, quote } from '../mesos/text.js';
+import { readToml } from '../system/toml-files.js';
 import { readUserText } from '../system/user-files.js';
 import { basicAuthorization } from './http/proxy.js';
 
@@ -53,7 +55,15 @@ function readSecretFile(path: string): string {
   return secret;
 }
 
+function readCredentialTable(path: string, name: string): Credential {
+  const table = readToml(path)[name];
+  const { principal, secret } = isRecord(table) ? table : {};
+  if (typeof principal === 'string' && typeof secret === 'string') return { principal, secret };
+  throw invalid(`[${name}] in ${path} needs a principal and a secret, both in quotes.`);
+}
+
 export function readCredential(source: CredentialSource): Credential {
+  if ('table' in source) return readCredentialTable(source.file, source.table);
   if ('file' in source) return readCredentialFile(source.file, source.principal);
   return {
     principal: source.principal,
@@ -61,36 +71,44 @@ export function readCredential(source: CredentialSource): Credential {
   };
 }
 
+export const readHeaderFile = (path: string): Record<string, string> =>
+  parseHeaderLines(readUserText(path, 'header file').split('\n'));
+
 /** The headers that go with every request to one kind of server. */
 export class Identity {
-  private credential: Credential | undefined;
-  private prepared: Record<string, string> | undefined;
+  private loaded: { principal: string | undefined; headers: Record<string, string> } | undefined;
 
   constructor(
     private readonly source: CredentialSource | undefined,
-    private readonly extraHeaders: Record<string, string>,
+    private readonly extra: Pick<ConnectionOptions, 'headers' | 'headerFile'>,
   ) {}
 
   get principal(): string | undefined {
-    return this.source && (this.credential ??= readCredential(this.source)).principal;
+    return (this.loaded ??= this.load()).principal;
   }
 
-  /** The same object until the credential changes. An `authorization` header of the user's own wins. */
+  /** The same object until it is renewed. */
   get headers(): Record<string, string> {
-    return (this.prepared ??= { ...this.authorization(), ...this.extraHeaders });
+    return (this.loaded ??= this.load()).headers;
   }
 
   /** Reads the files again after a 401, and tells whether that gave something other than what was `refused`. */
   renew(refused: Record<string, string>): boolean {
-    if (this.source && refused === this.prepared) {
-      this.credential = readCredential(this.source);
-      this.prepared = undefined;
-    }
-    return this.headers['authorization'] !== refused['authorization'];
+    if (refused === this.headers) this.loaded = this.load();
+    return JSON.stringify(this.headers) !== JSON.stringify(refused);
   }
 
-  private authorization(): Record<string, string> {
-    const { principal } = this;
-    return principal ? { authorization: basicAuthorization(`${principal}:${this.credential?.secret}`) } : {};
+  /** An `authorization` header of the user's own wins over the credential. */
+  private load(): NonNullable<Identity['loaded']> {
+    const credential = this.source && readCredential(this.source);
+    const { headers = {}, headerFile } = this.extra;
+    return {
+      principal: credential?.principal,
+      headers: {
+        ...(credential && { authorization: basicAuthorization(`${credential.principal}:${credential.secret}`) }),
+        ...(headerFile !== undefined && readHeaderFile(headerFile)),
+        ...checkedHeaders(headers),
+      },
+    };
   }
 }

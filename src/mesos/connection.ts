@@ -1,11 +1,14 @@
 /** Files are read again after a 401, so that they can be rotated. */
 export type CredentialSource =
-  /** `principal` chooses from a file that holds several. */
+  /** JSON, or lines of `principal secret`. `principal` chooses from a file that holds several. */
   | { file: string; principal?: string }
+  /** A table in the Mesos CLI's config.toml. */
+  | { file: string; table: 'master' | 'agent' }
   | { principal: string; secretFile: string }
   | { principal: string; secret: string };
 
 export interface TlsOptions {
+  /** Or a folder of certificates. */
   caFile?: string;
   certFile?: string;
   keyFile?: string;
@@ -21,6 +24,11 @@ export interface ConnectionOptions {
   /** For agents, where it differs from the master's. */
   agentCredential?: CredentialSource;
   headers?: Record<string, string>;
+  /** More headers, as lines of `Name: value`. It is read again after a 401, so that a token can be renewed. */
+  headerFile?: string;
+  /** With this, an address that names no scheme means https. */
   tls?: TlsOptions;
+  /** Makes agents be reached by https, with these settings on top of `tls`. */
+  agentTls?: TlsOptions;
   contentType?: 'protobuf' | 'json';
 }

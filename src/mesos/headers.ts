@@ -14,3 +14,15 @@ export function checkedHeaders(headers: Record<string, string>): Record<string, 
     }),
   );
 }
+
+/** Reads `Name: value` lines, as curl takes them. */
+export function parseHeaderLines(lines: readonly string[]): Record<string, string> {
+  const entries = lines
+    .filter((line) => !/^\s*(#|$)/.test(line))
+    .map((line): [string, string] => {
+      const colon = line.indexOf(':');
+      if (colon < 0) throw invalid("A header has no colon. Write 'Name: value'.");
+      return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
+    });
+  return checkedHeaders(Object.fromEntries(entries));
+}

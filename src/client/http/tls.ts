@@ -1,4 +1,6 @@
 // Turns certificate files into what a TLS socket takes. Loaded only for https.
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { connect, createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import { isIP, type Socket } from 'node:net';
 import type { TlsOptions } from '../../mesos/connection.js';
@@ -13,9 +15,18 @@ function readPem(path: string | undefined, what: string, label: string): string 
   return text;
 }
 
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+function readAuthorities(path: string | undefined): string | undefined {
+  if (path === undefined || !isFolder(path)) return readPem(path, 'CA file', 'CERTIFICATE');
+  const names = readdirSync(path).filter((name) => /\.(pem|crt|\d+)$/.test(name));
+  if (names.length === 0) throw invalid(`The CA folder ${path} holds no certificate in PEM form.`);
+  return names.map((name) => readUserText(join(path, name), 'CA file')).join('\n');
+}
+
 /** The files are read for each connection, so that renewed certificates take effect. */
 function secureContext({ caFile, certFile, keyFile = certFile }: TlsOptions): SecureContext {
-  const ca = readPem(caFile, 'CA file', 'CERTIFICATE');
+  const ca = readAuthorities(caFile);
   const cert = readPem(certFile, 'certificate file', 'CERTIFICATE');
   const key = readPem(keyFile, 'key file', 'PRIVATE KEY');
   if (key?.includes('ENCRYPTED')) throw invalid(`The key ${keyFile} has a passphrase. Give a copy without one.`);

@@ -1,0 +1,132 @@
+import type { Command } from 'commander';
+import { invalid, MesosError } from '../mesos/errors.js';
+import { canonicalMaster } from '../mesos/master-address.js';
+import { quote } from '../mesos/text.js';
+import type { Column } from '../rpc/columns.js';
+import { configPath } from './config.js';
+import type { CommandContext } from './core/context.js';
+import { examples } from './core/options.js';
+import { printTable } from './core/table.js';
+import { type Config, contextNamed, readConfig, setContext, setCurrent, writeConfig } from './settings/config-file.js';
+import { absoluteSettings, connectionSettings } from './settings/settings.js';
+
+interface ContextRow {
+  name: string;
+  current: boolean;
+  master: string;
+  framework: string | null;
+  read_only: boolean;
+}
+
+const COLUMNS: Column<ContextRow>[] = [
+  { key: 'name', text: (row) => row.name },
+  { key: 'master', text: (row) => row.master },
+  { key: 'framework', text: (row) => row.framework ?? '' },
+  { key: 'access', text: (row) => (row.read_only ? 'read-only' : 'read-write') },
+  { key: 'current', text: (row) => (row.current ? 'current' : '') },
+];
+
+const shownMaster = (master: string): string => (master === 'local' ? master : canonicalMaster(master));
+
+function rowsOf({ contexts, current }: Config): ContextRow[] {
+  return [...contexts].map(([name, { master, framework = null, readOnly = false }]) => {
+    let shown = '(malformed)';
+    try {
+      shown = shownMaster(master);
+    } catch {
+      // The list is how one finds the context to correct.
+    }
+    return { name, current: name === current, master: shown, framework, read_only: readOnly };
+  });
+}
+
+function edit(context: CommandContext, name: string | undefined, change: (config: Config) => string): void {
+  const config = readConfig();
+  const message = change(config);
+  writeConfig(config);
+  context.report({ message }, name === undefined ? [] : [name]);
+}
+
+async function add(
+  context: CommandContext,
+  name: string,
+  { use, replace }: { use?: true; replace?: true },
+): Promise<void> {
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}_.@-]*$/u.test(name)) {
+    throw invalid(`${quote(name)} cannot name a context. Use letters, digits, dots and dashes.`);
+  }
+  const { master, ...settings } = absoluteSettings(context.options);
+  if (master === undefined)
+    throw invalid(`A context needs a master: 'mesos-ts context add ${name} --master HOST:5050'.`);
+  const shown = shownMaster(master);
+  await connectionSettings(settings);
+  edit(context, name, (config) => {
+    if (config.contexts.has(name) && !replace)
+      throw invalid(`The context ${quote(name)} exists. Pass --replace to change it.`);
+    setContext(config, name, { master, ...settings });
+    if (use) setCurrent(config, name);
+    const next =
+      use || config.current === name
+        ? 'It is the current one.'
+        : `'mesos-ts context use ${name}' makes it the default.`;
+    return `Saved ${name} (${shown}) in ${configPath()}. ${next}`;
+  });
+}
+
+export function register(program: Command, context: CommandContext): void {
+  const list = async (): Promise<void> => {
+    const rows = rowsOf(readConfig());
+    await printTable(context, COLUMNS, rows, (row) => row.name);
+    if (rows.length === 0) context.inform("No contexts. Add one with 'mesos-ts context add NAME --master HOST:5050'.");
+  };
+  const command = program
+    .command('context')
+    .addHelpText(
+      'after',
+      examples(
+        'context add prod -m zk://zk1,zk2/mesos --credential ops.json --read-only',
+        'context use prod',
+        'context',
+      ),
+    );
+  const subcommand = (usage: string, description: string, example: string, isDefault = false): Command =>
+    command
+      .command(usage, { isDefault })
+      .description(description)
+      .addHelpText('after', examples(`context ${example}`));
+
+  subcommand('list', 'List the contexts.', 'list --json', true).action(list);
+  subcommand('add <name>', 'Save --master and the other connection options under a name.', 'add dev -m dev1:5050 --use')
+    .option('--use', 'make it the current context')
+    .option('--replace', 'replace a context of that name')
+    .action((name: string, options: { use?: true; replace?: true }) => add(context, name, options));
+  subcommand('use <name>', 'Make a context the default.', 'use prod').action((name: string) => {
+    edit(context, name, (config) => {
+      const { master } = contextNamed(config, name);
+      setCurrent(config, name);
+      return `Now using ${name} (${shownMaster(master)}).`;
+    });
+    if (process.env['MESOS_MASTER']) context.warn('MESOS_MASTER is set, and comes before the current context.');
+  });
+  subcommand('current', "Print the current context's name.", 'current').action(() => {
+    const row = rowsOf(readConfig()).find(({ current }) => current);
+    if (!row) throw new MesosError('not_found', "No context is current. Choose one with 'mesos-ts context use NAME'.");
+    if (context.options.json) context.printJson(row);
+    else context.print(row.name);
+  });
+  subcommand('unset', 'Make no context the default.', 'unset').action(() =>
+    edit(context, undefined, (config) => {
+      setCurrent(config, undefined);
+      return 'No context is current now.';
+    }),
+  );
+  subcommand('remove <name>', 'Forget a context. Its framework and tasks are untouched.', 'remove dev').action(
+    (name: string) =>
+      edit(context, name, (config) => {
+        contextNamed(config, name);
+        setContext(config, name, undefined);
+        if (config.current === name) setCurrent(config, undefined);
+        return `Removed ${name}.`;
+      }),
+  );
+}

@@ -1,0 +1,78 @@
+// Mesos's executors and its fetcher log to the task's own files. This takes their lines out, byte for byte otherwise.
+
+/** Only these sources: a task may log through glog itself. */
+const SOURCES =
+  'exec|executor|default_executor|fetcher|logging|process|checker_process|health_checker|openssl|libevent_ssl_socket|docker|hdfs';
+
+/** glog writes a line at once, but that may be in the middle of one of the task's. */
+const HEADER = new RegExp(
+  `[IWEF]\\d{4}(?:\\d{4})? \\d\\d:\\d\\d:\\d\\d\\.\\d{6} +\\d{1,15} (${SOURCES})\\.cpp:\\d{1,6}\\] `,
+  'g',
+);
+const MAX_HEADER_BYTES = 96;
+
+/** What the launcher says before the task starts. Some versions say it on stdout. */
+const PREAMBLE =
+  /^(?:WARNING: Logging before InitGoogleLogging\(\)|Marked '\/' as rslave|Executing pre-exec command '|Prepared mount '|Preparing rootfs at |Changing root to \/)[^\n]*\n/;
+
+/** Past this, text that looked like a log line is given up as the task's. */
+const MAX_HELD_BYTES = 2 ** 20;
+
+/** Where the log entry whose text begins at `from` ends, or -1 if that has not been read yet. */
+function endOfEntry(text: string, from: number): number {
+  const newline = text.indexOf('\n', from);
+  if (newline < 0) return -1;
+  if (!text.endsWith('process trees:', newline)) return newline + 1;
+  const closing = /\s\]\n/g;
+  closing.lastIndex = newline;
+  return closing.test(text) ? closing.lastIndex : -1;
+}
+
+export class ExecutorLineFilter {
+  /** In latin1, which has one character for each byte. */
+  private held = '';
+  private taskHasSpoken = false;
+
+  /** With `caughtUp` the file ended here, so no header is cut in two, and nothing need be held back for that. */
+  push(data: Buffer, caughtUp: boolean): Buffer {
+    const text = this.held + data.toString('latin1');
+    let kept = '';
+    let at = 0;
+    const keep = (end: number): void => {
+      if (end <= at) return;
+      kept += text.slice(at, end);
+      this.taskHasSpoken = true;
+      at = end;
+    };
+    for (;;) {
+      const preamble = this.taskHasSpoken ? null : PREAMBLE.exec(text.slice(at));
+      if (preamble) {
+        at += preamble[0].length;
+        continue;
+      }
+      HEADER.lastIndex = at;
+      const header = HEADER.exec(text);
+      if (!header) {
+        const mayBePreamble = !this.taskHasSpoken && !text.includes('\n', at) && text.length - at < MAX_HELD_BYTES;
+        if (caughtUp || !mayBePreamble) keep(caughtUp ? text.length : text.length - MAX_HEADER_BYTES);
+        break;
+      }
+      keep(header.index);
+      const end = endOfEntry(text, HEADER.lastIndex);
+      if (end < 0) {
+        if (text.length - at > MAX_HELD_BYTES) keep(text.length);
+        break;
+      }
+      // Only the fetcher's errors say which download failed, and why.
+      if (header[1] === 'fetcher' && /^[EF]/.test(header[0])) keep(end);
+      at = end;
+    }
+    this.held = text.slice(at);
+    return Buffer.from(kept, 'latin1');
+  }
+
+  /** What was still held back. */
+  end(): Buffer {
+    return Buffer.concat([this.push(Buffer.alloc(0), true), Buffer.from(this.held, 'latin1')]);
+  }
+}

@@ -1,0 +1,29 @@
+import { codeOf } from '../../mesos/errors.js';
+import { printable } from '../../mesos/text.js';
+import type { DaemonClient } from '../../rpc/daemon-client.js';
+import type { LogOptions } from '../../rpc/ui-host.js';
+import { LogReader } from './log-reader.js';
+import { TerminalText } from './output.js';
+import { withSandbox } from './sandboxes.js';
+
+/** For the UI. Gives text that is safe for a terminal, in which only `\n` and `\t` are control characters. */
+export function followLogs(
+  daemon: DaemonClient,
+  task: string,
+  { stderr, lines, signal }: LogOptions,
+  onText: (text: string) => void,
+): Promise<void> {
+  return withSandbox(daemon, task, signal, async (sandbox) => {
+    const reader = new LogReader(sandbox, stderr ? 'stderr' : 'stdout', lines);
+    const text = new TerminalText();
+    try {
+      for await (const { data } of reader.follow((line) => onText(`[${printable(line)}]\n`))) onText(text.push(data));
+    } catch (error) {
+      throw codeOf(error) === 'not_found' ? await sandbox.explainMissing(reader.file) : error;
+    }
+    const rest = text.end();
+    if (rest) onText(rest);
+  }).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+}

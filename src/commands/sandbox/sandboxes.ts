@@ -1,0 +1,175 @@
+// Where tasks' files are: the daemon says, and the agents are then asked directly.
+import { setMaxListeners } from 'node:events';
+import { AgentClient } from '../../client/agent-client.js';
+import { MasterConnection } from '../../client/connection.js';
+import type { agent, FileInfo } from '../../generated/types.js';
+import { invalid, MesosError } from '../../mesos/errors.js';
+import { listSome, quote } from '../../mesos/text.js';
+import type { DaemonClient } from '../../rpc/daemon-client.js';
+import type { Sandbox } from '../../rpc/queries.js';
+import type { TaskRow } from '../../rpc/rows.js';
+
+const AGENT_TIMEOUT_MS = 8000;
+/** An agent gives at most 16 pages a read, so a large file needs several reads under way. */
+const READS_AT_ONCE = 8;
+const READ_BYTES = 2 ** 20;
+
+export interface Piece {
+  data: Buffer;
+  /** The size of the whole file. */
+  size: number;
+}
+
+/** A path inside a sandbox as a user wrote it, without its empty and `.` parts. */
+export function pathInSandbox(text: string): string {
+  const parts = text.split('/').filter((part) => part !== '' && part !== '.');
+  if (parts.includes('..')) throw invalid(`${quote(text)} leaves the sandbox. Write a path without '..'.`);
+  return parts.join('/');
+}
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+export class TaskSandbox {
+  constructor(
+    private readonly daemon: DaemonClient,
+    private readonly connection: MasterConnection,
+    public place: Sandbox,
+    readonly signal: AbortSignal,
+  ) {}
+
+  get task(): TaskRow {
+    return this.place.task;
+  }
+
+  get host(): string {
+    return this.task.hostname ?? this.task.agent_id;
+  }
+
+  get agent(): AgentClient {
+    const { agent_url, agent_state } = this.place;
+    if (agent_url) return new AgentClient(this.connection, agent_url);
+    const why = this.task.agent_id ? `its agent, ${this.host}, is ${agent_state ?? 'unknown'}` : 'it has no agent yet';
+    throw new MesosError('unreachable', `Cannot reach the sandbox of ${this.task.name}: ${why}.`);
+  }
+
+  /** An agent may come back at another address. */
+  async refresh(): Promise<void> {
+    const [place] = await this.daemon.query('sandboxes', { names: [this.task.id] }, { signal: this.signal });
+    this.place = place ?? this.place;
+  }
+
+  /** Resolves when the task has ended, or has reached `state`. */
+  async waitFor(state?: string): Promise<void> {
+    const { task } = await this.daemon.query('wait', { task: this.task.id, state }, { signal: this.signal });
+    this.place = { ...this.place, task };
+  }
+
+  async read(file: string, offset: number, length = READ_BYTES): Promise<Piece> {
+    const reply = await this.ask({
+      type: 'READ_FILE',
+      read_file: { path: `${this.place.path}/${file}`, offset, length },
+    });
+    const { data = new Uint8Array(), size = 0 } = reply?.read_file ?? {};
+    return { data: Buffer.from(data.buffer, data.byteOffset, data.length), size };
+  }
+
+  /** The file from `offset` to where it ended when this began. It gives at least one piece. */
+  async *readFrom(file: string, offset: number): AsyncGenerator<Piece> {
+    const first = await this.read(file, offset);
+    yield first;
+    const step = first.data.length;
+    for (let at = offset + step; step > 0 && at < first.size;) {
+      const starts = Array.from({ length: READS_AT_ONCE }, (_, n) => at + n * step).filter(
+        (start) => start < first.size,
+      );
+      for (const piece of await Promise.all(starts.map((start) => this.read(file, start, step)))) {
+        if (piece.data.length === 0) return;
+        yield piece;
+        at += piece.data.length;
+        // The reads after a short one began at the wrong place.
+        if (piece.data.length !== step) break;
+      }
+    }
+  }
+
+  /** Sorted by name, with paths counted from the sandbox. */
+  async list(folder: string): Promise<FileInfo[]> {
+    const prefix = folder && `${folder}/`;
+    const path = folder ? `${this.place.path}/${folder}` : this.place.path;
+    const reply = await this.ask({ type: 'LIST_FILES', list_files: { path } });
+    return (reply?.list_files?.file_infos ?? [])
+      .map((entry) => ({ ...entry, path: prefix + baseName(entry.path) }))
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  /** Why the agent has no such file. */
+  async explainMissing(file: string): Promise<MesosError> {
+    const { name, ended, state } = this.task;
+    const exists = await this.list('').then(Boolean, () => false);
+    if (exists) {
+      return new MesosError(
+        'not_found',
+        `The sandbox of ${name} has no ${quote(file)}. 'mesos-ts ls' shows what it has.`,
+      );
+    }
+    const neverRan = state === 'TASK_ERROR' || state === 'TASK_DROPPED';
+    const why = !ended ? 'it has not started yet' : neverRan ? 'it never ran' : `${this.host} has collected it`;
+    return new MesosError('not_found', `${name} has no sandbox: ${why}.`);
+  }
+
+  private async ask(call: agent.Call): Promise<agent.Response | undefined> {
+    // Not AbortSignal.any, which on Node 20 keeps a little of each signal for as long as the longest-lived one.
+    const limit = new AbortController();
+    const cancel = (): void => limit.abort(this.signal.reason);
+    const silent = (): MesosError => new MesosError('unreachable', `The agent ${this.host} does not answer.`);
+    const timer = setTimeout(() => limit.abort(silent()), AGENT_TIMEOUT_MS);
+    this.signal.addEventListener('abort', cancel);
+    if (this.signal.aborted) cancel();
+    try {
+      return await this.agent.call(call, { signal: limit.signal });
+    } finally {
+      clearTimeout(timer);
+      this.signal.removeEventListener('abort', cancel);
+    }
+  }
+}
+
+/** Gives `use` the sandboxes of these tasks and jobs, and ends whatever is still under way on them when it returns. */
+export async function withSandboxes<T>(
+  daemon: DaemonClient,
+  names: string[],
+  signal: AbortSignal | undefined,
+  use: (sandboxes: TaskSandbox[]) => Promise<T>,
+): Promise<T> {
+  const [places, options] = await Promise.all([
+    daemon.query('sandboxes', { names }, { signal }),
+    daemon.query('connection', null, { signal }),
+  ]);
+  if (places.length === 0) throw new MesosError('not_found', `${listSome(names)} has no tasks yet.`);
+  const connection = new MasterConnection(options);
+  const scope = new AbortController();
+  const cancel = (): void => scope.abort(signal?.reason);
+  setMaxListeners(0, scope.signal);
+  signal?.addEventListener('abort', cancel);
+  if (signal?.aborted) cancel();
+  try {
+    return await use(places.map((place) => new TaskSandbox(daemon, connection, place, scope.signal)));
+  } finally {
+    signal?.removeEventListener('abort', cancel);
+    scope.abort();
+    await connection.close();
+  }
+}
+
+export function withSandbox<T>(
+  daemon: DaemonClient,
+  name: string,
+  signal: AbortSignal | undefined,
+  use: (sandbox: TaskSandbox) => Promise<T>,
+): Promise<T> {
+  return withSandboxes(daemon, [name], signal, async (sandboxes) => {
+    if (sandboxes.length === 1) return use(sandboxes[0] as TaskSandbox);
+    const ids = listSome(sandboxes.map(({ task }) => task.id));
+    throw new MesosError('ambiguous', `${quote(name)} has ${sandboxes.length} tasks. Name one: ${ids}.`);
+  });
+}
