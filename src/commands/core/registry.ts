@@ -21,6 +21,7 @@ const look = group('Look at the cluster');
 const work = group('Run tasks and jobs');
 const framework = group('Drive the framework');
 const operate = group('Operate the cluster');
+const setUp = group('Set up');
 
 const lists = () => import('../lists.js');
 const offers = () => import('../offers.js');
@@ -46,11 +47,13 @@ export const COMMANDS: Record<string, Entry> = {
   offers: work('List the offers that are held', offers),
   accept: work('Launch a task on an offer', () => import('../accept.js')),
   decline: work('Hand offers back', offers),
+  run: work('Find an offer, run a task, and stream its output', () => import('../run.js')),
   wait: work('Wait for a task to end, or to reach a state', () => import('../wait.js')),
   kill: work('Kill tasks', () => import('../kill.js')),
   exec: work("Run a program in a task's container", () => import('../exec.js')),
   message: work('Send a message to a task', messages),
   broadcast: work('Send a message to every task of a job', messages),
+  submit: work('Queue the jobs of a file', () => import('../submit.js')),
   jobs: work('List jobs, and why they wait', lists),
   scale: work("Change the number of a job's instances", jobControl),
   cancel: work('Unqueue a job and kill its tasks', jobControl),
@@ -70,6 +73,8 @@ export const COMMANDS: Record<string, Entry> = {
   unreserve: operate('Give reserved resources back', reservations),
   volume: operate('Create, list and destroy persistent volumes', () => import('../volume.js')),
   call: operate('Send any call of the v1 API', () => import('../call.js')),
+
+  local: setUp('Start, stop and break a cluster on this machine', () => import('../local.js')),
 };
 
 export const findCommand = (name: string): Entry | undefined =>

@@ -1,0 +1,111 @@
+// The embedded cluster: starting it, stopping it, and breaking it on purpose.
+import type { Command } from 'commander';
+import { abortable } from '../mesos/async.js';
+import { MesosError } from '../mesos/errors.js';
+import { count } from '../mesos/text.js';
+import { forgetCluster } from '../rpc/daemons.js';
+import { stateTone } from '../rpc/describe.js';
+import {
+  ensureLocalCluster,
+  findLocalCluster,
+  localFault,
+  stopLocalCluster,
+  type LocalFault,
+  type LocalStatus,
+} from '../rpc/local-cluster.js';
+import type { CommandContext } from './core/context.js';
+import { printFields, type Field } from './core/fields.js';
+import { examples, wholeNumber } from './core/options.js';
+
+const FAULTS: [fault: LocalFault, description: string, progress: string][] = [
+  ['lose', 'Cut an agent off. It returns once the master has marked it unreachable.', 'Cutting the agent off…'],
+  ['restore', 'Bring a lost agent back, with its tasks.', 'Bringing the agent back…'],
+  ['restart', "Restart an agent's process, which takes a few seconds.", 'Restarting the agent…'],
+  ['failover', 'Replace the leading master, which takes a few seconds.', 'Electing another master…'],
+];
+
+/** The credential is shown by its file, never by its secret. */
+function publicStatus({ connection: { credential }, ...status }: LocalStatus) {
+  return { ...status, credential_file: credential && 'file' in credential ? credential.file : null };
+}
+
+function change<T>(context: CommandContext, message: string, work: () => Promise<T>): Promise<T> {
+  if (context.options.readOnly) throw new MesosError('refused', 'This client is read-only, so nothing was done.');
+  context.progress({ message });
+  return abortable(work(), context.signal);
+}
+
+async function up(context: CommandContext, options: { agents?: number; port?: number; auth: boolean }): Promise<void> {
+  const wanted = { ...options, auth: options.auth ? undefined : false };
+  const status = await change(context, 'Starting the local cluster…', () => ensureLocalCluster(wanted));
+  if (context.options.json) return context.printJson(publicStatus(status));
+  if (context.options.quiet || !context.forPeople) return context.print(status.url);
+  context.print(`The local cluster is up at ${status.url}, with ${count(status.agents.length, 'agent')}. Try:`);
+  context.print('  mesos-ts -m local                     the UI');
+  context.print('  mesos-ts -m local run -- echo hello   a first task');
+  context.print('  mesos-ts local down                   stop it all');
+}
+
+async function down(context: CommandContext): Promise<void> {
+  if (context.io.ui) throw new MesosError('invalid', "Leave the UI first, then run 'mesos-ts local down'.");
+  const stopped = await change(context, 'Stopping the local cluster…', async () => {
+    await forgetCluster('local');
+    return stopLocalCluster();
+  });
+  const message = stopped ? 'The local cluster is down, with all its tasks.' : 'The local cluster was not running.';
+  const output = { stopped, message };
+  context.report(output);
+}
+
+async function showStatus(context: CommandContext): Promise<void> {
+  const found = await abortable(findLocalCluster(), context.signal);
+  if (!found) throw new MesosError('unreachable', "The local cluster is not running. 'mesos-ts local up' starts it.");
+  const status = publicStatus(found);
+  if (context.options.json) return context.printJson(status);
+  if (context.options.quiet) return context.print(status.url);
+  await printFields(context, [
+    ['url', status.url],
+    ['process', status.pid],
+    ['credential', status.credential_file ?? 'none needed'],
+    ...status.agents.map(({ hostname, state }): Field => ['agent', `${hostname} ${state}`, stateTone(state)]),
+  ]);
+}
+
+export function register(program: Command, context: CommandContext): void {
+  const group = program
+    .command('local')
+    .description('A cluster on this machine, for trying things out: real processes and sandboxes, with no isolation.')
+    .addHelpText('after', examples('local up --agents 5', 'local lose a1', 'local down'));
+
+  group
+    .command('up')
+    .description('Start it, and return when it is ready.')
+    .option('--agents <n>', 'how many agents (default: 3)', wholeNumber)
+    .option('--port <port>', "the master's port (default: any free one)", wholeNumber)
+    .option('--no-auth', 'let anyone on this machine run commands as you')
+    .addHelpText('after', examples('local up', 'local up --agents 5 --port 5050 --json'))
+    .action((options: { auth: boolean }) => up(context, options));
+
+  group
+    .command('down')
+    .description('Stop it, with its tasks and their daemons.')
+    .addHelpText('after', examples('local down'))
+    .action(() => down(context));
+
+  group
+    .command('status')
+    .description('Show its address and its agents. It exits 4 if the cluster is not running.')
+    .addHelpText('after', examples('local status --json'))
+    .action(() => showStatus(context));
+
+  for (const [fault, description, progress] of FAULTS) {
+    const command = group
+      .command(fault)
+      .description(description)
+      .addHelpText('after', examples(`local ${fault}${fault === 'failover' ? '' : ' a1'}`))
+      .action(async () => {
+        context.report({ message: await change(context, progress, () => localFault(fault, command.args[0])) });
+      });
+    if (fault !== 'failover') command.argument('<agent>', "an agent's hostname or id");
+  }
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import type { Command } from 'commander';
+import { abortable } from '../mesos/async.js';
+import { codeOf, invalid, messageOf } from '../mesos/errors.js';
+import { shortState } from '../mesos/task-states.js';
+import type { ActionInput } from '../rpc/actions.js';
+import type { DaemonClient } from '../rpc/daemon-client.js';
+import type { TaskRow } from '../rpc/rows.js';
+import type { CommandContext } from './core/context.js';
+import { TaskLost } from './core/exit.js';
+import { duration, examples } from './core/options.js';
+import { addTaskOptions, jobOf, type TaskOptions } from './task-options.js';
+
+/** How long tidying up may take. The daemon goes on with it after that. */
+const TIDY_MS = 10_000;
+
+interface RunOptions extends TaskOptions {
+  host?: string;
+  detach?: boolean;
+  ephemeral?: boolean;
+  giveUp?: number;
+}
+
+function exitCodeOf(task: TaskRow): number {
+  if (task.exit_code !== null) return task.exit_code;
+  if (task.state === 'TASK_FINISHED') return 0;
+  const why = task.message ?? task.reason;
+  throw new TaskLost(`Task ${task.id} is ${shortState(task.state)}${why ? `: ${why}` : '.'}`);
+}
+
+/** Streams the task's output until it ends or its agent is lost, and gives its last row. */
+async function attend(context: CommandContext, daemon: DaemonClient, { id }: TaskRow): Promise<TaskRow> {
+  const { streamTaskOutput } = await import('./sandbox/stream-output.js');
+  const { io, options } = context;
+  const leaving = new AbortController();
+  // With --json, stdout is kept for the task's row.
+  const streams = { stdout: options.json ? io.stderr : io.stdout, stderr: io.stderr, signal: leaving.signal };
+  context.clearProgress();
+  const streamed = streamTaskOutput(daemon, id, streams).then(
+    () => undefined,
+    (error: unknown) => messageOf(error),
+  );
+  try {
+    const { task } = await daemon.query('wait', { task: id, state: 'TASK_UNREACHABLE' }, { signal: context.signal });
+    const problem = task.ended ? await abortable(streamed, context.signal) : undefined;
+    if (problem && task.exit_code !== null) context.warn(`Some of the task's output is missing. ${problem}`);
+    return task;
+  } finally {
+    leaving.abort();
+  }
+}
+
+/** Kills or unqueues the task. The command's own signal has fired by now. */
+async function withdraw(context: CommandContext, daemon: DaemonClient, token: string): Promise<void> {
+  context.progress({ message: 'Killing the task… (Ctrl-C again leaves at once)' });
+  try {
+    await daemon.act('cancel', { job: token }, { signal: AbortSignal.timeout(TIDY_MS) });
+  } catch (error) {
+    if (codeOf(error) !== 'not_found') context.warn('The task has not ended yet. It is killed as soon as it can be.');
+  }
+}
+
+async function run(
+  context: CommandContext,
+  daemon: DaemonClient,
+  launch: ActionInput<'run'>,
+  detach: boolean,
+): Promise<void> {
+  const launched = await context.act('run', launch).catch((error: unknown) => {
+    const clusterSaidNo = ['refused', 'failed', 'timeout'].includes(codeOf(error) ?? '') && !daemon.target.readOnly;
+    throw clusterSaidNo ? new TaskLost(messageOf(error)) : error;
+  });
+  const task = detach ? launched.task : await attend(context, daemon, launched.task);
+  if (context.options.json) context.printJson(task);
+  else if (detach) context.print(task.id);
+  if (detach) return;
+  if (!task.ended) await withdraw(context, daemon, launch.token);
+  context.exitCode = exitCodeOf(task);
+}
+
+/** An ephemeral daemon would go by itself once we have left. Waiting for it lets a script count on that. */
+async function dismiss(daemon: DaemonClient): Promise<void> {
+  const signal = AbortSignal.timeout(TIDY_MS);
+  const gone = daemon.act('stop', null, { signal }).then(() => abortable(daemon.daemonGone, signal));
+  await gone.catch(() => {});
+}
+
+export function register(program: Command, context: CommandContext): void {
+  const command = program
+    .command('run')
+    .description(
+      'Find an offer, launch a task, stream its output, and exit with its code (125 if the cluster lost or refused it). Ctrl-C, SIGTERM and --timeout kill the task; a hang-up leaves it running.',
+    )
+    .usage("[options] (-- PROGRAM ARG… | -c 'SHELL LINE')")
+    .option('--host <agent>', 'run on this agent')
+    .option('-d, --detach', "print the task's id, and leave it running")
+    .option('--ephemeral', 'keep no state, and leave no daemon or framework behind (for cron and CI)')
+    .option('--give-up <duration>', 'how long to wait for an offer that fits (default: 1m)', duration);
+  addTaskOptions(command)
+    .addHelpText('after', examples('run -- echo hello', "run --detach --name web --ports 1 -c 'serve -p $PORT0'"))
+    .action(async (words: string[], options: RunOptions) => {
+      const { host, detach = false, ephemeral, giveUp: giveUpMs, executorUri } = options;
+      if (ephemeral && detach) throw invalid('An --ephemeral task ends with its command, so it cannot --detach.');
+      const launch = { token: randomUUID(), job: jobOf(words, options), host, giveUpMs, executorUri };
+      const daemon = await (ephemeral ? context.attach({ ...(await context.target()), ephemeral }) : context.daemon());
+      try {
+        await run(context, daemon, launch, detach);
+      } finally {
+        if (context.signal.aborted) await withdraw(context, daemon, launch.token);
+        if (ephemeral) await dismiss(daemon);
+      }
+    });
+}

@@ -1,0 +1,94 @@
+import type { Command } from 'commander';
+import { readJobFile } from '../client/job-file/index.js';
+import { invalid, MesosError } from '../mesos/errors.js';
+import type { JobSpec } from '../mesos/job.js';
+import { formatSummary } from '../mesos/resource-summary.js';
+import { count } from '../mesos/text.js';
+import type { PlannedTask } from '../rpc/actions.js';
+import type { Column } from '../rpc/columns.js';
+import type { JobRow } from '../rpc/rows.js';
+import type { CommandContext } from './core/context.js';
+import { examples } from './core/options.js';
+import { printTable } from './core/table.js';
+import { EXECUTOR_URI } from './task-options.js';
+
+/** In a log, progress is a line now and then. */
+const LOG_EVERY_MS = 5000;
+
+interface SubmitOptions {
+  wait?: boolean;
+  dryRun?: boolean;
+  replace?: boolean;
+  executorUri?: string;
+}
+
+const PLANNED_COLUMNS: Column<PlannedTask>[] = [
+  { key: 'task', text: (task) => task.name },
+  { key: 'host', text: (task) => task.hostname },
+  { key: 'resources', text: (task) => formatSummary(task.resources) },
+];
+
+async function showPlacement(context: CommandContext, jobs: JobSpec[]): Promise<void> {
+  const output = await context.act('dryRun', { jobs });
+  if (context.options.json) return context.printJson(output);
+  await printTable(context, PLANNED_COLUMNS, output.tasks, (task) => task.name);
+  for (const { job, instances, waiting_for } of output.unplaced) {
+    context.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
+  }
+  context.inform('This was a dry run, so nothing was submitted.');
+}
+
+function describeJob({ name, queued, running, finished, failed, waiting_for }: JobRow): string {
+  const counts = Object.entries({ queued, running, finished, failed }).filter(([, number]) => number > 0);
+  const tally = counts.map(([state, number]) => `${number} ${state}`).join(', ') || 'no instances';
+  return `${name}: ${tally}${waiting_for ? ` (${waiting_for})` : ''}`;
+}
+
+async function awaitJob(context: CommandContext, name: string): Promise<JobRow> {
+  let logged = { line: '', at: 0 };
+  const onItem = (job: JobRow): void => {
+    const line = describeJob(job);
+    if (context.io.stderr.isTTY) {
+      context.progress({ message: line, done: job.finished + job.failed, total: job.instances });
+    } else if (!job.ended && line !== logged.line && Date.now() - logged.at >= LOG_EVERY_MS) {
+      logged = { line, at: Date.now() };
+      context.inform(line);
+    }
+  };
+  const job = await (await context.daemon()).query('waitForJob', { job: name }, { signal: context.signal, onItem });
+  context.inform(describeJob(job));
+  return job;
+}
+
+async function submit(context: CommandContext, file: string, options: SubmitOptions): Promise<void> {
+  const { wait, dryRun, replace, executorUri } = options;
+  if (file === '-' && !context.io.stdin) throw invalid('There is no standard input here. Name a file.');
+  const { jobs: specs, warnings } = readJobFile(file);
+  for (const warning of warnings) context.warn(warning);
+  if (dryRun) return showPlacement(context, specs);
+
+  const { message, jobs } = await context.act('submit', { jobs: specs, replace, executorUri });
+  context.inform(message);
+  if (wait) for (const [at, { name }] of jobs.entries()) jobs[at] = await awaitJob(context, name);
+  if (context.options.json) context.printJson(jobs);
+  else if (context.options.quiet) for (const { name } of jobs) context.print(name);
+
+  const failures = wait ? jobs.filter((job) => job.state !== 'finished') : [];
+  const complaints = failures.map(({ name, state, failure }) =>
+    state === 'cancelled' ? `Job ${name} was cancelled.` : `Job ${name} failed${failure ? `: ${failure}` : '.'}`,
+  );
+  if (complaints.length > 0) throw new MesosError('failed', complaints.join(' '));
+}
+
+export function register(program: Command, context: CommandContext): void {
+  program
+    .command('submit')
+    .description("Queue the jobs of a file, which uses Marathon's names. Submitting it again changes nothing.")
+    .argument('<file>', 'JSON or YAML; - is standard input')
+    .option('--wait', 'show progress until the jobs end, and exit 1 if one fails')
+    .option('--dry-run', 'show the tasks that it would launch, and submit nothing')
+    .option('--replace', 'replace a live job of the same id that differs')
+    .option(...EXECUTOR_URI)
+    .addHelpText('after', examples('submit job.yaml --wait', 'submit marathon-app.json --dry-run'))
+    .action((file: string, options: SubmitOptions) => submit(context, file, options));
+}
