@@ -1,0 +1,95 @@
+// What one instance of a job takes from an agent.
+import type { Resource } from '../../generated/types.js';
+import { EXECUTOR_SHARE, JOB_DEFAULTS, usesBuiltInExecutor, type JobSpec } from '../../mesos/job.js';
+import { cutResources, type Demand } from '../../mesos/resource-cut.js';
+import { parseResources } from '../../mesos/resource-text.js';
+import { rangesResource, scalarResource } from '../../mesos/resources.js';
+import type { ExecutorKind } from '../state/state.js';
+
+/** Mesos's default executor, which runs task groups, also wants a little disk. */
+const GROUP_EXECUTOR = [scalarResource('cpus', 0.1), scalarResource('mem', 32), scalarResource('disk', 32)];
+
+export interface InstanceDemand {
+  main: Demand;
+  sidecars: Demand[];
+  /** Taken only where the executor is not running yet. */
+  executor: Demand | undefined;
+}
+
+export interface InstanceShare {
+  main: Resource[];
+  sidecars: Resource[][];
+  executor: Resource[] | undefined;
+  /** One for each of the job's ports. */
+  ports: number[];
+}
+
+export function executorKind(spec: JobSpec): ExecutorKind {
+  if (spec.sidecars?.length) return 'group';
+  if (spec.executor) return 'custom';
+  return usesBuiltInExecutor(spec) ? 'built-in' : 'command';
+}
+
+function mainResources(spec: JobSpec): Resource[] {
+  const named = parseResources(spec.resources ?? '');
+  const scalars = (['cpus', 'mem', 'disk', 'gpus'] as const)
+    .filter((name) => !named.some((resource) => resource.name === name))
+    .map((name) => scalarResource(name, spec[name] ?? 0));
+  const fixedPorts = (spec.ports ?? []).flatMap(({ port }) => (port ? [[port, port] as const] : []));
+  const volumes = (spec.volumes ?? []).map(({ id, containerPath }): Resource => ({
+    // The volume is taken whole, whatever amount is named here.
+    ...scalarResource('disk', 0.001),
+    disk: { persistence: { id }, volume: { container_path: containerPath, mode: 'RW' } },
+  }));
+  return [...scalars, ...named, rangesResource('ports', fixedPorts), ...volumes];
+}
+
+export function demandOf(spec: JobSpec): InstanceDemand {
+  const { revocable } = spec;
+  const small = ({ cpus = JOB_DEFAULTS.cpus, mem = JOB_DEFAULTS.mem }: { cpus?: number; mem?: number }): Demand => ({
+    resources: [scalarResource('cpus', cpus), scalarResource('mem', mem)],
+    revocable,
+  });
+  const kind = executorKind(spec);
+  return {
+    main: { resources: mainResources(spec), anyPorts: spec.ports?.filter(({ port }) => !port).length, revocable },
+    sidecars: (spec.sidecars ?? []).map(small),
+    executor:
+      kind === 'command'
+        ? undefined
+        : kind === 'group'
+          ? { resources: GROUP_EXECUTOR, revocable }
+          : small(EXECUTOR_SHARE),
+  };
+}
+
+export const partsOf = (demand: InstanceDemand, withExecutor: boolean): Demand[] => [
+  demand.main,
+  ...demand.sidecars,
+  ...(withExecutor && demand.executor ? [demand.executor] : []),
+];
+
+/** The instance's share of `offered` and what is left, or the name of the resource that falls short. */
+export function cutInstance(
+  spec: JobSpec,
+  demand: InstanceDemand,
+  offered: Resource[],
+  withExecutor: boolean,
+): { share: InstanceShare; rest: Resource[] } | string {
+  let rest = offered;
+  let anyPorts: number[] = [];
+  const taken: Resource[][] = [];
+  for (const part of partsOf(demand, withExecutor)) {
+    const cut = cutResources(rest, part);
+    if (!cut.fits) return cut.lacking;
+    if (part === demand.main) anyPorts = cut.ports;
+    taken.push(cut.taken);
+    rest = cut.rest;
+  }
+  const [main = [], ...others] = taken;
+  const ports = (spec.ports ?? []).map(({ port }) => port || (anyPorts.shift() as number));
+  return {
+    share: { main, sidecars: others.slice(0, demand.sidecars.length), executor: others[demand.sidecars.length], ports },
+    rest,
+  };
+}

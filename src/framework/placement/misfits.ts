@@ -1,0 +1,83 @@
+// Why a job cannot be placed, in numbers.
+import type { Resource } from '../../generated/types.js';
+import { countInRanges } from '../../mesos/ranges.js';
+import { formatAmount, summarizeResources } from '../../mesos/resource-summary.js';
+import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '../../mesos/resources.js';
+import type { Demand } from '../../mesos/resource-cut.js';
+import { count } from '../../mesos/text.js';
+
+/** Either what an agent lacks, or what else is wrong with it, for one agent and for several. */
+export type Misfit = { needs: string; resource: string; has: number | undefined } | { one: string; many: string };
+
+/** Bounds the memory of many waiting jobs on a large cluster. */
+const MAX_AGENTS = 2000;
+
+export const failsConstraint = (text: string): Misfit => ({ one: `fails ${text}`, many: `fail ${text}` });
+
+export function shortage(name: string, parts: Demand[], offered: Resource[]): Misfit {
+  const wanted = parts
+    .flatMap((part) => part.resources)
+    .filter((resource) => resource.name === name && !isEmptyResource(resource));
+  const revocable = parts.some((part) => part.revocable);
+  const there = offered.filter((resource) => resource.name === name && (revocable || !resource.revocable));
+
+  const volume = wanted.find(
+    ({ disk }) => disk?.persistence && !there.some((other) => other.disk?.persistence?.id === disk.persistence?.id),
+  );
+  if (volume) return { needs: `the volume ${volume.disk?.persistence?.id}`, resource: name, has: undefined };
+
+  const anyPorts = name === 'ports' ? (parts[0]?.anyPorts ?? 0) : 0;
+  if (anyPorts > 0 && wanted.length === 0)
+    return { needs: count(anyPorts, 'port'), resource: name, has: countInRanges(there.flatMap(rangesOf)) };
+
+  const role = wanted.map(reservedRole).find((other) => other !== '*');
+  const label = role ? `${name}(${role})` : name;
+  const amount = summarizeResources(wanted.filter(({ disk }) => !disk))[name] ?? 0;
+  if (typeof amount !== 'number')
+    return {
+      needs: `${label} ${formatAmount(name, amount)}${anyPorts > 0 ? ` and ${anyPorts} more` : ''}`,
+      resource: name,
+      has: undefined,
+    };
+  const usable = there.filter(
+    (resource) => !resource.disk?.persistence && !resource.disk?.source && (!role || reservedRole(resource) === role),
+  );
+  const others = parts.slice(1).some((part) => part.resources.some((resource) => resource.name === name));
+  return {
+    needs: `${formatAmount(name, amount)} ${label}${others ? " (with its executor's share)" : ''}`,
+    resource: name,
+    has: usable.map(scalarOf).reduce(addScalars, 0),
+  };
+}
+
+/** The latest reason for each agent. */
+export class Misfits {
+  private readonly byAgent = new Map<string, Misfit>();
+
+  /** `misfit` is called only if its result is kept. */
+  set(agentId: string, misfit: () => Misfit): void {
+    if (this.byAgent.size < MAX_AGENTS || this.byAgent.has(agentId)) this.byAgent.set(agentId, misfit());
+  }
+
+  /** `offer` names where the resources were looked for. */
+  describe(offer = 'the largest offer'): string | undefined {
+    const shortages = new Map<string, { resource: string; has: number | undefined }>();
+    const others = new Map<string, { many: string; agents: number }>();
+    for (const misfit of this.byAgent.values()) {
+      if ('one' in misfit)
+        others.set(misfit.one, { many: misfit.many, agents: (others.get(misfit.one)?.agents ?? 0) + 1 });
+      else if ((misfit.has ?? 0) >= (shortages.get(misfit.needs)?.has ?? 0)) shortages.set(misfit.needs, misfit);
+    }
+    const atLeast = this.byAgent.size >= MAX_AGENTS ? 'at least ' : '';
+    const reasons = [
+      ...[...shortages].map(
+        ([needs, { resource, has }]) =>
+          `needs ${needs}; ${has === undefined ? 'it is not on offer' : `${offer} has ${formatAmount(resource, has)}`}`,
+      ),
+      ...[...others].map(
+        ([one, { many, agents }]) => `${atLeast}${count(agents, 'agent')} ${agents === 1 ? one : many}`,
+      ),
+    ];
+    return reasons.length > 0 ? reasons.join('; ') : undefined;
+  }
+}

@@ -1,0 +1,125 @@
+// Everything about our framework that outlasts the daemon. Only the reducer changes it.
+import type { FrameworkInfo } from '../../generated/types.js';
+import type { JobSpec } from '../../mesos/job.js';
+import type { FrameworkSettings } from '../../rpc/actions.js';
+import { EventLog } from './event-log.js';
+import { Ring } from './ring.js';
+import { KEPT_ENDED_TASKS, type TaskRecord } from './task-record.js';
+
+export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';
+
+export interface OwnTask extends TaskRecord {
+  hostname: string | undefined;
+  executor: ExecutorKind;
+  job: Job | undefined;
+  index: number | undefined;
+  /** Set on a sidecar: the task whose group it is in. */
+  mainId: string | undefined;
+  /** The agent's values for the job's constraints, in their order. */
+  placed: (string | null)[] | undefined;
+  /** Whether it is known to have reached its executor. */
+  heard: boolean;
+  /** The event that first showed it started. */
+  launchSeq: number | undefined;
+  /** Of the last update, to tell a repeat. */
+  uuid: string | undefined;
+  reportedAt: number | undefined;
+  doubtSince: number | undefined;
+  kill: { graceMs?: number } | undefined;
+  /** Its instance has been queued again, because it was lost or is being moved. */
+  replaced: 'lost' | 'moved' | undefined;
+}
+
+export interface Instance {
+  status: 'queued' | 'active' | 'finished' | 'failed';
+  taskId?: string;
+  /** The task that is being moved, which runs until this instance's new one does. */
+  movingId?: string;
+  failures: number;
+  notBefore?: number;
+}
+
+export interface JobOrder {
+  /** Unique for ever, unlike the spec's id. */
+  key: string;
+  spec: JobSpec;
+  /** Made by `run` or `accept`: not listed as a job, and never run a second time. */
+  oneOff?: boolean;
+  /** The hostname or id of the only agent that will do. */
+  agent?: string;
+  giveUpAt?: number;
+  executorUri?: string;
+}
+
+export interface Job extends JobOrder {
+  submittedAt: number;
+  cancelled: boolean;
+  failure: string | undefined;
+  instances: Instance[];
+  counts: Record<Instance['status'], number>;
+  /** The indexes of the queued instances. */
+  queue: Set<number>;
+  /** Its tasks that have not ended. */
+  live: Set<OwnTask>;
+}
+
+export interface State {
+  frameworkId: string | undefined;
+  /** How a framework that we took over described itself. */
+  adopted: FrameworkInfo | undefined;
+  /** Another scheduler has the framework, and only `start` may take it back. */
+  evicted: boolean;
+  settings: Partial<FrameworkSettings>;
+  paused: boolean;
+  jobs: Map<string, Job>;
+  tasks: Map<string, OwnTask>;
+  /** Base64 ExecutorInfo by `agent/executor`. A later task for a running executor must describe it the same way. */
+  sharedExecutors: Map<string, string>;
+  /** By preemption id. */
+  answers: Map<string, 'accepted' | 'declined'>;
+  events: EventLog;
+
+  // Indexes, so that no event costs a walk over all tasks.
+  jobsByName: Map<string, Job>;
+  waitingJobs: Set<Job>;
+  endedTasks: Ring<OwnTask>;
+  liveByAgent: Map<string, OwnTask[]>;
+  countsByState: Map<string, number>;
+  liveCount: number;
+  unheard: Set<OwnTask>;
+  doubtful: Set<OwnTask>;
+  killing: Set<OwnTask>;
+  /** Rises when a task needs its kill sent, or an instance is queued. */
+  killsAsked: number;
+  instancesQueued: number;
+}
+
+export const emptyState = (): State => ({
+  frameworkId: undefined,
+  adopted: undefined,
+  evicted: false,
+  settings: {},
+  paused: false,
+  jobs: new Map(),
+  tasks: new Map(),
+  sharedExecutors: new Map(),
+  answers: new Map(),
+  events: new EventLog(),
+  jobsByName: new Map(),
+  waitingJobs: new Set(),
+  endedTasks: new Ring(KEPT_ENDED_TASKS),
+  liveByAgent: new Map(),
+  countsByState: new Map(),
+  liveCount: 0,
+  unheard: new Set(),
+  doubtful: new Set(),
+  killing: new Set(),
+  killsAsked: 0,
+  instancesQueued: 0,
+});
+
+export const hasLiveWork = (state: State): boolean => state.liveCount > 0 || state.waitingJobs.size > 0;
+
+export const liveTasks = (state: State): OwnTask[] => [...state.liveByAgent.values()].flat();
+
+export const executorKey = (agentId: string, executorId: string): string => `${agentId}/${executorId}`;

@@ -1,0 +1,137 @@
+// What is kept of a task, ours or another framework's. There may be hundreds of thousands, so it is small.
+import type { ContainerID, Resource, TaskStatus } from '../../generated/types.js';
+import { exitCodeInMessage } from '../../mesos/exit-codes.js';
+import { summarizeResources, type ResourceSummary } from '../../mesos/resource-summary.js';
+import { isFinalState } from '../../mesos/task-states.js';
+import type { TaskUpdate } from '../../rpc/events.js';
+
+/** A status update, cut down to what is used. */
+export interface Report {
+  state: string;
+  reason?: string;
+  message?: string;
+  healthy?: boolean;
+  /** Nested ids are joined by `/`, the outermost first. */
+  container?: string;
+  /** When the master lost sight of its agent. */
+  unreachableAt?: number;
+}
+
+export interface TaskRecord {
+  id: string;
+  name: string;
+  frameworkId: string;
+  agentId: string;
+  /** Undefined for a command task, whose executor has the task's id. */
+  executorId: string | undefined;
+  resources: Resource[];
+  state: string;
+  ended: boolean;
+  reason: string | undefined;
+  message: string | undefined;
+  healthy: boolean | undefined;
+  container: string | undefined;
+  createdAt: number | undefined;
+  updatedAt: number | undefined;
+  /** The states before the present one: time, state, reason and message of each, in one flat list. */
+  earlier: (number | string | undefined | null)[] | undefined;
+}
+
+export const KEPT_ENDED_TASKS = 10_000;
+
+const KEPT_STATES = 16;
+export const FIELDS_PER_STATE = 4;
+const MAX_MESSAGE_CHARACTERS = 2000;
+const MAX_SHARED_LISTS = 5000;
+
+const joinContainerIds = ({ value, parent }: ContainerID): string =>
+  parent ? `${joinContainerIds(parent)}/${value}` : value;
+
+export const containerIdOf = (joined: string): ContainerID | undefined =>
+  joined.split('/').reduce<ContainerID | undefined>((parent, value) => ({ value, parent }), undefined);
+
+export function reportOf(status: TaskStatus): Report {
+  const container = status.container_status?.container_id;
+  const { message, unreachable_time: unreachable } = status;
+  return {
+    state: status.state,
+    reason: status.reason,
+    // A slice would keep the whole text alive.
+    message:
+      message && message.length > MAX_MESSAGE_CHARACTERS
+        ? Buffer.from(message.slice(0, MAX_MESSAGE_CHARACTERS)).toString()
+        : message,
+    healthy: status.healthy,
+    container: container && joinContainerIds(container),
+    unreachableAt: unreachable && Number(unreachable.nanoseconds / 1_000_000n),
+  };
+}
+
+/** `TASK_LOST` is final only when the agent was removed in an orderly way, or the task was never delivered. */
+export function endsTask({ state, reason, unreachableAt }: Report): boolean {
+  return (
+    isFinalState(state) || (state === 'TASK_LOST' && unreachableAt === undefined && reason !== 'REASON_RECONCILIATION')
+  );
+}
+
+export function applyReport(task: TaskRecord, report: Report, at: number): void {
+  if (task.updatedAt !== undefined) {
+    // `concat` allocates exactly; `push` would reserve half as much again.
+    const kept = task.earlier?.slice(-(KEPT_STATES - 1) * FIELDS_PER_STATE) ?? [];
+    task.earlier = kept.concat(task.updatedAt, task.state, task.reason, task.message);
+  }
+  task.state = report.state;
+  task.ended = endsTask(report);
+  task.reason = report.reason;
+  task.message = report.message;
+  task.healthy = report.healthy ?? task.healthy;
+  task.container = report.container ?? task.container;
+  task.updatedAt = at;
+}
+
+export const exitCodeOf = (task: TaskRecord): number | null =>
+  task.ended ? (exitCodeInMessage(task.message) ?? (task.state === 'TASK_FINISHED' ? 0 : null)) : null;
+
+const sharedLists = new Map<string, Resource[]>();
+
+/** Most tasks and agents have the same resources as many others, and can share one list. */
+export function shareResources(resources: Resource[] = []): Resource[] {
+  const key = JSON.stringify(resources);
+  const shared = sharedLists.get(key);
+  if (shared) return shared;
+  if (sharedLists.size >= MAX_SHARED_LISTS) sharedLists.clear();
+  sharedLists.set(key, resources);
+  return resources;
+}
+
+const summaries = new WeakMap<readonly Resource[], ResourceSummary>();
+
+export function summaryOf(resources: readonly Resource[]): ResourceSummary {
+  let summary = summaries.get(resources);
+  if (!summary) summaries.set(resources, (summary = summarizeResources(resources)));
+  return summary;
+}
+
+export function updateEvent(
+  task: TaskRecord,
+  hostname: string | undefined,
+  job: string | undefined,
+): { type: 'task_update' } & TaskUpdate {
+  return {
+    type: 'task_update',
+    id: task.id,
+    task_id: task.id,
+    name: task.name,
+    state: task.state,
+    ended: task.ended,
+    agent_id: task.agentId,
+    hostname: hostname ?? null,
+    resources: summaryOf(task.resources),
+    reason: task.reason ?? null,
+    message: task.message ?? null,
+    exit_code: exitCodeOf(task),
+    healthy: task.healthy ?? null,
+    framework_id: task.frameworkId,
+    job: job ?? null,
+  };
+}

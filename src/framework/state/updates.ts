@@ -1,0 +1,67 @@
+// The reducer's part for status updates, which may come twice, late, or as a master's guess.
+import { isDoubtfulState } from '../../mesos/task-states.js';
+import type { UpdateEntry } from './entries.js';
+import { neverRan, onTaskAlive, onTaskEnded } from './jobs.js';
+import type { OwnTask, State } from './state.js';
+import { countState, retireTask } from './task-index.js';
+import { applyReport, endsTask, updateEvent } from './task-record.js';
+
+const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
+
+const STARTED = new Set(['TASK_STARTING', 'TASK_RUNNING', 'TASK_FINISHED']);
+
+/** A reconciliation names the end without the exit code, which the executor's own update then brings. */
+const explainsEnd = (task: OwnTask, update: UpdateEntry): boolean =>
+  task.reason === 'REASON_RECONCILIATION' && update.uuid !== undefined && update.state === task.state;
+
+/** Whether the update says something that is not known already. */
+export function isNews(task: OwnTask, update: UpdateEntry): boolean {
+  if (task.ended) return explainsEnd(task, update);
+  if (update.uuid !== undefined && update.uuid === task.uuid) return false;
+  if (endsTask(update)) return true;
+  if (update.state === task.state) {
+    if (update.uuid === undefined) return update.healthy !== undefined && update.healthy !== task.healthy;
+    return (update.reportedAt ?? Infinity) >= (task.reportedAt ?? 0);
+  }
+  // This is how a master answers a kill of an unreachable task.
+  if (update.state === 'TASK_UNKNOWN') return !isDoubtfulState(task.state);
+  return (PROGRESS[update.state] ?? Infinity) > (PROGRESS[task.state] ?? -1);
+}
+
+export function applyUpdate(state: State, update: UpdateEntry, at: number): void {
+  const task = state.tasks.get(update.id);
+  if (!task || !isNews(task, update)) return;
+  if (task.ended) {
+    task.reason = update.reason;
+    task.message = update.message;
+    return;
+  }
+
+  const wasDoubtful = task.doubtSince !== undefined;
+  countState(state, task.state, -1);
+  countState(state, update.state, 1);
+  applyReport(task, update, at);
+  if (update.uuid !== undefined) {
+    task.uuid = update.uuid;
+    task.reportedAt = update.reportedAt;
+  }
+  state.events.add(at, updateEvent(task, task.hostname, task.job?.oneOff ? undefined : task.job?.spec.id));
+  if (STARTED.has(task.state)) task.launchSeq ??= state.events.seq;
+
+  if (task.ended) {
+    task.heard ||= !neverRan(task, update);
+    retireTask(state, task);
+    onTaskEnded(state, task, update, at);
+  } else if (isDoubtfulState(task.state)) {
+    task.doubtSince ??= at;
+    state.doubtful.add(task);
+  } else {
+    if (!task.heard && task.state !== 'TASK_STAGING') task.heard = state.unheard.delete(task);
+    if (wasDoubtful) {
+      task.doubtSince = undefined;
+      state.doubtful.delete(task);
+      if (task.kill) state.killsAsked++;
+    }
+    onTaskAlive(state, task);
+  }
+}
