@@ -41,6 +41,18 @@ const esm = {
   },
 };
 
+/** commander loads child_process for subcommands that are programs of their own. We have none, and it slows every start. */
+const withoutCommandersSpawn = {
+  name: 'without-commanders-spawn',
+  setup(bundler) {
+    const unused = { path: 'unused', namespace: 'unused' };
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+      importer.includes('/commander/') ? unused : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
 /**
  * CommonJS starts faster than ES modules, and chunks let a command load only what it uses.
  * esbuild splits only ES modules, so each chunk is converted afterwards.
@@ -55,6 +67,7 @@ async function buildSplitPrograms(entryPoints) {
     outdir: dist,
     outExtension: { '.js': '.cjs' },
     write: false,
+    plugins: [withoutCommandersSpawn],
   });
   for (const file of result.outputFiles) {
     const { code } = await transform(file.text, {

@@ -11,8 +11,7 @@ export const CONNECTION_VERSION = 1;
 
 /** What a daemon stores beside its journal, so that no secret need be in the journal. */
 export interface StoredTarget extends Pick<Target, 'cluster' | 'connection' | 'framework'> {
-  /** The last leader's id, by which another spelling of the cluster is recognised. */
-  masterId?: string;
+  /** By this, another spelling of the cluster's address is recognised. */
   frameworkId?: string;
 }
 

@@ -61,6 +61,8 @@ export function describeEvent(event: EventRow): string {
       return `agent ${host} lost (${event.state})${event.task_ids.length > 0 ? `, with ${listSome(event.task_ids, 3)}` : ''}`;
     case 'agent_back':
       return `agent ${host} is back`;
+    case 'agent_changed':
+      return `agent ${host} is ${event.state}`;
     case 'executor_lost':
       return `executor ${event.executor_id} on ${host} ${event.status === null ? 'ended' : describeWaitStatus(event.status)}`;
     case 'preemption':
@@ -73,6 +75,7 @@ export function describeEvent(event: EventRow): string {
 export function eventTone(event: EventRow): Tone | undefined {
   switch (event.type) {
     case 'task_update':
+    case 'agent_changed':
       return stateTone(event.state);
     case 'executor_lost':
       return event.exit_code === 0 ? 'quiet' : 'bad';

@@ -25,7 +25,11 @@ export type EventBody =
   | { type: 'offer_rescinded'; id: string; agent_id: string; hostname: string }
   | ({ type: 'task_update' } & TaskUpdate)
   | ({ type: 'message' } & Omit<MessageRow, 'seq' | 'time'>)
-  | ({ type: 'agent_lost' | 'agent_back'; agent_id: string; /** Our tasks on it. */ task_ids: string[] } & AgentRow)
+  | ({
+      type: 'agent_lost' | 'agent_back' | 'agent_changed';
+      agent_id: string;
+      /** Our tasks on it. */ task_ids: string[];
+    } & AgentRow)
   | {
       type: 'executor_lost';
       executor_id: string;
@@ -50,6 +54,7 @@ export const EVENT_TYPES: readonly EventType[] = [
   'message',
   'agent_lost',
   'agent_back',
+  'agent_changed',
   'executor_lost',
   'preemption',
   'error',

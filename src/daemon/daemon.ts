@@ -1,0 +1,259 @@
+// The daemon: who may talk to it, where each request goes, and when it ends.
+import { renameSync, rmSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { act, plan } from '../framework/actions/index.js';
+import { removeIfEmpty } from '../framework/actions/lifecycle.js';
+import { Changes } from '../framework/changes.js';
+import type { Context } from '../framework/context.js';
+import { QUERIES } from '../framework/queries/index.js';
+import { hasLiveWork } from '../framework/state/state.js';
+import { Store } from '../framework/store.js';
+import { sleep } from '../mesos/async.js';
+import { parseDuration } from '../mesos/durations.js';
+import { invalid, MesosError } from '../mesos/errors.js';
+import { quote } from '../mesos/text.js';
+import { readStoredTarget, type StoredTarget } from '../rpc/daemons.js';
+import type { ActParams, Hello, Welcome } from '../rpc/frames.js';
+import { writeAlias, type Target } from '../rpc/target.js';
+import { BUILD, VERSION } from '../system/build.js';
+import { Attachment } from './attachment.js';
+import { ClientSession, type Request } from './client-session.js';
+import { FileJournal } from './journal.js';
+import { logFault } from './log.js';
+import { conflictsWith } from './stored-target.js';
+
+const IDLE_MS = parseDuration(process.env['MESOS_TS_IDLE_TIMEOUT'] ?? '10m');
+/** For a daemon that has nothing to show for itself, such as one for a mistyped address. */
+const USELESS_MS = 1000;
+const UNGREETED_MS = 30_000;
+const LEAVING_PATIENCE_MS = 5000;
+/** If an ephemeral daemon is killed, this is how long its task outlives it. */
+const EPHEMERAL_FAILOVER_MS = 30_000;
+
+/** `stopped` makes attached clients wait. After `restart` they start the next daemon. */
+type Ending = 'stopped' | 'restart' | 'discard';
+
+export class Daemon {
+  private readonly changes = new Changes();
+  private readonly journal: FileJournal;
+  private readonly store: Store;
+  private readonly sessions = new Set<ClientSession>();
+  private attachment: Attachment | undefined;
+  private ephemeral = false;
+  private hadWriter = false;
+  private leaving = false;
+  private greeting: Promise<unknown> = Promise.resolve();
+  private idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly exit: () => void,
+  ) {
+    this.journal = new FileJournal(folder);
+    this.journal.onFailure = () => this.changes.notify();
+    this.store = new Store(this.journal.state, this.journal, this.changes);
+    this.changes.listen(() => this.watchIdleness());
+    this.watchIdleness();
+  }
+
+  accept(socket: Socket): void {
+    if (this.leaving) return void socket.destroy();
+    const session = new ClientSession(socket, (from, request) => this.handle(from, request), this.log);
+    this.sessions.add(session);
+    socket.once('close', () => {
+      this.sessions.delete(session);
+      this.watchIdleness();
+    });
+    this.watchIdleness();
+  }
+
+  /** Leaves the framework and its tasks as they are. */
+  async leave(ending: Ending): Promise<void> {
+    if (this.leaving) return;
+    this.leaving = true;
+    const orderly = async (): Promise<void> => {
+      await this.store.stored().catch(() => {});
+      // The request that asked for this gets its answer first.
+      await nextTurn();
+      await this.attachment?.close();
+      await this.store.stored();
+    };
+    await Promise.race([orderly().catch(this.log), sleep(LEAVING_PATIENCE_MS)]);
+    if (ending !== 'restart')
+      await Promise.race([
+        Promise.all([...this.sessions].map((session) => session.write({ stopped: true }))),
+        sleep(200),
+      ]);
+    if (ending === 'discard' || this.ephemeral) this.discardFolder();
+    this.exit();
+  }
+
+  private readonly log = (error: unknown): void => logFault(this.folder, error);
+
+  private async handle(session: ClientSession, request: Request): Promise<unknown> {
+    const { method, params } = request;
+    if (method === 'handOver' || method === 'halt') return void this.leave(method === 'halt' ? 'stopped' : 'restart');
+    // It is asked again of the next daemon, once this one has gone.
+    if (this.leaving) return new Promise(() => {});
+    if (method === 'hello') return this.greetInTurn(session, params as Hello);
+    if (!session.greeted || !this.attachment) throw invalid('A client must say hello first.');
+
+    const { framework, names, lists } = this.attachment;
+    let stops = false;
+    const context: Context<unknown> = {
+      ...request,
+      framework,
+      names,
+      lists,
+      ...session.greeted,
+      stopDaemon: () => (stops = true),
+    };
+    try {
+      return await this.route(context, method, params);
+    } catch (error) {
+      // What fails only because we are leaving is not the answer.
+      return this.leaving ? new Promise(() => {}) : Promise.reject(error);
+    } finally {
+      if (stops) void this.leave('stopped');
+    }
+  }
+
+  private route(context: Context<unknown>, method: string, params: unknown): Promise<unknown> {
+    if (method === 'act' || method === 'plan') {
+      const { name, input, confirmed } = params as ActParams & { input: never };
+      return method === 'act' ? act(context, name, input, confirmed) : plan(context, name, input);
+    }
+    if (!Object.hasOwn(QUERIES, method)) throw invalid(`There is no request ${quote(method)}.`);
+    return QUERIES[method as keyof typeof QUERIES](context, params as never);
+  }
+
+  private greetInTurn(session: ClientSession, hello: Hello): Promise<Welcome> {
+    const welcome = this.greeting.then(() => this.greet(session, hello));
+    this.greeting = welcome.catch(() => {});
+    return welcome;
+  }
+
+  private async greet(session: ClientSession, { target, build }: Hello): Promise<Welcome> {
+    const welcome = { pid: process.pid, build: BUILD, version: VERSION };
+    if (build !== BUILD) return welcome;
+    if (this.leaving) return { ...welcome, moved: true };
+    const isFirst = !this.attachment;
+    const attachment = await this.attach(target);
+    const { state } = this.store;
+
+    const other =
+      isFirst && !this.ephemeral && state.frameworkId === undefined ? await attachment.findOtherSpelling() : undefined;
+    if (other) {
+      writeAlias(this.folder, other);
+      void this.leave('discard');
+      return { ...welcome, moved: true };
+    }
+    session.greeted = { readOnly: target.readOnly };
+    this.hadWriter ||= !target.readOnly;
+    if (!target.readOnly && hasLiveWork(state)) attachment.framework.subscription.start();
+    return welcome;
+  }
+
+  private async attach(target: Target): Promise<Attachment> {
+    const kept = this.attachment?.target ?? readStoredTarget(this.folder);
+    const wanted = this.settle(kept, target);
+    if (this.attachment && wanted === kept) return this.attachment;
+
+    if (target.ephemeral) {
+      this.ephemeral = true;
+      this.store.record({ kind: 'settings', settings: { failoverTimeoutMs: EPHEMERAL_FAILOVER_MS } });
+    }
+    const wasSubscribed = this.attachment?.framework.subscription.phase === 'connected';
+    const hasClients = (): boolean => this.sessions.size > 0;
+    const next = new Attachment({
+      folder: this.folder,
+      target: wanted,
+      store: this.store,
+      changes: this.changes,
+      hasClients,
+      log: this.log,
+    });
+    // Their requests belong to the old settings. They attach again by themselves.
+    for (const session of this.sessions) if (session.greeted) session.socket.destroy();
+    await this.attachment?.close();
+    if (wasSubscribed) next.framework.subscription.start();
+    return (this.attachment = next);
+  }
+
+  /** Returns `kept` itself if it stands. */
+  private settle(
+    kept: StoredTarget | undefined,
+    { cluster, framework, connection, update, readOnly }: Target,
+  ): StoredTarget {
+    if (!kept) return { cluster, framework, connection };
+    // The embedded cluster may have come back with another port or credential.
+    if (
+      cluster === 'local' &&
+      kept.cluster === 'local' &&
+      conflictsWith(kept.connection, { ...connection, contentType: undefined }).length +
+        Number(connection.master !== kept.connection.master) >
+        0
+    ) {
+      return { ...kept, connection };
+    }
+    const conflicts = conflictsWith(kept.connection, connection);
+    const ownSpelling = cluster === kept.cluster;
+    // A secret inside an address may have been mistyped.
+    const mayMove =
+      update === true || (this.store.state.frameworkId === undefined && !this.attachment?.framework.cluster.loaded);
+    const moved = ownSpelling && mayMove && connection.master !== kept.connection.master;
+    if (conflicts.length === 0 && !moved) return kept;
+
+    const inUse = this.store.state.frameworkId !== undefined || [...this.sessions].some((session) => session.greeted);
+    if (inUse && conflicts.length > 0 && (!update || readOnly)) {
+      throw new MesosError(
+        'invalid',
+        `The daemon for ${framework} was started with another ${conflicts.join(' and ')}. Leave that out, change it with 'mesos-ts start --update', or use another name with -F.`,
+      );
+    }
+    return {
+      ...kept,
+      connection: {
+        ...kept.connection,
+        ...connection,
+        master: ownSpelling ? connection.master : kept.connection.master,
+      },
+    };
+  }
+
+  private watchIdleness(): void {
+    const working =
+      hasLiveWork(this.store.state) &&
+      this.attachment?.framework.subscription.phase !== 'idle' &&
+      !this.store.state.evicted;
+    if (this.sessions.size > 0 || (working && this.attachment && !this.ephemeral)) {
+      clearTimeout(this.idleTimer);
+      this.idleTimer = undefined;
+      return;
+    }
+    const useless = this.journal.isEmpty && !this.attachment?.framework.cluster.loaded;
+    const ms = !this.attachment ? UNGREETED_MS : this.ephemeral ? 0 : useless ? USELESS_MS : IDLE_MS;
+    this.idleTimer ??= setTimeout(() => void this.leaveIdle(), ms);
+  }
+
+  private async leaveIdle(): Promise<void> {
+    const framework = this.attachment?.framework;
+    const driver = framework?.subscription.driver;
+    if (this.ephemeral && driver) await framework.subscription.teardown(driver).catch(this.log);
+    else if (framework && this.hadWriter) await removeIfEmpty(framework);
+    if (this.sessions.size > 0) return;
+    await this.leave(this.journal.isEmpty && !readStoredTarget(this.folder) ? 'discard' : 'restart');
+  }
+
+  /** Renamed first, so that a daemon that starts meanwhile never sees half of it. */
+  private discardFolder(): void {
+    const discarded = `${this.folder}.${process.pid}.discarded`;
+    try {
+      renameSync(this.folder, discarded);
+      rmSync(discarded, { recursive: true, force: true });
+    } catch {
+      // Somebody has removed it already.
+    }
+  }
+}

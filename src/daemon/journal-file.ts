@@ -1,0 +1,119 @@
+// The journal on disk: a line that names its version, then one JSON entry a line.
+import {
+  closeSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import type { Entry } from '../framework/state/entries.js';
+import { codeOf, invalid, messageOf } from '../mesos/errors.js';
+import { isRecord } from '../mesos/json.js';
+import { syncFolder } from '../system/private-files.js';
+
+export const JOURNAL_VERSION = 1;
+
+const FORMAT = 'mesos-ts journal';
+const PIECE_BYTES = 2 ** 18;
+
+export const encodeEntry = (entry: Entry): string => `${JSON.stringify(entry)}\n`;
+
+/** Whole lines only. What follows the last newline was cut off as it was written. */
+function* linesOf(descriptor: number): Generator<string> {
+  const piece = Buffer.allocUnsafe(PIECE_BYTES);
+  const decoder = new StringDecoder();
+  let unfinished = '';
+  for (let read; (read = readSync(descriptor, piece)) > 0;) {
+    const lines = decoder.write(piece.subarray(0, read)).split('\n');
+    lines[0] = unfinished + (lines[0] ?? '');
+    unfinished = lines.pop() ?? '';
+    yield* lines;
+  }
+}
+
+function parseLine(line: string): Record<string, unknown> | undefined {
+  try {
+    const parsed: unknown = JSON.parse(line);
+    return isRecord(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function checkHeader(path: string, header: Record<string, unknown>): void {
+  const { format, version } = header;
+  if (format !== FORMAT || typeof version !== 'number')
+    throw invalid(`${path} is not a journal. Restore it or move it away.`);
+  if (version > JOURNAL_VERSION) throw invalid(`${path} was written by a newer mesos-ts. Upgrade to open it.`);
+}
+
+/**
+ * Gives each entry to `apply`, and returns how many bytes are sound. A damaged end was never confirmed to anyone,
+ * and is cut away. Damage with sound entries after it is refused, because to skip it could run a task twice.
+ */
+export function replayJournal(path: string, apply: (entry: Entry) => void): number {
+  let descriptor: number;
+  try {
+    descriptor = openSync(path, 'r+');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return 0;
+    throw error;
+  }
+  try {
+    let [soundBytes, number, damaged] = [0, 0, 0];
+    const refuse = (line: number, why: string): Error =>
+      invalid(
+        `Line ${line} of ${path} is damaged: ${why}. Repair the line, or move the file away and take the framework over with 'start --framework-id'.`,
+      );
+    for (const line of linesOf(descriptor)) {
+      number++;
+      const parsed = parseLine(line);
+      if (!parsed) damaged ||= number;
+      if (!parsed) continue;
+      if (damaged) throw refuse(damaged, 'it is not a JSON object');
+      if (number === 1) checkHeader(path, parsed);
+      try {
+        if (number > 1) apply(parsed as unknown as Entry);
+      } catch (error) {
+        throw refuse(number, messageOf(error));
+      }
+      soundBytes += Buffer.byteLength(line) + 1;
+    }
+    if (damaged === 1) throw refuse(1, 'it does not name a version');
+    if (fstatSync(descriptor).size > soundBytes) ftruncateSync(descriptor, soundBytes);
+    return soundBytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Replaces the file whole or not at all. Returns it open for appending, with its size. */
+export function rewriteJournal(path: string, entries: Iterable<Entry>): { descriptor: number; size: number } {
+  const draft = `${path}.new`;
+  rmSync(draft, { force: true });
+  const descriptor = openSync(draft, 'a', 0o600);
+  try {
+    let text = `${JSON.stringify({ format: FORMAT, version: JOURNAL_VERSION })}\n`;
+    for (const entry of entries) {
+      text += encodeEntry(entry);
+      if (text.length < PIECE_BYTES / 4) continue;
+      writeFileSync(descriptor, text);
+      text = '';
+    }
+    writeFileSync(descriptor, text);
+    fdatasyncSync(descriptor);
+    renameSync(draft, path);
+  } catch (error) {
+    closeSync(descriptor);
+    rmSync(draft, { force: true });
+    throw error;
+  }
+  syncFolder(dirname(path));
+  return { descriptor, size: fstatSync(descriptor).size };
+}

@@ -1,0 +1,138 @@
+// Appends to the journal in batches, so that one sync covers all that came while the last was under way.
+import { closeSync, copyFileSync, fdatasync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Entry } from '../framework/state/entries.js';
+import { reduce } from '../framework/state/reducer.js';
+import { snapshot } from '../framework/state/snapshot.js';
+import { emptyState } from '../framework/state/state.js';
+import type { Journal } from '../framework/store.js';
+import { codeOf, MesosError, messageOf } from '../mesos/errors.js';
+import { encodeEntry, replayJournal, rewriteJournal } from './journal-file.js';
+
+const sync = promisify(fdatasync);
+
+const RETRY_MS = 500;
+const MIN_COMPACTION_BYTES = 2 ** 18;
+/** Compaction then costs a fixed share of the writing, and the file stays within this multiple of the live state. */
+const GROWTH_FACTOR = 3;
+/** Roughly what a snapshot takes for one task or one event. */
+const BYTES_PER_ITEM = 450;
+
+export class FileJournal implements Journal {
+  readonly state = emptyState();
+  failure: MesosError | undefined;
+  /** Called when writing starts or stops failing. */
+  onFailure: () => void = () => {};
+  private readonly path: string;
+  private descriptor: number | undefined;
+  private size: number;
+  private compactedSize = 0;
+  private lines: string[] = [];
+  private callbacks: (() => void)[] = [];
+  private flushing = false;
+
+  constructor(private readonly folder: string) {
+    this.path = join(folder, 'journal.jsonl');
+    this.size = replayJournal(this.path, (entry) => reduce(this.state, entry));
+    if (this.size > 0) this.descriptor = openSync(this.path, 'a');
+  }
+
+  get backlog(): number {
+    return this.lines.length;
+  }
+
+  get isEmpty(): boolean {
+    return this.size === 0 && this.lines.length === 0;
+  }
+
+  append(entry: Entry): void {
+    this.lines.push(encodeEntry(entry));
+    this.flushSoon();
+  }
+
+  afterStored(callback: () => void): void {
+    this.callbacks.push(callback);
+    this.flushSoon();
+  }
+
+  setAside(): string {
+    const copy = join(this.folder, `removed-${Date.now()}.jsonl`);
+    try {
+      copyFileSync(this.path, copy);
+      return copy;
+    } catch {
+      return this.path;
+    }
+  }
+
+  private flushSoon(): void {
+    if (this.flushing) return;
+    this.flushing = true;
+    setImmediate(() => void this.flush());
+  }
+
+  private async flush(): Promise<void> {
+    const { lines, callbacks } = this;
+    this.lines = [];
+    this.callbacks = [];
+    try {
+      if (lines.length > 0) await this.write(lines);
+    } catch (error) {
+      this.lines = lines.concat(this.lines);
+      this.callbacks = callbacks.concat(this.callbacks);
+      this.setFailure(error);
+      setTimeout(() => void this.flush(), RETRY_MS);
+      return;
+    }
+    this.setFailure(undefined);
+    this.flushing = false;
+    if (this.lines.length > 0 || this.callbacks.length > 0) this.flushSoon();
+    for (const callback of callbacks) callback();
+  }
+
+  private async write(lines: string[]): Promise<void> {
+    // The state already holds what the lines say, so a snapshot stands for them.
+    if (this.descriptor === undefined) return this.compact();
+    if (this.isOverdue() && this.tryToCompact()) return;
+    // A write that failed may have left half a line.
+    if (this.failure) ftruncateSync(this.descriptor, this.size);
+    const bytes = Buffer.from(lines.join(''));
+    writeFileSync(this.descriptor, bytes);
+    await sync(this.descriptor);
+    this.size += bytes.length;
+  }
+
+  private isOverdue(): boolean {
+    const { tasks, events } = this.state;
+    const liveBytes = (tasks.size + events.seq - events.keptAfter) * BYTES_PER_ITEM;
+    // The last snapshot's size guards against an estimate that is too low.
+    return this.size > Math.max(MIN_COMPACTION_BYTES, liveBytes * GROWTH_FACTOR, this.compactedSize * 1.5);
+  }
+
+  /** A disk with no room for a second copy may still have room for the lines. */
+  private tryToCompact(): boolean {
+    try {
+      this.compact();
+      return true;
+    } catch {
+      this.compactedSize = this.size;
+      return false;
+    }
+  }
+
+  private compact(): void {
+    const { descriptor, size } = rewriteJournal(this.path, snapshot(this.state, Date.now()));
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.descriptor = descriptor;
+    this.size = this.compactedSize = size;
+  }
+
+  private setFailure(error: unknown): void {
+    if (Boolean(error) === Boolean(this.failure)) return;
+    const why = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '') ? 'the disk is full' : messageOf(error);
+    const message = `Cannot write ${this.path}: ${why}. Nothing is launched, killed or acknowledged until it can be stored. Free some space, and the daemon goes on.`;
+    this.failure = error ? new MesosError('failed', message) : undefined;
+    this.onFailure();
+  }
+}

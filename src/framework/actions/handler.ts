@@ -1,0 +1,34 @@
+import type { ActionInput, ActionName, ActionOutput, Plan, Progress } from '../../rpc/actions.js';
+import type { Context } from '../context.js';
+import type { Framework } from '../framework.js';
+import { count, listSome } from '../../mesos/text.js';
+import type { TaskRecord } from '../state/task-record.js';
+
+export type ActionContext = Context<Progress>;
+
+export interface Handler<Name extends ActionName> {
+  /** Says what `run` would do, and changes nothing. */
+  plan?(context: Context, input: ActionInput<Name>): Promise<PlanDraft<Name>>;
+  run(context: ActionContext, input: ActionInput<Name>): Promise<ActionOutput<Name>>;
+}
+
+export interface PlanDraft<Name extends ActionName> extends Pick<Plan<Name>, 'question' | 'input'> {
+  details?: string[];
+  tasks?: readonly TaskRecord[];
+  mustType?: string;
+}
+
+const NAMED_TASKS = 10;
+
+/** One line for each framework: `marathon: 2 tasks (web-1, web-2)`. */
+export function tasksByFramework(framework: Framework, tasks: readonly TaskRecord[]): string[] {
+  const groups = new Map<string, TaskRecord[]>();
+  for (const task of tasks) if (!groups.get(task.frameworkId)?.push(task)) groups.set(task.frameworkId, [task]);
+  return [...groups.values()].map((group) => {
+    const names = listSome(
+      group.map((task) => task.name),
+      NAMED_TASKS,
+    );
+    return `${framework.frameworkNameOf(group[0] as TaskRecord)}: ${count(group.length, 'task')} (${names})`;
+  });
+}

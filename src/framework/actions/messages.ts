@@ -1,0 +1,195 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { abortable, sleep } from '../../mesos/async.js';
+import { formatDuration } from '../../mesos/durations.js';
+import { codeOf, invalid, MesosError, messageOf } from '../../mesos/errors.js';
+import { formatBytes } from '../../mesos/sizes.js';
+import { shortState } from '../../mesos/task-states.js';
+import { count, listSome } from '../../mesos/text.js';
+import type { ActionInput, Delivery, Payload } from '../../rpc/actions.js';
+import { awaitNames, needScheduler, type Context } from '../context.js';
+import { describeBytes, type Recipient } from '../messenger.js';
+import { hearsMessages } from '../rows.js';
+import type { OwnTask } from '../state/state.js';
+import type { ActionContext, Handler } from './handler.js';
+
+/** Each file in transit holds up to 2 MiB; a line holds next to nothing. */
+const FILES_AT_ONCE = 16;
+const TEXTS_AT_ONCE = 2000;
+const PROGRESS_SPACING_MS = 100;
+
+type Options = Pick<ActionInput<'message'>, 'payload' | 'as' | 'replyWithinMs' | 'chunkBytes'>;
+
+function sizeOf(payload: Payload): number {
+  if ('text' in payload) return Buffer.byteLength(payload.text);
+  try {
+    accessSync(payload.file, constants.R_OK);
+    const stats = statSync(payload.file);
+    if (stats.isFile()) return stats.size;
+  } catch (error) {
+    throw invalid(`Cannot read ${payload.file} (${codeOf(error)}).`);
+  }
+  throw invalid(`Cannot send ${payload.file}: it is not a file.`);
+}
+
+async function recipientOf({ framework, signal }: Context, task: OwnTask): Promise<Recipient> {
+  if (!hearsMessages(task)) {
+    throw new MesosError(
+      'refused',
+      `${task.name} cannot hear messages, because Mesos's own executor drops them. Launch it with -i.`,
+    );
+  }
+  await framework.changes.until(() => task.state !== 'TASK_STAGING', signal);
+  if (task.ended || task.doubtSince !== undefined)
+    throw new MesosError('refused', `${task.name} is ${shortState(task.state)}, so it cannot hear messages.`);
+  return { agentId: task.agentId, executorId: task.executorId ?? task.id, task };
+}
+
+async function deliver(
+  { framework, signal }: Context,
+  to: Recipient,
+  { payload, as, replyWithinMs, chunkBytes }: Options,
+  onProgress?: (sent: number, total: number) => void,
+): Promise<Delivery> {
+  const name = to.task?.name ?? to.executorId;
+  if (as !== undefined && to.task?.executor !== 'built-in')
+    throw invalid(`--as needs the built-in executor (-i), but ${name} has its own.`);
+  const awaited = replyWithinMs === undefined ? undefined : framework.messenger.awaitReply(to);
+  const waiting = new AbortController();
+  try {
+    const confirmed = await framework.messenger.send(to, payload, {
+      id: awaited?.id,
+      as,
+      chunkBytes,
+      onProgress,
+      signal,
+    });
+    const silence = sleep(replyWithinMs ?? 0, waiting.signal).catch(() => {});
+    const reply = awaited && (await abortable(Promise.race([awaited.reply, silence]), signal));
+    if (awaited && !reply)
+      throw new MesosError('timeout', `${name} did not reply within ${formatDuration(replyWithinMs ?? 0)}.`);
+    return {
+      task_id: to.task?.id ?? null,
+      name,
+      index: to.task?.index ?? null,
+      confirmed,
+      reply: reply ? describeBytes(reply) : null,
+      error: null,
+    };
+  } finally {
+    waiting.abort();
+    awaited?.cancel();
+  }
+}
+
+function throttled({ send }: ActionContext, message: string): (done: number, total: number) => void {
+  let lastAt = Date.now();
+  return (done, total) => {
+    if (Date.now() - lastAt < PROGRESS_SPACING_MS) return;
+    lastAt = Date.now();
+    void send({ message, done, total });
+  };
+}
+
+async function addressed(
+  context: ActionContext,
+  { task, agent, executor }: ActionInput<'message'>,
+): Promise<Recipient> {
+  const { names, framework } = context;
+  if (task !== undefined) {
+    await awaitNames(context, [task]);
+    return recipientOf(context, names.ownTask(task, 'send it messages'));
+  }
+  if (agent === undefined || executor === undefined) throw invalid('Name a task, or give both --agent and --executor.');
+  await framework.cluster.settled(false, context.signal);
+  const owner = framework.state.tasks.get(executor);
+  return owner
+    ? recipientOf(context, owner)
+    : { agentId: names.agent(agent).id, executorId: executor, task: undefined };
+}
+
+export const message: Handler<'message'> = {
+  async run(context, input) {
+    const size = sizeOf(input.payload);
+    const to = await addressed(context, input);
+    await needScheduler(context);
+    const delivery = await deliver(context, to, input, throttled(context, 'Sending'));
+    const done =
+      input.as === undefined
+        ? `Delivered ${formatBytes(size)} to ${delivery.name}.`
+        : `Saved ${formatBytes(size)} as ${input.as} in the sandbox of ${delivery.name}.`;
+    return {
+      ...delivery,
+      message: delivery.confirmed ? done : `${formatBytes(size)} to ${delivery.name}: sent, unconfirmed.`,
+    };
+  },
+};
+
+function audience(
+  { framework, names }: Context,
+  { job: name, tasks }: ActionInput<'broadcast'>,
+): { tasks: OwnTask[]; absent: Delivery[] } {
+  if (name === undefined)
+    return { tasks: (tasks ?? []).map((task) => names.ownTask(task, 'send it messages')), absent: [] };
+  const job = names.job(name);
+  // While an instance is being moved, its old task is the one that works.
+  const live = job.instances
+    .flatMap(({ movingId, taskId }) => framework.state.tasks.get(movingId ?? taskId ?? '') ?? [])
+    .filter((task) => !task.ended);
+  if (live.length === 0) throw new MesosError('refused', `${job.spec.id} has no running task.`);
+  // A sum that quietly left these out would be wrong.
+  const present = new Set(live.map((task) => task.index));
+  const absent = job.instances.flatMap(({ status }, index): Delivery[] =>
+    present.has(index) || status === 'finished'
+      ? []
+      : [
+          {
+            task_id: null,
+            name: `${job.spec.id}-${index}`,
+            index,
+            confirmed: false,
+            reply: null,
+            error: `it is ${status}`,
+          },
+        ],
+  );
+  return { tasks: live, absent };
+}
+
+export const broadcast: Handler<'broadcast'> = {
+  async run(context, input) {
+    sizeOf(input.payload);
+    await awaitNames(context, input.job === undefined ? (input.tasks ?? []) : [input.job]);
+    const { tasks, absent } = audience(context, input);
+    await needScheduler(context);
+
+    const deliveries = [...absent];
+    const progress = throttled(context, 'Broadcasting');
+    const queue = tasks.values();
+    const work = async (): Promise<void> => {
+      for (const task of queue) {
+        const failed = (error: unknown): Delivery => ({
+          task_id: task.id,
+          name: task.name,
+          index: task.index ?? null,
+          confirmed: false,
+          reply: null,
+          error: messageOf(error),
+        });
+        deliveries.push(
+          await recipientOf(context, task)
+            .then((to) => deliver(context, to, input))
+            .catch(failed),
+        );
+        progress(deliveries.length - absent.length, tasks.length);
+      }
+    };
+    await Promise.all(
+      Array.from({ length: Math.min(tasks.length, 'file' in input.payload ? FILES_AT_ONCE : TEXTS_AT_ONCE) }, work),
+    );
+
+    deliveries.sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
+    const silent = deliveries.filter((delivery) => delivery.error !== null).map((delivery) => delivery.name ?? '');
+    const reached = `Reached ${silent.length > 0 ? `${deliveries.length - silent.length} of ` : ''}${count(deliveries.length, 'task')}.`;
+    return { deliveries, message: silent.length > 0 ? `${reached} No answer from ${listSome(silent, 10)}.` : reached };
+  },
+};

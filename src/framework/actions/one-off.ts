@@ -1,0 +1,80 @@
+// What `run` and `accept` share: one instance, and a client that waits for it.
+import { statSync } from 'node:fs';
+import { invalid, MesosError } from '../../mesos/errors.js';
+import { checkJob } from '../../mesos/job-check.js';
+import type { JobSpec } from '../../mesos/job.js';
+import { isDoubtfulState } from '../../mesos/task-states.js';
+import { needScheduler } from '../context.js';
+import { checkPlaceable } from '../placement/place.js';
+import type { Job, OwnTask } from '../state/state.js';
+import { EVICTED } from '../subscription.js';
+import type { ActionContext, Handler } from './handler.js';
+
+export const ONE_OFF_PATIENCE_MS = 60_000;
+const QUIET_WAIT_MS = 2000;
+
+export function checkSubmittable(spec: JobSpec): void {
+  checkJob(spec);
+  checkPlaceable(spec);
+  const missing = spec.upload?.find((path) => !statSync(path, { throwIfNoEntry: false })?.isFile());
+  if (missing !== undefined) throw invalid(`Cannot upload ${missing}: it is not a file.`);
+}
+
+/** Waits until the instance's task has reported, or with `running` until it runs, or until it is over. */
+export async function awaitStart(
+  { framework, signal, send }: ActionContext,
+  key: string,
+  running: boolean,
+): Promise<OwnTask> {
+  const { state, store, changes, launcher } = framework;
+  const job = state.jobs.get(key) as Job;
+  const started = Date.now();
+  let said: string | undefined;
+  return changes.until(() => {
+    const instance = job.instances[0];
+    const task = state.tasks.get(instance?.taskId ?? '');
+    if (
+      task &&
+      (task.ended ||
+        isDoubtfulState(task.state) ||
+        (running ? task.launchSeq !== undefined && task.state !== 'TASK_STARTING' : task.heard))
+    )
+      return task;
+    if (state.evicted) throw new MesosError('refused', EVICTED);
+    if (store.journal.failure) throw store.journal.failure;
+    if (!task && job.cancelled) throw new MesosError('failed', gaveUp(job));
+    const why = Date.now() - started > QUIET_WAIT_MS ? launcher.waitingFor(job) : undefined;
+    if (why && why !== said) void send({ message: `Waiting: ${(said = why).replace(/^an offer/, 'for an offer')}` });
+    return undefined;
+  }, signal);
+}
+
+function gaveUp({ failure, spec }: Job): string {
+  if (failure === undefined) return `${spec.id} was cancelled before it was launched.`;
+  if (failure.startsWith('an offer')) return `Gave up on ${spec.id}: no${failure.slice('an'.length)} came.`;
+  return `Gave up on ${spec.id}: ${failure}.`;
+}
+
+export const run: Handler<'run'> = {
+  async run(context, { token, job, host, giveUpMs = ONE_OFF_PATIENCE_MS, executorUri }) {
+    const { framework, names } = context;
+    const spec = { ...job, instances: 1 };
+    if (!framework.state.jobs.has(token)) {
+      checkSubmittable(spec);
+      await needScheduler(context);
+      const agent = host !== undefined && framework.cluster.loaded ? names.agent(host) : undefined;
+      const where = agent ? (agent.hostname === host ? host : agent.id) : host;
+      framework.store.record({
+        kind: 'submit',
+        key: token,
+        spec,
+        oneOff: true,
+        agent: where,
+        giveUpAt: Date.now() + giveUpMs,
+        executorUri,
+      });
+    }
+    const task = await awaitStart(context, token, false);
+    return { task: framework.taskRow(task), message: `Launched ${task.name} on ${task.hostname}.` };
+  },
+};

@@ -1,0 +1,117 @@
+// The smaller scheduler actions.
+import { MesosError } from '../../mesos/errors.js';
+import { formatSummary } from '../../mesos/resource-summary.js';
+import { count, listSome } from '../../mesos/text.js';
+import type { ActionInput } from '../../rpc/actions.js';
+import type { ExecutorRow, PreemptionRow } from '../../rpc/rows.js';
+import { awaitNames, needFrameworkOrCluster, needScheduler, type Context } from '../context.js';
+import { match, notFound } from '../naming.js';
+import { liveTasks } from '../state/state.js';
+import type { Handler } from './handler.js';
+
+const ANSWER_PATIENCE_MS = 30_000;
+
+export const reconcile: Handler<'reconcile'> = {
+  async run(context, input) {
+    const { framework, names, signal } = context;
+    const { reconciler } = framework;
+    await awaitNames(context, input.tasks ?? []);
+    const named = input.tasks?.length ? input.tasks.map((name) => names.ownTask(name, 'reconcile it')) : undefined;
+    await needScheduler(context);
+    const tasks = named ?? liveTasks(framework.state);
+    if (named) reconciler.ask(named);
+    else reconciler.askAboutAll();
+    const silent = () => tasks.filter((task) => !task.ended && reconciler.unanswered.has(task));
+    await framework.changes.within(
+      ANSWER_PATIENCE_MS,
+      () => reconciler.unanswered.size === 0 || (named && silent().length === 0),
+      signal,
+    );
+    if (silent().length > 0)
+      throw new MesosError(
+        'failed',
+        `The master has not answered for ${listSome(silent().map((task) => task.name))} yet. The daemon keeps asking.`,
+      );
+    return { tasks: tasks.length, message: `Reconciled ${count(tasks.length, 'task')} with the master.` };
+  },
+};
+
+async function executorNamed(
+  context: Context,
+  { executor: name, agent }: ActionInput<'shutdown'>,
+): Promise<ExecutorRow> {
+  const { names, lists } = context;
+  await needFrameworkOrCluster(context);
+  const agentId = agent === undefined ? undefined : names.agent(agent).id;
+  const rows = (await lists.facts.executors(false, false)).filter((row) => (agentId ?? row.agent_id) === row.agent_id);
+  const naming = {
+    noun: 'executor',
+    id: (row: ExecutorRow) => row.id,
+    name: (row: ExecutorRow) => row.name,
+    describe: (row: ExecutorRow) => `--agent ${row.hostname}`,
+  };
+  // A task's name stands for its executor.
+  const task = match(name, rows, naming) ? undefined : names.matchOwnTask(name)?.get();
+  const found = task
+    ? rows.find((row) => row.id === (task.executorId ?? task.id) && row.agent_id === task.agentId)
+    : match(name, rows, naming)?.get();
+  if (!found) throw notFound('executor', name, 'executors');
+  return found;
+}
+
+export const shutdown: Handler<'shutdown'> = {
+  async run(context, input) {
+    const { framework, signal } = context;
+    const { id, agent_id: agentId, hostname } = await executorNamed(context, input);
+    const driver = await needScheduler(context);
+    const tasks = (framework.state.liveByAgent.get(agentId) ?? []).filter(
+      (task) => (task.executorId ?? task.id) === id,
+    );
+    await driver.shutdown({ agentId, executorId: id });
+    const ended = await framework.changes.within(ANSWER_PATIENCE_MS, () => tasks.every((task) => task.ended), signal);
+    if (!ended)
+      throw new MesosError('failed', `The executor ${id} was told to shut down, but its tasks have not ended.`);
+    return {
+      message: `Shut down the executor ${id} on ${hostname ?? agentId}${tasks.length > 0 ? `, with ${count(tasks.length, 'task')}` : ''}.`,
+    };
+  },
+};
+
+function negotiable({ names }: Context, name: string): PreemptionRow {
+  const row = names.matchPreemption(name)?.get();
+  if (!row) throw notFound('preemption', name, 'preemptions');
+  if (row.kind === 'strict')
+    throw new MesosError('refused', `${row.id} is strict: the cluster takes these tasks whatever we say.`);
+  return row;
+}
+
+export const answerPreemption: Handler<'answerPreemption'> = {
+  async plan(context, input) {
+    const row = negotiable(context, input.preemption);
+    const accepting = input.answer === 'accept';
+    return {
+      question: accepting
+        ? `Leave ${row.hostname}, freeing ${formatSummary(row.resources)}?`
+        : `Stay on ${row.hostname}?`,
+      details: [
+        accepting
+          ? "A job's tasks are replaced elsewhere first. Other tasks are killed."
+          : 'The operator may take the machine down all the same.',
+      ],
+      tasks: row.task_ids.flatMap((id) => context.framework.state.tasks.get(id) ?? []),
+      input: { ...input, preemption: row.id },
+    };
+  },
+  async run(context, input) {
+    await needScheduler(context);
+    const { id, hostname, task_ids: tasks, answer } = negotiable(context, input.preemption);
+    const accepting = input.answer === 'accept';
+    if (!accepting && answer === 'accepted')
+      throw new MesosError('refused', `${id} was accepted, and its tasks are already leaving.`);
+    context.framework.preemptions.answer(id, accepting ? 'accepted' : 'declined');
+    const message = accepting
+      ? `Accepted: vacating ${count(tasks.length, 'task')} from ${hostname}.`
+      : `Declined: ${count(tasks.length, 'task')} will stay on ${hostname}.`;
+    return { preemption: negotiable(context, id), message };
+  },
+};

@@ -1,0 +1,207 @@
+// Every framework, agent and task, as the operator API tells of them. None of it is stored.
+import type { FrameworkInfo, master, Task, TaskStatus } from '../../generated/types.js';
+import { isDoubtfulState } from '../../mesos/task-states.js';
+import { EventLog } from '../state/event-log.js';
+import { Ring } from '../state/ring.js';
+import { applyReport, endsTask, KEPT_ENDED_TASKS, reportOf, updateEvent, type Report } from '../state/task-record.js';
+import { Agents } from './agents.js';
+import { taskRecordOf, type ClusterTask, type FrameworkRecord } from './records.js';
+
+type Listed = master.Response.GetFrameworks.Framework;
+
+/** What a whole new state has named so far. The rest has gone meanwhile. */
+interface Loading {
+  agents: Set<string>;
+  frameworks: Set<FrameworkRecord>;
+  /** The tasks from before that it has not named yet. */
+  unconfirmed: Set<ClusterTask>;
+  unreachableSince: Map<string, number | undefined>;
+}
+
+export class ClusterState {
+  readonly agents = new Agents();
+  readonly frameworks = new Map<string, FrameworkRecord>();
+  /** Those of every framework. They start from the clock, so their numbers rise across the daemon's restarts. */
+  readonly events = new EventLog(Date.now() * 1000);
+  private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
+  private loading: Loading | undefined;
+
+  frameworkName = (id: string): string => this.frameworks.get(id)?.info.name || id;
+
+  task(frameworkId: string, taskId: string): ClusterTask | undefined {
+    return this.frameworks.get(frameworkId)?.tasks.get(taskId);
+  }
+
+  allTasks(): ClusterTask[] {
+    const tasks: ClusterTask[] = [];
+    for (const framework of this.frameworks.values()) for (const task of framework.tasks.values()) tasks.push(task);
+    return tasks;
+  }
+
+  beginLoad(): void {
+    const live = this.allTasks().filter((task) => !task.ended);
+    this.loading = {
+      agents: new Set(),
+      frameworks: new Set(),
+      unconfirmed: new Set(live),
+      unreachableSince: new Map(),
+    };
+  }
+
+  loadPart(
+    { get_agents: agents, get_frameworks: frameworks, get_tasks: tasks }: master.Response.GetState,
+    at: number,
+  ): void {
+    const loading = this.loading as Loading;
+    for (const agent of agents?.agents ?? []) loading.agents.add(this.agents.put(agent, at).id);
+    // After a failover these have yet to register again. That is no loss, unless the master later says so.
+    for (const { id, hostname } of agents?.recovered_agents ?? []) {
+      if (id && loading.agents.add(id.value)) this.agents.ensure(id.value).hostname = hostname;
+    }
+    for (const framework of frameworks?.frameworks ?? []) loading.frameworks.add(this.putFramework(framework));
+    for (const { framework_info: info } of frameworks?.completed_frameworks ?? [])
+      this.describeFramework(info).removed = true;
+    for (const task of tasks?.completed_tasks ?? []) this.putTask(task, undefined, true);
+    for (const task of [...(tasks?.pending_tasks ?? []), ...(tasks?.tasks ?? [])]) this.putTask(task, undefined);
+    for (const task of tasks?.unreachable_tasks ?? []) {
+      this.putTask(task, undefined, false);
+      const last = task.statuses?.at(-1);
+      loading.unreachableSince.set(task.agent_id.value, last && reportOf(last).unreachableAt);
+    }
+  }
+
+  endLoad(at: number): void {
+    const { agents, frameworks, unconfirmed, unreachableSince } = this.loading as Loading;
+    this.loading = undefined;
+    for (const [id, since] of unreachableSince) if (!agents.has(id)) this.agents.markLost(id, 'unreachable', since);
+    // An agent that only ended tasks name was never seen, so it is not mourned.
+    if (this.agents.announcing) this.markUnlistedLost(agents, at);
+    for (const task of unconfirmed) this.dropTask(task);
+    for (const framework of this.frameworks.values()) {
+      if (!frameworks.has(framework)) this.removeFramework(framework);
+    }
+    this.agents.announcing = true;
+  }
+
+  /** `GET_AGENTS` just stops listing an agent that is lost. */
+  markUnlistedLost(listed: ReadonlySet<string>, at: number): void {
+    for (const id of this.agents.byId.keys()) if (!listed.has(id)) this.agents.markLost(id, 'unreachable', at);
+  }
+
+  apply(event: master.Event, at: number): void {
+    if (event.task_updated) this.updateTask(event.task_updated, at);
+    else if (event.task_added) this.announce(this.putTask(event.task_added.task, at), at);
+    else if (event.agent_added) this.agents.put(event.agent_added.agent, at);
+    else if (event.agent_removed) this.agents.markLost(event.agent_removed.agent_id.value, 'gone', at);
+    else if (event.framework_added) this.putFramework(event.framework_added.framework);
+    else if (event.framework_updated) this.putFramework(event.framework_updated.framework);
+    else if (event.framework_removed)
+      this.removeFramework(this.describeFramework(event.framework_removed.framework_info));
+  }
+
+  /** The updates that a master makes when it gives an agent up are the first word of that, and often the only one. */
+  inferAgentLoss(agentId: string, report: Report, at: number): void {
+    if (report.unreachableAt !== undefined) this.agents.markLost(agentId, 'unreachable', report.unreachableAt);
+    else if (report.reason?.startsWith('REASON_AGENT_REMOVED') && report.state !== 'TASK_DROPPED') {
+      this.agents.markLost(agentId, report.state === 'TASK_UNREACHABLE' ? 'unreachable' : 'gone', at);
+    }
+  }
+
+  private ensureFramework(id: string): FrameworkRecord {
+    let framework = this.frameworks.get(id);
+    if (!framework) {
+      framework = {
+        id,
+        info: { name: '', user: '' },
+        connected: false,
+        active: false,
+        removed: false,
+        tasks: new Map(),
+      };
+      this.frameworks.set(id, framework);
+    }
+    return framework;
+  }
+
+  private describeFramework(info: FrameworkInfo): FrameworkRecord {
+    return Object.assign(this.ensureFramework(info.id?.value ?? ''), { info });
+  }
+
+  private putFramework({ framework_info: info, connected, active }: Listed): FrameworkRecord {
+    return Object.assign(this.describeFramework(info), { connected, active, removed: false });
+  }
+
+  private removeFramework(framework: FrameworkRecord): void {
+    Object.assign(framework, { removed: true, connected: false, active: false });
+    for (const task of framework.tasks.values()) if (!task.ended) this.dropTask(task);
+    if (framework.tasks.size === 0) this.frameworks.delete(framework.id);
+  }
+
+  private putTask(listed: Task, seenAt: number | undefined, ended?: boolean): ClusterTask {
+    const framework = this.ensureFramework(listed.framework_id.value);
+    const agentId = this.agents.byId.get(listed.agent_id.value)?.id ?? listed.agent_id.value;
+    const task = taskRecordOf(listed, { frameworkId: framework.id, agentId }, seenAt);
+    task.ended = ended ?? task.ended;
+
+    const known = framework.tasks.get(task.id);
+    // An id may be used again once its task has ended.
+    if (known && ended === true && (known.ended || !this.loading?.unconfirmed.has(known))) return known;
+    if (known) {
+      this.loading?.unconfirmed.delete(known);
+      this.leaveAgent(known);
+      if (!known.ended) task.createdAt = known.createdAt ?? task.createdAt;
+    }
+    framework.tasks.set(task.id, task);
+    if (task.ended) this.keepEnded(task);
+    else this.joinAgent(task);
+    return task;
+  }
+
+  private updateTask({ framework_id: frameworkId, status, state }: master.Event.TaskUpdated, at: number): void {
+    const task = this.task(frameworkId.value, status.task_id.value);
+    const report = reportOf(status);
+    const agentId = task?.agentId ?? status.agent_id?.value;
+    if (agentId !== undefined) this.inferAgentLoss(agentId, report, at);
+    if (!task) return;
+    if (task.ended) return this.explainEnd(task, status);
+    applyReport(task, state === status.state ? report : { state }, at);
+    if (isDoubtfulState(task.state) && !endsTask(report)) task.ended = false;
+    if (task.ended) {
+      this.leaveAgent(task);
+      this.keepEnded(task);
+    }
+    this.announce(task, at);
+  }
+
+  /** The state can run ahead of the status that carries the exit code. */
+  private explainEnd(task: ClusterTask, { state, reason, message }: TaskStatus): void {
+    if (state === task.state) Object.assign(task, { reason, message });
+  }
+
+  private announce(task: ClusterTask, at: number): void {
+    this.events.add(at, updateEvent(task, this.agents.byId.get(task.agentId)?.hostname, undefined));
+  }
+
+  private joinAgent(task: ClusterTask): void {
+    const agent = this.agents.ensure(task.agentId);
+    agent.tasks = agent.tasks.concat(task);
+  }
+
+  private leaveAgent(task: ClusterTask): void {
+    const agent = this.agents.byId.get(task.agentId);
+    if (agent) agent.tasks = agent.tasks.filter((other) => other !== task);
+  }
+
+  private keepEnded(task: ClusterTask): void {
+    const dropped = this.endedTasks.push(task);
+    if (dropped) this.dropTask(dropped);
+  }
+
+  private dropTask(task: ClusterTask): void {
+    const framework = this.frameworks.get(task.frameworkId);
+    if (framework?.tasks.get(task.id) !== task) return;
+    if (!task.ended) this.leaveAgent(task);
+    framework.tasks.delete(task.id);
+    if (framework.removed && framework.tasks.size === 0) this.frameworks.delete(framework.id);
+  }
+}

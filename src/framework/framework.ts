@@ -1,0 +1,232 @@
+// Our framework: the parts, and which event goes to which.
+import { MasterConnection } from '../client/connection.js';
+import { OperatorClient } from '../client/operator-client.js';
+import type { SchedulerDriver } from '../client/scheduler-driver.js';
+import type { MasterInfo, TaskStatus } from '../generated/types.js';
+import type { ConnectionOptions } from '../mesos/connection.js';
+import { exitCodeOfWaitStatus } from '../mesos/exit-codes.js';
+import type { AgentRow, JobRow, TaskRow } from '../rpc/rows.js';
+import type { Changes } from './changes.js';
+import type { AgentChange } from './cluster/agents.js';
+import { ClusterWatch } from './cluster/cluster-watch.js';
+import type { AgentRecord } from './cluster/records.js';
+import { Killer } from './killer.js';
+import { LaunchSender, type FileHost } from './launch-sender.js';
+import { Launcher } from './launcher.js';
+import { Messenger } from './messenger.js';
+import { OfferPolicy } from './offer-policy.js';
+import { Preemptions } from './preemptions.js';
+import { Reconciler } from './reconciler.js';
+import { agentRow, isOwn, jobRow, taskRow } from './rows.js';
+import { executorKey, hasLiveWork, type Job, type OwnTask, type State } from './state/state.js';
+import type { TaskRecord } from './state/task-record.js';
+import type { Store } from './store.js';
+import { Subscription } from './subscription.js';
+import { UpdateIntake } from './update-intake.js';
+
+const TICK_MS = 1000;
+
+export interface FrameworkOptions {
+  name: string;
+  /** The cluster's address, fit to show. */
+  label: string;
+  connection: ConnectionOptions;
+  store: Store;
+  changes: Changes;
+  files: FileHost;
+  hasClients(): boolean;
+  onSubscribed(): void;
+}
+
+export class Framework {
+  readonly store: Store;
+  readonly state: State;
+  readonly changes: Changes;
+  readonly connection: MasterConnection;
+  readonly cluster: ClusterWatch;
+  readonly subscription: Subscription;
+  readonly launcher: Launcher;
+  readonly offers: OfferPolicy;
+  readonly reconciler: Reconciler;
+  readonly preemptions: Preemptions;
+  readonly messenger: Messenger;
+  closed = false;
+  private readonly killer: Killer;
+  private readonly intake: UpdateIntake;
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private readonly stopListening: () => void;
+  private seen = { killsAsked: 0, instancesQueued: 0, readyJobs: 0, relayedSeq: 0 };
+
+  constructor(readonly options: FrameworkOptions) {
+    const { store, changes, files } = options;
+    this.store = store;
+    this.state = store.state;
+    this.changes = changes;
+    this.connection = new MasterConnection(options.connection);
+    this.cluster = new ClusterWatch(
+      new OperatorClient(this.connection),
+      changes,
+      () => options.hasClients() || hasLiveWork(this.state),
+    );
+    this.subscription = new Subscription(this.connection, options.name, store, changes, {
+      wire: (driver) => this.wire(driver),
+      connected: (master) => this.onConnected(master),
+      disconnected: () => this.onDisconnected(),
+    });
+    const sender = new LaunchSender(store, this.subscription, files);
+    this.launcher = new Launcher(store, this.cluster.state, sender);
+    this.offers = new OfferPolicy(store, this.subscription, this.cluster, this.launcher, changes);
+    this.reconciler = new Reconciler(store, this.subscription, sender);
+    this.killer = new Killer(store, this.subscription, sender);
+    this.preemptions = new Preemptions(store, this.subscription, changes);
+    this.messenger = new Messenger(store, this.subscription);
+    this.intake = new UpdateIntake(store, this.cluster.state, files);
+
+    sender.onDoubt = (ids) => this.reconciler.ask(ids.flatMap((id) => this.state.tasks.get(id) ?? []));
+    this.launcher.avoid = () => this.preemptions.vacating();
+    this.intake.onUpdate = (task, status, changed) => this.onUpdate(task, status, changed);
+    this.cluster.state.agents.onChange = (change, agent) => this.onAgentChanged(change, agent);
+    this.cluster.state.agents.ownTasksOn = (id) => this.state.liveByAgent.get(id) ?? [];
+    this.seen.relayedSeq = store.storedSeq;
+    store.onStored = () => this.relayEvents();
+    this.stopListening = changes.listen(() => this.followIntents());
+  }
+
+  hostnameOf(task: TaskRecord): string | undefined {
+    return (isOwn(task) ? task.hostname : undefined) ?? this.cluster.state.agents.byId.get(task.agentId)?.hostname;
+  }
+
+  frameworkNameOf(task: TaskRecord): string {
+    return isOwn(task)
+      ? (this.state.adopted?.name ?? this.options.name)
+      : this.cluster.state.frameworkName(task.frameworkId);
+  }
+
+  tasksOn(agent: AgentRecord): readonly TaskRecord[] {
+    return this.cluster.loaded ? agent.tasks : (this.state.liveByAgent.get(agent.id) ?? []);
+  }
+
+  readonly taskRow = (task: TaskRecord): TaskRow => taskRow(task, this.hostnameOf(task), this.frameworkNameOf(task));
+
+  readonly agentRow = (agent: AgentRecord): AgentRow => agentRow(agent, this.tasksOn(agent));
+
+  readonly jobRow = (job: Job): JobRow => jobRow(job, this.launcher.waitingFor(job));
+
+  /** Leaves the framework and its tasks as they are. */
+  async close(): Promise<void> {
+    this.closed = true;
+    clearInterval(this.ticker);
+    this.stopListening();
+    this.cluster.close();
+    this.messenger.close();
+    await this.subscription.stop();
+    await this.connection.close();
+  }
+
+  private wire(driver: SchedulerDriver): void {
+    driver
+      .on('statusUpdate', (status) => this.intake.receive(driver, status))
+      .on('offers', (offers) => this.offers.receive(offers))
+      .on('offerRescinded', (id) => this.offers.pool.rescind(id))
+      .on('inverseOffers', (offers) => offers.forEach((offer) => this.preemptions.receive(offer)))
+      .on('inverseOfferRescinded', (id) => this.preemptions.rescind(id))
+      .on('operationUpdate', (status) => void driver.acknowledgeOperation(status).catch(() => {}))
+      .on('frameworkMessage', ({ agentId, executorId, data }) => this.messenger.receive(agentId, executorId, data))
+      .on('agentLost', (id) => this.cluster.state.agents.markLost(id, 'unreachable', Date.now()))
+      .on('executorLost', ({ agentId, executorId, status }) => this.onExecutorLost(agentId, executorId, status));
+  }
+
+  private onConnected(master: MasterInfo | undefined): void {
+    this.cluster.state.agents.announcing ||= this.cluster.phase !== 'loading';
+    this.reconciler.askAboutAll();
+    this.killer.forgetSent();
+    this.killer.sendDue();
+    this.preemptions.onConnected();
+    if (this.subscription.driver) this.offers.tap.connect(this.subscription.driver, master);
+    this.options.onSubscribed();
+  }
+
+  private onDisconnected(): void {
+    this.offers.pool.clear();
+    this.preemptions.onDisconnected();
+  }
+
+  private onUpdate(task: OwnTask, status: TaskStatus, changed: boolean): void {
+    this.reconciler.heardOf(task, status.state);
+    // Somebody may be waiting for the answer, even if it is no news.
+    if (!changed) return this.changes.wake();
+    if (task.reason !== undefined) this.preemptions.onTaskChanged(task);
+    if (task.ended) this.messenger.onTaskEnded(task);
+    if (task.reason === 'REASON_AGENT_REREGISTERED' && this.cluster.phase !== 'live')
+      this.cluster.state.agents.markBack(task.agentId, Date.now());
+  }
+
+  private onExecutorLost(agentId: string, executorId: string, status: number | undefined): void {
+    const key = executorKey(agentId, executorId);
+    if (this.state.sharedExecutors.has(key)) this.store.record({ kind: 'executor', key });
+    // The built-in executor leaves with each task, which is no news.
+    if (status === 0 && this.state.tasks.get(executorId)?.executor === 'built-in') return;
+    const known = status !== undefined && status >= 0;
+    this.store.note({
+      type: 'executor_lost',
+      executor_id: executorId,
+      agent_id: agentId,
+      hostname: this.cluster.state.agents.byId.get(agentId)?.hostname ?? null,
+      status: known ? status : null,
+      exit_code: known ? exitCodeOfWaitStatus(status) : null,
+    });
+  }
+
+  private onAgentChanged(type: AgentChange, agent: AgentRecord): void {
+    const tasks = this.state.liveByAgent.get(agent.id) ?? [];
+    agent.hostname ??= tasks[0]?.hostname;
+    this.store.note({ type, ...this.agentRow(agent), agent_id: agent.id, task_ids: tasks.map((task) => task.id) });
+    if (type === 'agent_back') this.reconciler.ask(tasks);
+  }
+
+  /** Our events belong in the whole cluster's too. Task updates get there from the operator stream, while it runs. */
+  private relayEvents(): void {
+    const { relayedSeq } = this.seen;
+    this.seen.relayedSeq = this.store.storedSeq;
+    for (const event of this.state.events.between(relayedSeq, this.store.storedSeq)) {
+      if (event.type === 'task_update' && this.cluster.phase === 'live') continue;
+      const { seq: _seq, time, ...body } = event;
+      this.cluster.state.events.add(Date.parse(time), body);
+    }
+  }
+
+  /** The reducer only notes what is to be done. This is where it starts. */
+  private followIntents(): void {
+    const { killsAsked, instancesQueued } = this.state;
+    if (killsAsked !== this.seen.killsAsked) this.killer.sendDue();
+    if (instancesQueued !== this.seen.instancesQueued) this.lookForOffers();
+    Object.assign(this.seen, { killsAsked, instancesQueued });
+    this.offers.tap.update();
+  }
+
+  private lookForOffers(): void {
+    this.offers.placeWaitingJobs();
+    this.seen.readyJobs = this.launcher.readyJobs().length;
+    if (this.seen.readyJobs > 0) this.offers.tap.renewWish();
+  }
+
+  private tick(): void {
+    const now = Date.now();
+    for (const job of this.state.waitingJobs) {
+      if (job.giveUpAt !== undefined && now > job.giveUpAt && job.instances[0]?.failures === 0) {
+        this.store.record({ kind: 'cancel', job: job.key, failure: this.launcher.waitingFor(job) });
+      }
+    }
+    if (!this.subscription.driver) return;
+    this.reconciler.tick(now);
+    this.killer.sendDue();
+    this.preemptions.tick(now);
+    if (this.state.waitingJobs.size === 0) return;
+    // A retry's wait may be over, or what a job waits for may have changed.
+    const readyJobs = this.launcher.readyJobs().length;
+    if (readyJobs > this.seen.readyJobs) this.lookForOffers();
+    else this.offers.placeWaitingJobs();
+    this.seen.readyJobs = readyJobs;
+    this.changes.notify();
+  }
+}

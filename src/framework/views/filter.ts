@@ -1,0 +1,47 @@
+// The filter language of `/` and `--filter`: bare words, `field:value`, and `!` before either.
+import { invalid } from '../../mesos/errors.js';
+import { quote } from '../../mesos/text.js';
+
+type Texts = readonly (string | null | undefined)[];
+
+export interface Searchable<Item> {
+  /** Where a bare word is looked for. */
+  words(item: Item): Texts;
+  /** The values that `name:` may match. */
+  field(item: Item, name: string): Texts;
+}
+
+const MAX_WILDCARDS = 4;
+
+const escape = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+function wholeValues(alternatives: string): RegExp {
+  const patterns = alternatives.split(',').map((value) => {
+    const parts = value.split(/\*+/);
+    // Each one multiplies the work of a failed match.
+    if (parts.length > MAX_WILDCARDS + 1) throw invalid(`${quote(value)} has more than ${MAX_WILDCARDS} wildcards.`);
+    return parts.map(escape).join('.*');
+  });
+  return new RegExp(`^(?:${patterns.join('|')})$`, 'is');
+}
+
+function compileTerm<Item>(term: string, view: Searchable<Item>): (item: Item) => boolean {
+  if (term.length > 1 && term.startsWith('!')) {
+    const matches = compileTerm(term.slice(1), view);
+    return (item) => !matches(item);
+  }
+  const unquote = (text: string): string => text.replaceAll('"', '');
+  const [, name, value] = /^([\w@./-]+):(.*)$/s.exec(term) ?? [];
+  const pattern = name === undefined ? new RegExp(escape(unquote(term)), 'i') : wholeValues(unquote(value ?? ''));
+  const found = (texts: Texts): boolean => texts.some((text) => typeof text === 'string' && pattern.test(text));
+  return name === undefined ? (item) => found(view.words(item)) : (item) => found(view.field(item, name));
+}
+
+/** Undefined for a filter that lets everything through. */
+export function compileFilter<Item>(
+  filter: string | undefined,
+  view: Searchable<Item>,
+): ((item: Item) => boolean) | undefined {
+  const terms = (filter?.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []).map((term) => compileTerm(term, view));
+  return terms.length === 0 ? undefined : (item) => terms.every((matches) => matches(item));
+}

@@ -1,0 +1,53 @@
+// Filtering and sorting in slices, so that acknowledgements and other clients never wait for a large list.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+export type SortValue = string | number | undefined;
+
+const SLICE = 8192;
+
+export async function filterSliced<Item>(items: Item[], matches: (item: Item) => boolean): Promise<Item[]> {
+  const kept: Item[] = [];
+  for (let index = 0; index < items.length; index++) {
+    if (index > 0 && index % SLICE === 0) await nextTurn();
+    if (matches(items[index] as Item)) kept.push(items[index] as Item);
+  }
+  return kept;
+}
+
+/** Pads numbers, so that `web-2` sorts before `web-10` by plain comparison, which is far quicker than a collator. */
+const natural = (text: string): string => text.toLowerCase().replaceAll(/\d+/g, (digits) => digits.padStart(8, '0'));
+
+/** Stable. Missing values come last. */
+export async function sortSliced<Item>(
+  items: Item[],
+  valueOf: (item: Item) => SortValue,
+  descending: boolean,
+): Promise<Item[]> {
+  const values: SortValue[] = [];
+  const compare = (a: number, b: number): number => {
+    const [x, y] = [values[a], values[b]];
+    if (x === y) return 0;
+    if (x === undefined || y === undefined) return x === undefined ? 1 : -1;
+    return x < y === descending ? 1 : -1;
+  };
+
+  let runs: number[][] = [];
+  for (let start = 0; start < items.length; start += SLICE / 2) {
+    if (start > 0) await nextTurn();
+    const run = items.slice(start, start + SLICE / 2).map((item) => {
+      const value = valueOf(item);
+      return values.push(typeof value === 'string' ? natural(value) : value) - 1;
+    });
+    runs.push(run.sort(compare));
+  }
+  while (runs.length > 1) {
+    const merged: number[][] = [];
+    for (let index = 0; index < runs.length; index += 2) {
+      await nextTurn();
+      // The built-in sort finds the two runs, and only merges them.
+      merged.push((runs[index] ?? []).concat(runs[index + 1] ?? []).sort(compare));
+    }
+    runs = merged;
+  }
+  return (runs[0] ?? []).map((index) => items[index] as Item);
+}
