@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { emitCodecs } from './codecs.js';
 import { descendants, isEnum, isMessage, loadSchema, scalarKind, shortName } from './schema.js';
-import { emitTypes } from './types.js';
+import { emitMesosTypes, emitTypes } from './types.js';
 
 /** The table that JSON is checked against. It is a string, because JSON.parse beats a literal of this size. */
 function emitTable(root) {
@@ -24,7 +24,7 @@ export function generate(project) {
   const root = loadSchema(join(project, 'proto'));
   const folder = join(project, 'src/generated');
   mkdirSync(folder, { recursive: true });
-  const files = { 'types.ts': emitTypes(root), 'codecs.ts': emitCodecs(root), 'schema.ts': emitTable(root) };
+  const files = { 'types.ts': emitTypes(root), 'mesos-types.ts': emitMesosTypes(root), 'codecs.ts': emitCodecs(root), 'schema.ts': emitTable(root) };
   for (const [name, text] of Object.entries(files)) {
     writeFileSync(join(folder, name), `// Generated from proto/ by scripts/codegen. Do not edit.\n${text}\n`);
   }

@@ -30,3 +30,9 @@ export function emitTypes(root) {
   const nodes = [...root.lookup('mesos.v1').nestedArray, root.lookup('google.protobuf.Duration'), ...ours];
   return ["import type * as self from './types.js';", ...nodes.flatMap(declare)].join('\n');
 }
+
+/** What the library exports: Mesos's own types, without those of our formats. */
+export function emitMesosTypes(root) {
+  const names = root.lookup('mesos.v1').nestedArray.map((node) => node.name);
+  return `export type { Duration, ${names.join(', ')} } from './types.js';`;
+}

@@ -5,7 +5,7 @@ import { fromNanoseconds } from '../mesos/durations.js';
 import { abortError, invalid, MesosError, messageOf } from '../mesos/errors.js';
 import { within } from '../mesos/within.js';
 import { Emitter, type DriverResult, type DriverStatus } from './emitter.js';
-import { ENCODINGS, type ContentType } from './encodings.js';
+import { ENCODINGS } from './encodings.js';
 import { ExecutorLink } from './executor-link.js';
 import { readExecutorSettings, type Environment, type ExecutorSettings } from './executor-settings.js';
 import { ExecutorUpdates } from './executor-updates.js';
@@ -31,7 +31,7 @@ export interface ExecutorEvents {
 export interface ExecutorDriverOptions {
   /** Where the agent's `MESOS_*` variables are: `process.env` by default. */
   env?: Environment;
-  contentType?: ContentType;
+  contentType?: 'protobuf' | 'json';
   /** Aborts the driver. */
   signal?: AbortSignal;
 }
