@@ -1,10 +1,10 @@
 // Generates the codecs and bundles each program into dist/. `--types` adds the library's declarations.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
 import { generate } from './codegen/index.js';
+import { writeDeclarations } from './declarations.js';
 import { writeNotices } from './notices.js';
 import { STAMP, sourceHash } from './stamp.js';
 import { uiBuild } from './ui-build.js';
@@ -114,8 +114,5 @@ writeNotices(
   results.flatMap((result) => Object.keys(result.metafile.inputs)),
 );
 
-if (process.argv.includes('--types')) {
-  const tsc = join(project, 'node_modules/.bin/tsc');
-  execFileSync(tsc, ['--project', 'tsconfig.library.json'], { cwd: project, stdio: 'inherit' });
-}
+if (process.argv.includes('--types')) writeDeclarations(project);
 writeFileSync(join(project, STAMP), hash);

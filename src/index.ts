@@ -25,12 +25,31 @@ export { isFinalState } from './mesos/task-states.js';
 
 // Jobs.
 export { decodeJob, encodeJob } from './client/job-encoding.js';
-export type { ConstraintOperator, JobConstraint, JobContainer, JobExecutor, JobFetch, JobHealthCheck, JobMount, JobPort, JobSidecar, JobSpec, JobVolume } from './mesos/job.js';
+export type {
+  ConstraintOperator,
+  JobConstraint,
+  JobContainer,
+  JobExecutor,
+  JobFetch,
+  JobHealthCheck,
+  JobMount,
+  JobPort,
+  JobSidecar,
+  JobSpec,
+  JobVolume,
+} from './mesos/job.js';
 
 // Messages.
 export { broadcast, toTypedArray, type BroadcastOptions, type BroadcastResult } from './client/messages/broadcast.js';
 export { isChannelFrame, MessageChannel } from './client/messages/channel.js';
-export type { MessageChannelOptions, MessageLabels, MessageSource, ReceivedFile, ReceivedMessage, SendOptions } from './client/messages/channel.js';
+export type {
+  MessageChannelOptions,
+  MessageLabels,
+  MessageSource,
+  ReceivedFile,
+  ReceivedMessage,
+  SendOptions,
+} from './client/messages/channel.js';
 export { channelToExecutor, channelToScheduler, type ChannelOptions } from './client/messages/driver-channels.js';
 
 // The embedded cluster, for tests.

@@ -1,6 +1,14 @@
 // Finds the three centres of integers that are spread over three executors: node scheduler.js
 // Each round broadcasts the centres so far, and reduces the executors' sums and counts to better ones.
-import { broadcast, channelToExecutor, cutResources, parseResources, SchedulerDriver, startLocalCluster, toTypedArray } from 'mesos-ts';
+import {
+  broadcast,
+  channelToExecutor,
+  cutResources,
+  parseResources,
+  SchedulerDriver,
+  startLocalCluster,
+  toTypedArray,
+} from 'mesos-ts';
 
 const WORKERS = 3;
 const numbers = Int32Array.from({ length: 30_000 }, (_, index) => [100, 400, 900][index % 3] + (index % 41) - 20);
@@ -25,7 +33,10 @@ driver.on('offers', async (offers) => {
     const data = new Uint8Array(numbers.slice(channels.size * size, (channels.size + 1) * size).buffer);
     const executor = { executor_id: { value: name }, command, resources: forExecutor.taken };
     channels.set(name, channelToExecutor(driver, { agentId: agent_id.value, executorId: name }));
-    await driver.launch([id.value], [{ name, task_id: { value: name }, agent_id, resources: forTask.taken, executor, data }]);
+    await driver.launch(
+      [id.value],
+      [{ name, task_id: { value: name }, agent_id, resources: forTask.taken, executor, data }],
+    );
   }
 });
 
@@ -37,8 +48,11 @@ async function findCentres() {
       initial: new Float64Array(centres.length * 2),
       reduce: (sums, reply) => toTypedArray(Float64Array, reply).map((value, index) => value + sums[index]),
     });
-    if (failures.size > 0) throw new AggregateError(failures.values(), `No reply from ${[...failures.keys()].join(', ')}`);
-    const better = centres.map((old, at) => (totals[at * 2 + 1] ? Math.round(totals[at * 2] / totals[at * 2 + 1]) : old));
+    if (failures.size > 0)
+      throw new AggregateError(failures.values(), `No reply from ${[...failures.keys()].join(', ')}`);
+    const better = centres.map((old, at) =>
+      totals[at * 2 + 1] ? Math.round(totals[at * 2] / totals[at * 2 + 1]) : old,
+    );
     console.log(`round ${round}: ${better.join(' ')}`);
     if (better.every((centre, at) => centre === centres[at])) return;
     centres = better;
@@ -50,7 +64,10 @@ driver.on('statusUpdate', ({ task_id, state, message }) => {
   if (state !== 'TASK_RUNNING') throw new Error(`${task_id.value}: ${state} ${message}`);
   if (running.has(task_id.value) || running.add(task_id.value).size < WORKERS) return;
   // Not awaited: replies are events too, and the next event waits for this handler.
-  findCentres().then(() => driver.stop(), (error) => driver.abort(error));
+  findCentres().then(
+    () => driver.stop(),
+    (error) => driver.abort(error),
+  );
 });
 
 await driver.start();

@@ -24,7 +24,12 @@ export function generate(project) {
   const root = loadSchema(join(project, 'proto'));
   const folder = join(project, 'src/generated');
   mkdirSync(folder, { recursive: true });
-  const files = { 'types.ts': emitTypes(root), 'mesos-types.ts': emitMesosTypes(root), 'codecs.ts': emitCodecs(root), 'schema.ts': emitTable(root) };
+  const files = {
+    'types.ts': emitTypes(root),
+    'mesos-types.ts': emitMesosTypes(root),
+    'codecs.ts': emitCodecs(root),
+    'schema.ts': emitTable(root),
+  };
   for (const [name, text] of Object.entries(files)) {
     writeFileSync(join(folder, name), `// Generated from proto/ by scripts/codegen. Do not edit.\n${text}\n`);
   }

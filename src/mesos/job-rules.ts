@@ -62,7 +62,12 @@ function* resourceProblems(job: JobSpec): Problems {
     ports.map(({ port }) => port),
     'port',
   );
-  for (const [index, { protocol }] of ports.entries()) {
+  for (const [index, { name = '', protocol }] of ports.entries()) {
+    if (/[^\w.-]/.test(name))
+      yield [
+        ['ports', index, 'name'],
+        `${quote(name)} goes into a variable's name, so use only letters, digits, '-', '_' and '.'.`,
+      ];
     if (protocol !== undefined && !/^(tcp|udp|tcp,udp|udp,tcp)$/i.test(protocol)) {
       yield [['ports', index, 'protocol'], `cannot be ${quote(protocol)}. It takes tcp, udp or udp,tcp.`];
     }

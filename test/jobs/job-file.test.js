@@ -179,6 +179,8 @@ test('an error names the file, the line and the field', () => {
     [yaml('healthChecks:\n- path: /\n  portIndex: 4'), /:5: healthChecks\[0\]\.portIndex is 4/],
     [yaml('upload: [none]'), /:3: upload\[0\] names .*none, but there is no such file/],
     [yaml('---\nid: web\ncmd: serve'), /:4: id 'web' is taken/],
+    [yaml('user:\u00a0me\nmem: 1'), /:3: This line has a no-break space/],
+    [yaml('portDefinitions: [{name: " a"}]'), /:3: portDefinitions\[0\]\.name ' a' goes into/],
     [yaml('user: a: b'), /:3: This is not valid YAML/],
     [['\n{"cmd": "serve"}'], /:2: id is missing/],
     [['[]'], /:1: The file holds no job/],
@@ -192,6 +194,10 @@ test("Go's templates, input and escaped braces are not placeholders", () => {
   const cmd = "docker inspect -f '{{.State}}{{end}}'";
   assert.deepEqual(app({ cmd, input: '{{ x }}' }), { ...web, cmd, input: '{{ x }}' });
   assert.equal(read('{"id": "a", "cmd": "\\u007b{ x }}"}').jobs[0].cmd, '{{ x }}');
+});
+
+test('a no-break space in a shell line gets a warning', () => {
+  assert.match(read({ id: 'a', cmd: 'echo\u00a0hi' }).warnings[0], /the cmd of 'a' has a no-break space/);
 });
 
 test('size, depth and aliases are bounded', () => {

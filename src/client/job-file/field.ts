@@ -4,7 +4,7 @@ import { unknownField, valueProblem } from '../../mesos/job-check.js';
 import { formatPath, type FieldPath, type NumberShape, type Shape } from '../../mesos/job-shape.js';
 import { parseMegabytes } from '../../mesos/sizes.js';
 import { printable } from '../../mesos/text.js';
-import { placeholderIn } from './templates.js';
+import { placeholderIn } from './slips.js';
 import { FileError, type TreeNode } from './tree.js';
 
 const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));

@@ -9,6 +9,7 @@ import { readUserText } from '../../system/user-files.js';
 import { readApp } from './app.js';
 import { Field, Reading } from './field.js';
 import { parseJsonTree } from './json-tree.js';
+import { NO_BREAK_SPACE } from './slips.js';
 import { FileError, type TreeNode } from './tree.js';
 import { parseYamlTree } from './yaml-tree.js';
 
@@ -79,7 +80,12 @@ export function readJobFile(path: string): JobFile {
   try {
     const jobs = readJobs(parse(path, text), reading, dirname(path));
     const ignored = [...reading.ignored].join(', ');
-    return { jobs, warnings: ignored ? [`${name}: mesos-ts does not act on these Marathon fields: ${ignored}.`] : [] };
+    const warnings = ignored ? [`mesos-ts does not act on these Marathon fields: ${ignored}.`] : [];
+    for (const { id, cmd } of jobs) {
+      if (cmd?.includes(NO_BREAK_SPACE))
+        warnings.push(`the cmd of ${quote(id)} has a no-break space, which a shell does not take for a space.`);
+    }
+    return { jobs, warnings: warnings.map((warning) => `${name}: ${warning}`) };
   } catch (error) {
     throw error instanceof FileError ? invalid(`${name}:${error.line}: ${error.message}`) : error;
   }

@@ -2,7 +2,7 @@
 // The package's main file loads its parts in a way that cannot be bundled.
 import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser/lib/esm/main.js';
 import { quote } from '../../mesos/text.js';
-import { syntaxError } from './templates.js';
+import { syntaxError } from './slips.js';
 import { FileError, MAX_DEPTH, tooDeep, type TreeNode } from './tree.js';
 
 const ADVICE: Record<string, string> = {

@@ -12,7 +12,7 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { printable, quote } from '../../mesos/text.js';
-import { syntaxError } from './templates.js';
+import { syntaxError } from './slips.js';
 import { FileError, MAX_DEPTH, tooDeep, type TreeNode } from './tree.js';
 
 /** The parser needs about a kilobyte for each. */
