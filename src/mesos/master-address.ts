@@ -43,10 +43,14 @@ function parseHostPort(text: string, defaultPort: number): { host: string; port:
     throw new Malformed(text === '' ? 'a host is missing' : 'the host or the port is malformed');
   }
   if (/^\d+$/.test(name)) throw new Malformed('a host is missing before the port');
-  if (!URL.canParse(`http://${name}`)) throw new Malformed('the host is malformed');
   const number = Number(port ?? defaultPort);
   if (number < 1 || number > 65535) throw new Malformed('a port is from 1 to 65535');
-  return { host: new URL(`http://${name}`).hostname, port: number };
+  try {
+    // Not URL.canParse, which on Node 20 misreads letters such as é once it has been optimised.
+    return { host: new URL(`http://${name}`).hostname, port: number };
+  } catch {
+    throw new Malformed('the host is malformed');
+  }
 }
 
 /** Takes what people paste from a browser or a script, too: the web UI's `#/…`, or an API's own path. */
@@ -68,13 +72,13 @@ function parseList(spec: string): MasterAddress {
   let login: string | undefined;
   let scheme: MasterEndpoint['scheme'];
   const endpoints = spec.split(',').map((item): MasterEndpoint => {
-    const [, written, user, authority = '', path = ''] =
-      /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^/]*)@)?([^/#]*)([^#]*)/is.exec(item.trim()) ?? [];
+    const [, written, user, authority = '', path = '', fragment = ''] =
+      /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^/]*)@)?([^/#]*)([^#]*)(.*)/is.exec(item.trim()) ?? [];
     const named = written?.toLowerCase();
     if (named !== undefined && named !== 'http' && named !== 'https') {
       throw new Malformed('its scheme is not http, https, zk or file');
     }
-    if (path.includes('@')) throw new Malformed('a slash in its password must be written %2F');
+    if ((path + fragment).includes('@')) throw new Malformed('its password must be percent-encoded');
     if (user?.includes(':')) login = decodeLogin(user);
     else if (user !== undefined && user !== 'master') throw new Malformed('only master@ may come before the host');
     // In `https://a:5050,b:5050` nobody means to send their secret to b in the clear.

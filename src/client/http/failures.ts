@@ -61,6 +61,16 @@ export function cannotReach(peer: string, cause: unknown): MesosError {
   return new MesosError('unreachable', `Cannot reach ${peer}: ${reason}.`, { cause });
 }
 
+/** A server hangs up like this on a client that has TLS wrong, and says nothing of why. */
+export function unanswered(url: URL, cause: unknown, sent: boolean): MesosError {
+  if (NETWORK_REASONS[codeOf(cause) ?? ''] !== CLOSED || !sent) return requestFailure(url.host, cause, sent);
+  const advice =
+    url.protocol === 'https:'
+      ? 'If it wants a client certificate, give --cert and --key'
+      : 'If it uses TLS, write https://';
+  return new MesosError('unreachable', `${url.host} hung up without an answer. ${advice}.`, { cause });
+}
+
 export function requestFailure(peer: string, cause: unknown, sent: boolean): MesosError {
   const error = cannotReach(peer, cause);
   if (!sent) unsent.add(error);

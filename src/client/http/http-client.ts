@@ -2,7 +2,7 @@
 import { Readable } from 'node:stream';
 import { abortError } from '../../mesos/errors.js';
 import { Dialer, type DialOptions } from './dialer.js';
-import { requestFailure } from './failures.js';
+import { cannotReach, unanswered } from './failures.js';
 import { Pipeline } from './pipeline.js';
 import { HttpResponse, parseHeaders } from './response.js';
 import { Agent } from './undici.js';
@@ -73,7 +73,7 @@ export class HttpClient {
           },
           onData: (chunk) => response?.receive(chunk) ?? true,
           onComplete: () => finish(),
-          onError: (error) => finish(requestFailure(peer, error, abort !== undefined)),
+          onError: (error) => finish(response ? cannotReach(peer, error) : unanswered(url, error, abort !== undefined)),
         },
       );
     });
