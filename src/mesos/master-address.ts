@@ -79,6 +79,9 @@ function parseList(spec: string): MasterAddress {
       throw new Malformed('its scheme is not http, https, zk or file');
     }
     if ((path + fragment).includes('@')) throw new Malformed('its password must be percent-encoded');
+    if (login !== undefined && user !== undefined && decodeLogin(user) !== login) {
+      throw new Malformed('its masters must share one login, with the password percent-encoded');
+    }
     if (user?.includes(':')) login = decodeLogin(user);
     else if (user !== undefined && user !== 'master') throw new Malformed('only master@ may come before the host');
     // In `https://a:5050,b:5050` nobody means to send their secret to b in the clear.

@@ -5,7 +5,7 @@ import { printable } from '../../mesos/text.js';
 import type { ActionInput, ActionName, ActionOutput, Progress } from '../../rpc/actions.js';
 import { DaemonClient } from '../../rpc/daemon-client.js';
 import type { Target } from '../../rpc/target.js';
-import { resolveTarget, type GlobalOptions } from './named-master.js';
+import { resolveTarget, type GlobalOptions } from '../target.js';
 import type { Io } from './io.js';
 import { ProgressLine, type ProgressUnit } from './progress.js';
 
@@ -74,7 +74,7 @@ export class CommandContext {
   target(): Promise<Target> {
     return (this.resolved ??= this.io.ui
       ? Promise.resolve(this.io.ui.daemon.target)
-      : resolveTarget(this.options, false));
+      : resolveTarget(this.options, false, { notify: (line) => this.note(line) }));
   }
 
   /** Starts the daemon if it is not running. */

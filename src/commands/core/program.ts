@@ -3,7 +3,7 @@ import { Command, type Option } from 'commander';
 import { invalid } from '../../mesos/errors.js';
 import { quote } from '../../mesos/text.js';
 import { VERSION } from '../../system/build.js';
-import { addGlobalOptions } from './named-master.js';
+import { addGlobalOptions } from '../target.js';
 import { CommandContext, type Options } from './context.js';
 import { endingOf } from './exit.js';
 import type { Io } from './io.js';

@@ -51,6 +51,7 @@ export const COMMANDS: Record<string, Entry> = {
   wait: work('Wait for a task to end, or to reach a state', () => import('../wait.js')),
   kill: work('Kill tasks', () => import('../kill.js')),
   exec: work("Run a program in a task's container", () => import('../exec.js')),
+  execute: work("Run a task from mesos-execute's command line", () => import('../execute.js')),
   message: work('Send a message to a task', messages),
   broadcast: work('Send a message to every task of a job', messages),
   submit: work('Queue the jobs of a file', () => import('../submit.js')),
@@ -74,6 +75,8 @@ export const COMMANDS: Record<string, Entry> = {
   volume: operate('Create, list and destroy persistent volumes', () => import('../volume.js')),
   call: operate('Send any call of the v1 API', () => import('../call.js')),
 
+  context: setUp('Name clusters, and choose the default one', () => import('../context.js')),
+  doctor: setUp('Find which step to the cluster fails', () => import('../doctor.js')),
   local: setUp('Start, stop and break a cluster on this machine', () => import('../local.js')),
 };
 
