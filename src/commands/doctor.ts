@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import { MasterConnection } from '../client/connection.js';
 import { MesosError } from '../mesos/errors.js';
 import { printable } from '../mesos/text.js';
+import { readStoredTarget } from '../rpc/daemons.js';
+import { daemonFolder } from '../rpc/target.js';
 import type { CommandContext } from './core/context.js';
 import { collect, examples } from './core/options.js';
 import { paintFor } from './core/style.js';
@@ -16,7 +18,8 @@ const titleOf = (step: Finding['step']): string =>
 async function admit(context: CommandContext, roles: string[] | undefined): Promise<[Patient, address: string]> {
   const target = await context.target();
   const source = context.io.ui ? 'the UI' : (await chooseCluster(context.options))?.source;
-  const options = target.connection;
+  // What the framework was started with counts here too, as it does for any other command.
+  const options = { ...readStoredTarget(daemonFolder(target))?.connection, ...target.connection };
   const patient = {
     connection: new MasterConnection(options),
     options,
@@ -27,7 +30,7 @@ async function admit(context: CommandContext, roles: string[] | undefined): Prom
   return [patient, source ? `${target.cluster}, from ${source}` : target.cluster];
 }
 
-async function* findings(context: CommandContext, roles: string[] | undefined): AsyncGenerator<Finding> {
+async function* findings(context: CommandContext, roles: string[] | undefined): AsyncGenerator<Finding, void, void> {
   let patient, address;
   try {
     [patient, address] = await admit(context, roles);
@@ -71,7 +74,7 @@ async function doctor(context: CommandContext, roles: string[] | undefined): Pro
 export function register(program: Command, context: CommandContext): void {
   program
     .command('doctor')
-    .option('--role <role>', "a role to try (default: the framework's)", collect)
+    .option('--role <role>', 'a role to try (default: *)', collect)
     .addHelpText('after', examples('doctor', 'doctor -m https://mesos.example.com:5050 --cacert ca.pem --role dev'))
     .action(({ role }: { role?: string[] }) => doctor(context, role));
 }

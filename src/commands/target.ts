@@ -7,7 +7,7 @@ import type { ConnectionOptions } from '../mesos/connection.js';
 import { invalid } from '../mesos/errors.js';
 import { canonicalMaster } from '../mesos/master-address.js';
 import { quote } from '../mesos/text.js';
-import type { Target } from '../rpc/target.js';
+import { daemonFolder, type Target } from '../rpc/target.js';
 import { followMasterFile } from '../system/master-file.js';
 import { configPath } from './config.js';
 import {
@@ -97,7 +97,7 @@ export async function chooseCluster({ context, ...flags }: GlobalOptions): Promi
 }
 
 export interface ResolveOptions {
-  /** False for a command that only looks for a running daemon. If the embedded cluster is down, the connection is a stand-in. */
+  /** False for a command that only looks for a running daemon. */
   startLocal?: boolean;
   /** Takes the notice that `local` is used because no master is named. */
   notify?: (line: string) => void;
@@ -107,15 +107,21 @@ export interface ResolveOptions {
 async function localConnection(
   chosen: boolean,
   { startLocal = true, notify }: ResolveOptions,
-): Promise<ConnectionOptions> {
+): Promise<ConnectionOptions | undefined> {
   const { ensureLocalCluster, findLocalCluster } = await import('../rpc/local-cluster.js');
-  const running = chosen && startLocal ? await ensureLocalCluster() : await findLocalCluster();
-  if (chosen) return running?.connection ?? { master: LOCAL };
+  const running = await findLocalCluster();
+  if (chosen) return (running ?? (startLocal ? await ensureLocalCluster() : undefined))?.connection;
   if (!running) {
     throw invalid("No master is named. Pass --master HOST:5050, set MESOS_MASTER, or try '--master local'.");
   }
   notify?.('No master is named, so this uses the local cluster.');
   return running.connection;
+}
+
+/** A daemon may outlive the embedded cluster. One that has stored nothing does not run, so no address is needed. */
+async function lastLocalConnection(framework: string): Promise<ConnectionOptions> {
+  const { readStoredTarget } = await import('../rpc/daemons.js');
+  return readStoredTarget(daemonFolder({ cluster: LOCAL, framework }))?.connection ?? { master: LOCAL };
 }
 
 function frameworkName(options: GlobalOptions, settings: Settings): string {
@@ -138,7 +144,8 @@ export async function resolveTarget(
   const identity = { framework: frameworkName(options, settings), readOnly: settings.readOnly ?? false };
   const given = await connectionSettings(settings);
   if (settings.master.trim() === LOCAL) {
-    const local = await localConnection(forUi || choice !== undefined, how);
+    const local =
+      (await localConnection(forUi || choice !== undefined, how)) ?? (await lastLocalConnection(identity.framework));
     return { ...identity, cluster: LOCAL, connection: { ...local, ...given }, ...(!choice && { defaulted: true }) };
   }
   const master = absoluteMaster(settings.master);

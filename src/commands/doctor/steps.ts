@@ -78,7 +78,7 @@ async function knock(patient: Patient): Promise<unknown> {
   }
 }
 
-async function* contact(patient: Patient): AsyncGenerator<Finding> {
+async function* contact(patient: Patient): AsyncGenerator<Finding, void, void> {
   const { connection, options } = patient;
   const error = await knock(patient);
   const tlsFailed = isTlsFailure(error) || (codeOf(error) === 'invalid' && connection.scheme === 'https');
@@ -149,7 +149,7 @@ async function agents(patient: Patient, all: master.Response.GetAgents.Agent[]):
   };
 }
 
-async function* operatorApi(patient: Patient): AsyncGenerator<Finding> {
+async function* operatorApi(patient: Patient): AsyncGenerator<Finding, void, void> {
   const operator = new OperatorClient(patient.connection);
   let replies;
   try {
@@ -165,7 +165,7 @@ async function* operatorApi(patient: Patient): AsyncGenerator<Finding> {
 }
 
 /** From the leader on. A refused role does not keep the steps after it from being tried. */
-export async function* examine(patient: Patient): AsyncGenerator<Finding> {
+export async function* examine(patient: Patient): AsyncGenerator<Finding, void, void> {
   for await (const finding of contact(patient)) {
     yield finding;
     if (finding.result === 'failed') return;
