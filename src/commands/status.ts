@@ -40,7 +40,7 @@ const taskField = (label: string, task: TaskRow): Field => [
 function fieldsOf(status: Status): Field[] {
   const { master, leader, agents, agents_lost: lost } = status;
   return [
-    ['master', leader && leader !== master ? `${master} (leader ${leader})` : master],
+    ['master', leader && !leader.endsWith(master) ? `${master} (leader ${leader})` : master],
     ['framework', status.framework],
     ['id', status.framework_id],
     ['roles', status.roles.join(', ')],

@@ -9,7 +9,7 @@ import { paintFor, type Paint } from './style.js';
 const GAP = '  ';
 const BAR_CELLS = 5;
 /** A column is cut down to this before any other is dropped for its sake. */
-const COMFORTABLE_WIDTH = 32;
+const COMFORTABLE_WIDTH = { essential: 56, optional: 24 };
 const LEAST_WIDTH = 8;
 const LINES_AT_ONCE = 1000;
 
@@ -44,21 +44,28 @@ function cellOf<Row>(column: Column<Row>, row: Row, now: number): Cell {
   return { text: `${'█'.repeat(filled)}${'░'.repeat(BAR_CELLS - filled)} ${text}` };
 }
 
-/** Drops optional columns, and then narrows the widest, until the table fits. An id is never cut: it is for copying. */
+/** An id is for copying, so it is never cut, and is the last to be dropped. */
+const narrowed = (strip: Strip, most: number): Strip =>
+  strip.key === 'id' ? strip : { ...strip, width: Math.min(strip.width, most) };
+
+const dropRank = (strip: Strip): number => (strip.key === 'id' ? 0 : (strip.optional ?? 0));
+
+/** Drops optional columns, and then narrows the widest, until the table fits. */
 function fit(all: Strip[], room: number): Strip[] {
+  const fits = (strips: Strip[]): boolean =>
+    strips.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length) <= room;
+  const comfortable = (strip: Strip): Strip =>
+    narrowed(strip, COMFORTABLE_WIDTH[strip.optional ? 'optional' : 'essential']);
+
   let strips = all.filter((strip) => !strip.blank);
-  const excess = (most: number): number =>
-    strips.reduce(
-      (sum, { key, width }) => sum + (key === 'id' ? width : Math.min(width, most)) + GAP.length,
-      -GAP.length - room,
-    );
-  const optional = strips.filter((strip) => strip.optional).sort((a, b) => (b.optional ?? 0) - (a.optional ?? 0));
-  for (const spare of optional) {
-    if (excess(COMFORTABLE_WIDTH) > 0) strips = strips.filter((strip) => strip !== spare);
+  for (const spare of strips.filter((strip) => strip.optional).sort((a, b) => dropRank(b) - dropRank(a))) {
+    if (!fits(strips.map(comfortable))) strips = strips.filter((strip) => strip !== spare);
   }
-  let most = Math.min(room, Math.max(...strips.map((strip) => strip.width)));
-  while (most > LEAST_WIDTH && excess(most) > 0) most--;
-  return strips.map((strip) => (strip.key === 'id' ? strip : { ...strip, width: Math.min(strip.width, most) }));
+  for (let most = Math.min(room, Math.max(...strips.map(({ width }) => width))); !fits(strips); most--) {
+    if (most < LEAST_WIDTH) break;
+    strips = strips.map((strip) => narrowed(strip, most));
+  }
+  return strips;
 }
 
 function line(strips: Strip[], index: number, paint: Paint): string {
