@@ -71,10 +71,10 @@ export class CommandContext {
     for (const daemon of this.opened) daemon.close();
   }
 
-  target(): Promise<Target> {
+  target({ startLocal = true } = {}): Promise<Target> {
     return (this.resolved ??= this.io.ui
       ? Promise.resolve(this.io.ui.daemon.target)
-      : resolveTarget(this.options, false, { notify: (line) => this.note(line) }));
+      : resolveTarget(this.options, false, { startLocal, notify: (line) => this.note(line) }));
   }
 
   /** Starts the daemon if it is not running. */
@@ -90,7 +90,7 @@ export class CommandContext {
   }
 
   async daemonIfRunning(): Promise<DaemonClient | undefined> {
-    const daemon = await DaemonClient.openIfRunning(await this.target(), this.signal);
+    const daemon = await DaemonClient.openIfRunning(await this.target({ startLocal: false }), this.signal);
     if (daemon) this.attached = Promise.resolve(this.keep(daemon));
     return daemon;
   }

@@ -11,21 +11,6 @@ import { duration } from './options.js';
 import { COMMANDS, findCommand } from './registry.js';
 
 /** The global options that say how a command behaves. The others say which cluster it is for. */
-function addBehaviourOptions(program: Command): void {
-  const options: [flags: string, help: string, read?: (text: string) => unknown][] = [
-    ['--json', 'print JSON; a stream is one object a line'],
-    ['-q, --quiet', 'print ids only'],
-    ['-y, --yes', 'answer yes to a confirmation'],
-    ['--confirm <name>', 'answer a confirmation that wants a name typed'],
-    ['--timeout <duration>', 'give up after this long, with exit code 124', duration],
-  ];
-  for (const [flags, help, read] of options) {
-    const option = program.createOption(flags, help);
-    if (!program.options.some((other) => other.long === option.long))
-      program.addOption(read ? option.argParser(read) : option);
-  }
-}
-
 const BEHAVIOUR_OPTIONS = new Set(['json', 'quiet', 'yes', 'confirm', 'timeout']);
 
 export function createProgram({ io }: CommandContext): Command {
@@ -40,8 +25,13 @@ export function createProgram({ io }: CommandContext): Command {
       getOutHelpWidth: () => Math.min(io.stdout.columns || 100, 120),
       outputError: () => {},
     });
+  program
+    .option('--json', 'print JSON; a stream is one object a line')
+    .option('-q, --quiet', 'print ids only')
+    .option('-y, --yes', 'answer yes to a confirmation')
+    .option('--confirm <name>', 'answer a confirmation that wants a name typed')
+    .option('--timeout <duration>', 'give up after this long, with exit code 124', duration);
   addGlobalOptions(program);
-  addBehaviourOptions(program);
   return program;
 }
 
@@ -66,7 +56,7 @@ function shareOptions(command: Command, globals: readonly Option[]): void {
   for (const option of globals) {
     if (!own.some((other) => hasFlag(other, option.long) || hasFlag(other, option.short))) command.addOption(option);
   }
-  command.configureHelp({
+  command.helpCommand(false).configureHelp({
     visibleOptions: () => own.filter((option) => !option.hidden),
     subcommandTerm: (sub) => `${sub.name()} ${sub.usage().replace('[options]', '').trim()}`,
   });

@@ -32,6 +32,7 @@ const schedulerCalls = () => import('../scheduler-calls.js');
 const reservations = () => import('../reservations.js');
 
 export const COMMANDS: Record<string, Entry> = {
+  ui: look('Open the terminal UI', () => import('../ui.js')),
   status: look('Show the connection, and what the framework holds', () => import('../status.js')),
   tasks: look('List tasks', lists),
   agents: look('List agents, and how full they are', lists),
@@ -78,6 +79,7 @@ export const COMMANDS: Record<string, Entry> = {
   context: setUp('Name clusters, and choose the default one', () => import('../context.js')),
   doctor: setUp('Find which step to the cluster fails', () => import('../doctor.js')),
   local: setUp('Start, stop and break a cluster on this machine', () => import('../local.js')),
+  completion: setUp('Print a script for Tab completion in a shell', () => import('../completion/index.js')),
 };
 
 export const findCommand = (name: string): Entry | undefined =>
