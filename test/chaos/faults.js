@@ -1,0 +1,50 @@
+// What can go wrong during a run. `world.random` decides which, when and for how long.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive, waitFor } from '../support/wait.js';
+
+async function killDaemon(world) {
+  const { cli, proxy, random } = world;
+  // The worst instants are those just after it has told the master something.
+  if (random.chance(0.7)) await Promise.race([new Promise((resolve) => (proxy.onRequest = resolve)), sleep(300)]);
+  process.kill(world.daemon, 'SIGKILL');
+  await waitFor('the daemon to die', () => !isAlive(world.daemon), { interval: 5 }).catch(() => {});
+  await sleep(random.below(200));
+  world.daemon = (await cli.json('status')).pid;
+}
+
+async function loseAgent({ cluster, random, lost, outages }) {
+  const { hostname, state } = random.pick(cluster.agents);
+  if (state !== 'active' || outages.has(hostname) || outages.has('master')) return;
+  lost.add(hostname);
+  await cluster.lose(hostname);
+  // Some come back before their tasks are replaced, and some after.
+  const over = sleep(random.below(3000)).then(async () => {
+    await outages.get('master');
+    await cluster.restore(hostname);
+  });
+  outages.set(hostname, over.finally(() => outages.delete(hostname)));
+}
+
+function failOver({ cluster, random, outages }) {
+  if (!outages.has('master')) outages.set('master', cluster.failover({ ms: random.below(700) }).finally(() => outages.delete('master')));
+}
+
+function dropNextCall({ proxy }) {
+  proxy.onRequest = () => {
+    proxy.onRequest = () => true;
+    return false;
+  };
+}
+
+export const FAULTS = {
+  'kill the daemon': killDaemon,
+  'lose an agent': loseAgent,
+  'fail over': failOver,
+  'drop the next call': dropNextCall,
+  'cut connections': ({ proxy, random }) => proxy.cut(() => random.chance(0.6)),
+  stall: ({ proxy, random }) => proxy.stall(sleep(random.below(1500))),
+  split({ proxy, random }) {
+    const most = random.pick([8, 60, 500]);
+    proxy.pieceSize = () => 1 + Math.floor(Math.random() * most);
+  },
+};
