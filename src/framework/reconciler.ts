@@ -97,6 +97,8 @@ export class Reconciler {
     const asked = tasks
       .filter(({ id }) => !this.sender.unsettled.has(id))
       .map(({ id, agentId }) => ({ taskId: id, agentId: agentId || undefined }));
-    while (asked.length > 0) this.subscription.driver?.reconcile(asked.splice(0, TASKS_PER_CALL)).catch(() => {});
+    for (let from = 0; from < asked.length; from += TASKS_PER_CALL) {
+      this.subscription.driver?.reconcile(asked.slice(from, from + TASKS_PER_CALL)).catch(() => {});
+    }
   }
 }

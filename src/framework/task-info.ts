@@ -160,7 +160,7 @@ export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: 
   const ofTask = spec.executor?.id === undefined ? environmentOf(launch) : {};
   // The built-in executor gives the job's variables to the task alone, since a PATH among them could hide `node`.
   const env = spec.executor ? { ...ofTask, ...spec.env } : ofTask;
-  const cmd = spec.executor?.command ?? `exec node ${EXECUTOR_FILE}`;
+  const cmd = spec.executor?.command ?? `cd "$MESOS_SANDBOX" && exec node ${EXECUTOR_FILE}`;
   return {
     ...common,
     type: 'CUSTOM',

@@ -22,11 +22,18 @@ async function loseAgent({ cluster, random, lost, outages }) {
     await outages.get('master');
     await cluster.restore(hostname);
   });
-  outages.set(hostname, over.finally(() => outages.delete(hostname)));
+  outages.set(
+    hostname,
+    over.finally(() => outages.delete(hostname)),
+  );
 }
 
 function failOver({ cluster, random, outages }) {
-  if (!outages.has('master')) outages.set('master', cluster.failover({ ms: random.below(700) }).finally(() => outages.delete('master')));
+  if (!outages.has('master'))
+    outages.set(
+      'master',
+      cluster.failover({ ms: random.below(700) }).finally(() => outages.delete('master')),
+    );
 }
 
 function dropNextCall({ proxy }) {

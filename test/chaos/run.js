@@ -3,7 +3,9 @@ import { parseArgs } from 'node:util';
 import { runSeed } from './scenario.js';
 
 const number = (fallback) => ({ type: 'string', default: String(fallback) });
-const { values } = parseArgs({ options: { seeds: number(20), first: number(1), parallel: number(4), events: { type: 'boolean' } } });
+const { values } = parseArgs({
+  options: { seeds: number(20), first: number(1), parallel: number(4), events: { type: 'boolean' } },
+});
 const seeds = Array.from({ length: Number(values.seeds) }, (_, index) => Number(values.first) + index).values();
 let [passed, failed] = [0, 0];
 
@@ -13,7 +15,9 @@ async function work() {
       console.log(`seed ${seed}: ${(await runSeed(seed)).join(', ')}`);
       passed++;
     } catch (error) {
-      console.log(`${error.message}\n${error.cause?.message}\n${values.events ? error.events : '--events shows what the daemon saw.'}`);
+      console.log(
+        `${error.message}\n${error.cause?.message}\n${values.events ? error.events : '--events shows what the daemon saw.'}`,
+      );
       failed++;
     }
   }

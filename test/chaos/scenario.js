@@ -39,7 +39,11 @@ function jobsFor({ random, ledger }) {
   ];
 }
 
-const readLedger = ({ ledger }) => readFileSync(ledger, 'utf8').trim().split('\n').map((line) => line.split(' '));
+const readLedger = ({ ledger }) =>
+  readFileSync(ledger, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split(' '));
 
 /** Waits until the assertions of `check` hold, and otherwise fails with the last of them. */
 async function eventually(check) {
@@ -54,7 +58,11 @@ async function checkViews({ cli, operator }) {
   assert.deepEqual(states, { service: 'running', quick: 'finished', spread: 'finished' });
 
   const ours = new Map((await cli.json('tasks --all')).map((task) => [task.id, task]));
-  const { tasks = [], unreachable_tasks = [], completed_tasks = [] } = (await operator.call({ type: 'GET_TASKS' })).get_tasks;
+  const {
+    tasks = [],
+    unreachable_tasks = [],
+    completed_tasks = [],
+  } = (await operator.call({ type: 'GET_TASKS' })).get_tasks;
   const line = (id, state) => `${id} ${state}`;
   const live = [...ours.values()].filter((task) => !task.ended);
   assert.deepEqual(
@@ -62,28 +70,47 @@ async function checkViews({ cli, operator }) {
     [...tasks, ...unreachable_tasks].map((task) => line(task.task_id.value, task.state)).sort(),
     "our live tasks are the master's",
   );
-  assert.deepEqual(live.map((task) => task.state), Array(SERVICES).fill('TASK_RUNNING'));
-  for (const { task_id: id, state } of completed_tasks) assert.equal(ours.get(id.value)?.state, state, `the end of ${id.value}`);
+  assert.deepEqual(
+    live.map((task) => task.state),
+    Array(SERVICES).fill('TASK_RUNNING'),
+  );
+  for (const { task_id: id, state } of completed_tasks)
+    assert.equal(ours.get(id.value)?.state, state, `the end of ${id.value}`);
 
   const { frameworks } = (await operator.call({ type: 'GET_FRAMEWORKS' })).get_frameworks;
-  assert.deepEqual(frameworks.map((framework) => framework.offers ?? []), [[]], 'one framework, and no offer is held');
+  assert.deepEqual(
+    frameworks.map((framework) => framework.offers ?? []),
+    [[]],
+    'one framework, and no offer is held',
+  );
 }
 
 function checkLedger(world, jobs) {
   const runs = readLedger(world);
-  for (const name of jobs.flatMap(({ id, instances }) => Array.from({ length: instances }, (_, index) => `${id}-${index}`))) {
+  for (const name of jobs.flatMap(({ id, instances }) =>
+    Array.from({ length: instances }, (_, index) => `${id}-${index}`),
+  )) {
     const hosts = runs.filter(([instance]) => instance === name).map(([, host]) => host);
     assert.ok(hosts.length > 0, `${name} never ran`);
-    assert.ok(hosts.filter((host) => !world.lost.has(host)).length <= 1, `${name} ran on ${hosts.join(' and ')}, none of them lost`);
+    assert.ok(
+      hosts.filter((host) => !world.lost.has(host)).length <= 1,
+      `${name} ran on ${hosts.join(' and ')}, none of them lost`,
+    );
   }
 }
 
 async function checkEvents({ cli, follower }) {
   const events = await cli.jsonLines('events');
   await waitFor('the follower to catch up', () => follower.stdout.includes(`"seq":${events.at(-1).seq},`));
-  const followed = follower.stdout.trim().split('\n').map((line) => JSON.parse(line));
+  const followed = follower.stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   assert.deepEqual(followed.slice(0, events.length), events, 'a follower sees each event once');
-  assert.deepEqual(events.map((event) => event.seq), events.map((_, index) => index + 1));
+  assert.deepEqual(
+    events.map((event) => event.seq),
+    events.map((_, index) => index + 1),
+  );
 }
 
 async function checkNothingLeaks(world) {
@@ -93,11 +120,21 @@ async function checkNothingLeaks(world) {
   const { pid } = await cli.json('status');
   await cli.succeeds('stop');
   await eventually(async () => {
-    assert.deepEqual([pid, ...readLedger(world).map(([, , task]) => Number(task))].filter(isAlive), [], 'no process is left');
+    assert.deepEqual(
+      [pid, ...readLedger(world).map(([, , task]) => Number(task))].filter(isAlive),
+      [],
+      'no process is left',
+    );
     assert.equal((await operator.call({ type: 'GET_FRAMEWORKS' })).get_frameworks.frameworks, undefined);
   });
-  const folders = readdirSync(join(cli.home, 'frameworks')).map((name) => join(cli.home, 'frameworks', name, 'daemon.log'));
-  assert.deepEqual(folders.filter(existsSync).map((log) => readFileSync(log, 'utf8')), [], 'the daemon had no fault of its own');
+  const folders = readdirSync(join(cli.home, 'frameworks')).map((name) =>
+    join(cli.home, 'frameworks', name, 'daemon.log'),
+  );
+  assert.deepEqual(
+    folders.filter(existsSync).map((log) => readFileSync(log, 'utf8')),
+    [],
+    'the daemon had no fault of its own',
+  );
 }
 
 async function play(world) {
@@ -129,7 +166,17 @@ export async function runSeed(seed) {
   const scratch = scratchCli();
   const cli = scratch.with({ MESOS_MASTER: proxy.address, NODE_OPTIONS: `--require ${JSON.stringify(SLOW_DISK)}` });
   const operator = new OperatorClient(cluster.connection);
-  const world = { cluster, proxy, cli, operator, random: seeded(seed), ledger: join(cli.home, 'ledger'), lost: new Set(), outages: new Map(), story: [] };
+  const world = {
+    cluster,
+    proxy,
+    cli,
+    operator,
+    random: seeded(seed),
+    ledger: join(cli.home, 'ledger'),
+    lost: new Set(),
+    outages: new Map(),
+    story: [],
+  };
   try {
     await play(world);
     return world.story;

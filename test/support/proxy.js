@@ -40,8 +40,13 @@ export class FaultyProxy {
     this.#sockets.add(client);
     // A redirect must not lead around the proxy.
     const viaUs = (piece) =>
-      piece.includes('HTTP/1.1 307') ? Buffer.from(piece.toString('latin1').replaceAll(this.target.host, this.address), 'latin1') : piece;
-    const ends = [this.#pump(client, master, (piece) => this.onRequest(piece) !== false && piece), this.#pump(master, client, viaUs)];
+      piece.includes('HTTP/1.1 307')
+        ? Buffer.from(piece.toString('latin1').replaceAll(this.target.host, this.address), 'latin1')
+        : piece;
+    const ends = [
+      this.#pump(client, master, (piece) => this.onRequest(piece) !== false && piece),
+      this.#pump(master, client, viaUs),
+    ];
     client.once('close', () => master.destroy());
     void Promise.race(ends).finally(() => {
       this.#sockets.delete(client);
@@ -57,7 +62,8 @@ export class FaultyProxy {
         await this.#stall;
         const bytes = filter(received);
         if (!bytes) return void from.destroy();
-        for (let at = 0; at < bytes.length && !to.destroyed; await nextTurn()) to.write(bytes.subarray(at, (at += this.pieceSize())));
+        for (let at = 0; at < bytes.length && !to.destroyed; await nextTurn())
+          to.write(bytes.subarray(at, (at += this.pieceSize())));
       }
     } catch {
       to.destroy();
