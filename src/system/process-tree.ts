@@ -5,6 +5,9 @@ import { environmentOf, listProcesses, type ProcessEntry } from './process-table
 
 const MARK_PREFIX = 'MESOS_TS_TREE_';
 const POLL_MS = 20;
+/** A reading is followed by a rest this many times as long, so that a flood of kills shares a few of them. */
+const REST_FACTOR = 4;
+const MAX_REST_MS = 250;
 /** A process that is stuck in the kernel ignores even SIGKILL. */
 const KILL_ROUNDS = 250;
 
@@ -14,6 +17,7 @@ interface Snapshot {
 }
 
 let knownMarks = new Map<string, string[]>();
+let restUntil = 0;
 let nextSnapshot: Promise<Snapshot> | undefined;
 
 function takeSnapshot(): Snapshot {
@@ -32,9 +36,12 @@ function takeSnapshot(): Snapshot {
 
 /** Trees that ask at the same time share one reading of the process table. */
 function snapshot(): Promise<Snapshot> {
-  nextSnapshot ??= new Promise((resolve) => setImmediate(resolve)).then(() => {
+  nextSnapshot ??= sleep(Math.max(0, restUntil - performance.now())).then(() => {
+    const startedAt = performance.now();
     nextSnapshot = undefined;
-    return takeSnapshot();
+    const taken = takeSnapshot();
+    restUntil = performance.now() + Math.min(REST_FACTOR * (performance.now() - startedAt), MAX_REST_MS);
+    return taken;
   });
   return nextSnapshot;
 }

@@ -31,6 +31,7 @@ export class Agent implements AgentPort {
   /** Where `/frameworks/…` leads. */
   readonly sandboxes: string;
   link: Link<MasterPort> | undefined;
+  /** Lasts until the last task is settled. */
   drainConfig: DrainConfig | undefined;
   /** Every run that still has processes. */
   readonly runs = new Set<Executor>();
@@ -53,7 +54,8 @@ export class Agent implements AgentPort {
   }
 
   get frameworks(): FrameworkInfo[] {
-    const executors = [...this.executors.values(), ...[...this.tasks.values()].map(({ executor }) => executor)];
+    const live = [...this.executors.values()].filter(({ isTerminating }) => !isTerminating);
+    const executors = [...live, ...[...this.tasks.values()].map(({ executor }) => executor)];
     return [...new Map(executors.map(({ frameworkId, framework }) => [frameworkId, framework])).values()];
   }
 
@@ -155,7 +157,7 @@ export class Agent implements AgentPort {
   }
 
   drain(config: DrainConfig): void {
-    this.drainConfig = config;
+    if (this.tasks.size > 0) this.drainConfig = config;
     for (const { info, executor } of this.tasks.values()) {
       const own = info.kill_policy?.grace_period;
       const most = config.max_grace_period;
@@ -163,6 +165,15 @@ export class Agent implements AgentPort {
         most && toNanoseconds(Math.min(fromNanoseconds(most), own ? fromNanoseconds(own) : DEFAULT_GRACE_MS));
       this.kill(executor.frameworkId, info.task_id.value, grace_period && { grace_period });
     }
+  }
+
+  executorExited(executor: Executor, waitStatus: number): void {
+    const { frameworkId, info, kind } = executor;
+    const key = scopedKey(frameworkId, info.executor_id.value);
+    this.runs.delete(executor);
+    if (this.executors.get(key) === executor) this.executors.delete(key);
+    if (kind !== 'command')
+      this.link?.send((master) => master.executorExited(frameworkId, info.executor_id.value, waitStatus));
   }
 
   markIfDraining(status: TaskStatus): TaskStatus {
@@ -186,6 +197,7 @@ export class Agent implements AgentPort {
     record.abandon();
     executor.tasks.delete(task.task_id.value);
     this.tasks.delete(scopedKey(executor.frameworkId, task.task_id.value));
+    if (this.tasks.size === 0) this.drainConfig = undefined;
     remember(this.completedTasks, record.hasEnded ? task : { ...task, state: 'TASK_KILLED' }, COMPLETED);
   }
 
@@ -203,12 +215,6 @@ export class Agent implements AgentPort {
     );
     this.runs.add(executor);
     this.executors.set(key, executor);
-    void executor.ended.then((waitStatus) => {
-      this.runs.delete(executor);
-      if (this.executors.get(key) === executor) this.executors.delete(key);
-      if (given)
-        this.link?.send((master) => master.executorExited(executor.frameworkId, info.executor_id.value, waitStatus));
-    });
     return executor;
   }
 }

@@ -56,7 +56,10 @@ export function commandExecutor(owner: Executor): Channel {
   return {
     end() {},
     send({ type, launch }) {
-      if (launch) {
+      if (launch && launch.task.command?.value === undefined) {
+        owner.container.complain(`The command of task '${launch.task.task_id.value}' is not specified\n`);
+        owner.destroy();
+      } else if (launch) {
         running = start(owner, launch.task, owner.container);
         void running.ended.then(() => owner.container.destroy(0));
       }

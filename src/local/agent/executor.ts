@@ -21,6 +21,8 @@ import { accountFor, linkVolumes, makeSandbox, markLatest } from './sandbox.js';
 import type { TaskRecord } from './task-record.js';
 
 const REGISTRATION_MS = 60_000;
+/** In place of a wait status. */
+const NEVER_RAN = -1;
 
 /** What the agent says of a task in its executor's place. */
 export interface Ending {
@@ -60,7 +62,7 @@ export class Executor {
   private ending = TERMINATED;
   private timer: NodeJS.Timeout | undefined;
   /** Resolves when its processes are gone and its tasks are reported. */
-  readonly ended: Promise<number>;
+  readonly ended: Promise<void>;
 
   constructor(
     readonly agent: Agent,
@@ -76,8 +78,8 @@ export class Executor {
       await this.work;
       clearTimeout(this.timer);
       this.disconnect();
+      agent.executorExited(this, waitStatus);
       for (const { info: task } of this.tasks.values()) this.endTask(task, this.ending);
-      return waitStatus;
     });
   }
 
@@ -177,7 +179,7 @@ export class Executor {
 
   destroy(ending = TERMINATED): void {
     if (!this.container.signal.aborted) this.ending = ending;
-    void this.container.destroy();
+    void this.container.destroy(this.kind === 'custom' && !this.container.main ? NEVER_RAN : undefined);
   }
 
   private destroyAfter(ms: number, ending: Ending): void {

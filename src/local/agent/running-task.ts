@@ -77,7 +77,7 @@ export class RunningTask {
       );
     if (!health_check) return;
     void watchHealth(health_check, {
-      env: { ...this.container.env, ...variablesOf(command) },
+      env: { ...this.container.env, ...variablesOf(command), ...this.process.tree.environment },
       cwd: this.container.sandbox,
       signal,
       onHealth: (healthy, fatal) => {

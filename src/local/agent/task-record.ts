@@ -21,6 +21,7 @@ export class TaskRecord {
     this.resender = new Resender(resendMs, () => {
       const [status] = this.waiting;
       if (!status) return this.resender.stop();
+      if (!executor.agent.link) return;
       Object.assign(this.task, { status_update_state: status.state, status_update_uuid: status.uuid });
       forward(status, this.task.state);
     });

@@ -5,6 +5,7 @@ import type { MessageType } from '../../client/protobuf.js';
 import { frameRecord } from '../../client/recordio.js';
 import { messageOf } from '../../mesos/errors.js';
 import { stringifyJson } from '../../mesos/json.js';
+import { dropUnknownNames } from './known-names.js';
 import { badRequest, Refusal, type Exchange } from './server.js';
 
 const MAX_BODY_BYTES = 256 * 2 ** 20;
@@ -56,7 +57,11 @@ async function readBody(request: IncomingMessage): Promise<Buffer> {
 
 export function decodeCall<T>(encoding: Encoding, type: MessageType<T>, bytes: Uint8Array): T {
   try {
-    return encoding.decode(type, bytes);
+    const call = encoding.decode(type, bytes);
+    if (encoding === ENCODINGS.protobuf) return call;
+    // What is taken in one encoding must be fit to pass on in the other.
+    dropUnknownNames(type.name, call);
+    return type.decode(type.encode(call));
   } catch (error) {
     throw badRequest(`Failed to parse body into Call protobuf: ${messageOf(error)}`);
   }
