@@ -46,7 +46,7 @@ export async function measure({ megabytes = 256, toStdin = false } = {}) {
     const file = join(home, 'payload');
     const digest = writeRandomFile(file, megabytes);
     const summing = toStdin
-      ? `sum=$(head -c ${megabytes * 2 ** 20} | sha256sum); until [ "$line" = sum ]; do read line; done; echo $sum`
+      ? `sum=$(head -c ${megabytes * 2 ** 20} | sha256sum); until [ "$line" = sum ]; do read line; done; echo "$sum"`
       : 'read _; sha256sum <payload';
     await mesosTs('accept', 'a1', '-i', '--name', 'sink', '-c', `read _; echo $PPID; ${summing}; sleep 600`);
     const executor = await mesosTs('message', 'sink', 'pid', '--reply');
@@ -59,7 +59,7 @@ export async function measure({ megabytes = 256, toStdin = false } = {}) {
       // For stdin, the executor's work goes on until the task has read it all.
       if (toStdin) arrived = await sumOfArrival();
     });
-    assert.equal(arrived || (await sumOfArrival()), `${digest} -`);
+    assert.equal(arrived || (await sumOfArrival()), `${digest}  -`);
     return { megabytes, seconds, daemonGrowthMegabytes: growth[0], executorGrowthMegabytes: growth[1] };
   } finally {
     await mesosTs('local', 'down');

@@ -27,21 +27,22 @@ export class StdinFeed {
     this.tail = input === '' ? Promise.resolve() : this.writeLine([Buffer.from(input)]).catch(() => {});
   }
 
-  checkRoom(): void {
+  /** For a message that would wait in that store. */
+  checkRoom(store: keyof typeof LIMITS): void {
     if (this.stdin.destroyed) throw closed();
-    if (this.backlog.memory >= LIMITS.memory || this.backlog.disk >= LIMITS.disk) {
+    if (this.backlog[store] >= LIMITS[store]) {
       throw new MesosError('refused', 'The task is not reading its stdin, and too much already waits there.');
     }
   }
 
   /** Resolves once the message is written, or has its place in the queue. */
   async add(message: ReceivedMessage | ReceivedFile): Promise<void> {
-    this.checkRoom();
     const isFirst = this.backlog.memory + this.backlog.disk === 0;
     const [store, bytes] =
       'data' in message
         ? (['memory', message.data.length + OVERHEAD_BYTES] as const)
         : (['disk', message.size] as const);
+    this.checkRoom(store);
     this.backlog[store] += bytes;
     const written = this.tail
       .then(() => {

@@ -5,6 +5,7 @@ import type { MessageChannel } from '../client/messages/channel.js';
 import { deferred, sleep } from '../mesos/async.js';
 import { count } from '../mesos/text.js';
 import { within } from '../mesos/within.js';
+import { notePassing } from './garbage.js';
 import { LineCutter, type Line } from './line-cutter.js';
 import { log } from './log.js';
 
@@ -63,6 +64,7 @@ export class StdoutRelay {
   private async relay(stdout: Readable): Promise<void> {
     for await (const chunk of stdout as AsyncIterable<Buffer>) {
       process.stdout.write(chunk);
+      notePassing(chunk.length);
       this.inReplyTo = this.lastMessageId();
       for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
         await this.waitForRoom();

@@ -12,6 +12,7 @@ import { quote } from '../mesos/text.js';
 import { watchHealth } from '../system/health-check.js';
 import { ProcessTree } from '../system/process-tree.js';
 import { fileProblem } from '../system/user-files.js';
+import { notePassing } from './garbage.js';
 import { log } from './log.js';
 import { destinationOf, saveAs, SCRATCH } from './sandbox.js';
 import { StdinFeed } from './stdin-feed.js';
@@ -44,12 +45,15 @@ export class Task {
   ) {
     this.id = info.task_id.value;
     this.channel = new MessageChannel({
-      transmit: (frame) => driver.message(frame),
+      transmit: (frame) => {
+        notePassing(frame.length);
+        return driver.message(frame);
+      },
       timeoutMs: Infinity,
       onMessage: (message) => this.listener().add(message),
       spool: {
         folder: SCRATCH,
-        onStart: ({ as }) => (as === undefined ? this.listener().checkRoom() : destinationOf(as)),
+        onStart: ({ as }) => (as === undefined ? this.listener().checkRoom('disk') : destinationOf(as)),
         onFile: (message) =>
           message.as === undefined ? this.listener().add(message) : saveAs(message.file, message.as),
       },
@@ -63,6 +67,7 @@ export class Task {
 
   /** Plain bytes, from a scheduler that uses no channel, go to stdin too. */
   async receive(data: Uint8Array): Promise<void> {
+    notePassing(data.length);
     try {
       if (isChannelFrame(data)) this.channel.receive(data);
       else await this.listener().add({ data });
