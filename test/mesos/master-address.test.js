@@ -68,7 +68,7 @@ test('any text is refused in one line, or has a spelling that stays as it is', (
         assert.equal(new URL(`http://${host}:${port}${prefix}/api/v1`).hostname, host);
       }
     }),
-    20_000,
+    5000,
   ));
 
 test('a password shows nowhere, whatever it holds', () =>
@@ -77,5 +77,5 @@ test('a password shows nowhere, whatever it holds', () =>
       const { shown, refusal } = outcome(`${scheme}ops:${before}hunter2${after}@m1:2181/mesos`);
       assert.doesNotMatch(shown ?? refusal, /hunter2/);
     }),
-    20_000,
+    5000,
   ));

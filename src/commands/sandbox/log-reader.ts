@@ -66,15 +66,18 @@ export class LogReader {
     const { sandbox } = this;
     let ended = sandbox.task.ended;
     let nap = new AbortController();
-    // If the daemon cannot tell when the task ends, there is nothing to wait for.
-    const wake = (): void => {
+    let failure: unknown;
+    const wake = (error?: unknown): void => {
       ended = true;
+      // A task that the daemon has forgotten has ended too.
+      if (codeOf(error) !== 'not_found') failure = error;
       nap.abort();
     };
     if (!ended) sandbox.waitFor().then(wake, wake);
 
     let awaySince: number | undefined;
     for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.5, MAX_POLL_MS)) {
+      if (failure) throw failure;
       const lastRound = ended;
       try {
         for await (const piece of this.read()) {
