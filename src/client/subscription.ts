@@ -1,10 +1,11 @@
 // What the scheduler's and the operator's event streams have in common.
-import { MesosError } from '../mesos/errors.js';
+import { codeOf, MesosError, messageOf } from '../mesos/errors.js';
 import type { Answer, MasterConnection } from './connection.js';
 import type { HttpResponse } from './http/response.js';
 import type { MessageType } from './protobuf.js';
+import { notMesos } from './refusals.js';
 
-export const FIRST_EVENT_MS = 20_000;
+const FIRST_EVENT_MS = 20_000;
 const MISSED_HEARTBEATS = 3;
 const DEFAULT_HEARTBEAT_SECONDS = 15;
 /** Below this, a busy machine is taken for a dead master. */
@@ -41,6 +42,10 @@ export async function openSubscription<Call>(
     repeatable: true,
     replyTimeoutMs: FIRST_EVENT_MS,
   });
+  if (response.status !== 200 || !response.headers['content-type']) {
+    response.close();
+    throw notMesos(peer, 'it does not answer with a stream of events');
+  }
   response.silenceLimitMs = FIRST_EVENT_MS;
   async function* records(): AsyncGenerator<Buffer[], never> {
     const stopListening = connection.onLeaderChange(() =>
@@ -48,6 +53,12 @@ export async function openSubscription<Call>(
     );
     try {
       yield* response.records();
+    } catch (error) {
+      throw codeOf(error) === 'protocol'
+        ? new MesosError('protocol', `${peer.url} sent what no Mesos master sends. ${messageOf(error)}`, {
+            cause: error,
+          })
+        : error;
     } finally {
       stopListening();
     }

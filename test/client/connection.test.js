@@ -130,6 +130,8 @@ describe('finding the leader', () => {
   const IMPOSTORS = {
     'a web site': () => http200('text/html', '<html>'),
     'another API': () => http200('application/json', '{}'),
+    'a page with no type': () => http.createServer((_request, response) => response.end('<html>')),
+    'an empty reply': () => http.createServer((_request, response) => response.end()),
     'a 404': () => http.createServer((_request, response) => response.writeHead(404).end()),
     'a login page': () =>
       http.createServer((_request, response) => response.writeHead(302, { location: '/login' }).end()),
