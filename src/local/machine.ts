@@ -18,7 +18,7 @@ const RACKS = 3;
 const POLL_MS = 20;
 
 /** What the machines of a cluster share. */
-export interface Site {
+export interface Host {
   readonly settings: Settings;
   readonly credential: Credential | undefined;
   readonly folder: string;
@@ -36,7 +36,7 @@ export class Machine {
   private ending: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly site: Site,
+    private readonly host: Host,
     private readonly index: number,
     private readonly server: LoopbackServer,
   ) {
@@ -47,7 +47,7 @@ export class Machine {
 
   get status(): LocalAgent {
     const { id } = this.agent;
-    const { deactivated } = this.site.master.registry;
+    const { deactivated } = this.host.master.registry;
     const linked = deactivated.has(id) ? 'deactivated' : 'active';
     const reached = this.partition ? 'unreachable' : this.agent.link ? linked : 'disconnected';
     return { id, hostname: this.hostname, state: this.condition === 'down' ? 'down' : reached };
@@ -55,11 +55,11 @@ export class Machine {
 
   /** Registers with the leading master, if the agent can reach one. */
   join(): void {
-    const { agent, site } = this;
-    if (this.condition !== 'up' || this.partition || site.master.stopped) return;
+    const { agent, host } = this;
+    if (this.condition !== 'up' || this.partition || host.master.stopped) return;
     this.leave();
     this.connection = new AbortController();
-    const link = admitAgent(site.master, agent.registration(), agent, this.connection.signal);
+    const link = admitAgent(host.master, agent.registration(), agent, this.connection.signal);
     if (link) agent.connect(link);
     else this.shutDown();
   }
@@ -75,7 +75,7 @@ export class Machine {
     if (this.partition) return;
     this.partition = deferred();
     this.leave();
-    markUnreachable(this.site.master, this.agent.id);
+    markUnreachable(this.host.master, this.agent.id);
   }
 
   /** Ends a partition. An agent that was shut down starts again, under a new id. */
@@ -97,7 +97,7 @@ export class Machine {
     this.condition = 'restarting';
     this.leave();
     this.server.playDead();
-    disconnectAgent(this.site.master, agent.id);
+    disconnectAgent(this.host.master, agent.id);
     for (const framework of agent.frameworks)
       if (!framework.checkpoint) agent.removeFramework(frameworkIdOf(framework));
     const cutOff = [...agent.runs].filter(({ kind, hasSubscribed }) => kind === 'custom' && hasSubscribed);
@@ -152,7 +152,7 @@ export class Machine {
   }
 
   private newAgent(): Agent {
-    const { master, settings, folder, processes } = this.site;
+    const { master, settings, folder, processes } = this.host;
     const rack = { name: 'rack', type: 'TEXT', text: { value: `r${(this.index % RACKS) + 1}` } } as const;
     const { hostname } = this;
     const info = {
@@ -166,7 +166,7 @@ export class Machine {
   }
 
   private listen(): void {
-    this.server.open(agentRoutes(this.agent, this.site.credential, () => this.partition?.promise));
+    this.server.open(agentRoutes(this.agent, this.host.credential, () => this.partition?.promise));
   }
 
   private boot(): void {
@@ -176,7 +176,7 @@ export class Machine {
   }
 
   private async awaitExecutors(executors: Executor[]): Promise<void> {
-    const { executorReturnMs } = this.site.settings;
+    const { executorReturnMs } = this.host.settings;
     const missing = (): Executor[] =>
       executors.filter(({ channel, container }) => !channel && !container.signal.aborted);
     for (const deadline = Date.now() + executorReturnMs; missing().length > 0 && Date.now() < deadline;)

@@ -12,7 +12,7 @@ import { treesFolder, type LocalAgent } from '../system/local-control.js';
 import { Processes } from './agent/processes.js';
 import type { LocalCluster, Outage } from './cluster.js';
 import { LoopbackServer } from './http/server.js';
-import { Machine, type Site } from './machine.js';
+import { Machine, type Host } from './machine.js';
 import { removeAgent } from './master/agent-departure.js';
 import { followerRoutes, leaderRoutes } from './master/routes.js';
 import { Master, Registry } from './master/state.js';
@@ -26,7 +26,7 @@ const STALE_REDIRECT_MS = 1500;
 
 export const newCredential = (): Credential => ({ principal: 'local', secret: randomBytes(24).toString('base64url') });
 
-export class RunningCluster implements LocalCluster, Site {
+export class RunningCluster implements LocalCluster, Host {
   readonly url: string;
   readonly connection: ConnectionOptions;
   readonly credential: Credential | undefined;
