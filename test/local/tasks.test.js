@@ -98,6 +98,11 @@ test('a kill heeds the grace period that the task was launched with', async () =
   assert.deepEqual([state, message], ['TASK_KILLED', 'Command exited with status 0']);
 });
 
+test('a max_completion_time of zero is no limit', async () => {
+  const { status } = await run('unhurried', 'sleep 0.2', { max_completion_time: { nanoseconds: 0n } });
+  assert.equal(status.state, 'TASK_FINISHED');
+});
+
 test('an unknown user drops the task', async () => {
   const { status } = await run('stranger', '', { command: { value: 'true', user: 'no-such-user' } });
   assert.equal(status.state, 'TASK_DROPPED');

@@ -36,7 +36,8 @@ export class RunningTask {
     report('TASK_STARTING', this.findings);
     report('TASK_RUNNING', this.findings);
     this.startChecks();
-    if (info.max_completion_time) this.after(fromNanoseconds(info.max_completion_time), () => this.kill(0, 'time'));
+    if (info.max_completion_time?.nanoseconds)
+      this.after(fromNanoseconds(info.max_completion_time), () => this.kill(0, 'time'));
     this.ended = this.process.exited.then((status) => this.conclude(status));
   }
 

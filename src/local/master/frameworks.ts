@@ -41,6 +41,7 @@ function change(master: Master, framework: Framework, info: FrameworkInfo, alloc
   const isRevived = (role: string): boolean => framework.suppressed.has(role) && !allocation.suppressed.has(role);
   if (roles.some(isRevived)) master.allocator.now();
   framework.filters = framework.filters.filter(({ role }) => roles.includes(role) && !isRevived(role));
+  framework.inverseFilters.clear();
   Object.assign(framework, { info }, allocation);
   for (const offer of offersTo(master, framework)) {
     if (!roles.includes(offer.allocation_info?.role ?? '*')) rescindOffer(master, offer);
