@@ -40,11 +40,11 @@ export async function runUi(host: UiHost): Promise<void> {
     const { size } = terminal;
     const now = Date.now();
     const { rows, changesEveryMs } = composeScreen(app, size, now);
-    app.cluster.watch(!app.readOnly && app.panesInSight.concat(app.panes[app.focus]).includes(app.panes.offers));
+    app.cluster.watch(!app.readOnly && (app.view === 'offers' || app.panesInSight.includes(app.panes.offers)));
     // A frame of empty panes would only delay the full one that is about to follow.
-    const loaded = app.cluster.status && app.panesInSight.every((pane) => pane.settled);
-    started ||= urgent || loaded === true;
-    if (started) painter.paint(rows, size.width, urgent);
+    const loaded = app.cluster.status !== undefined && app.panesInSight.every((pane) => pane.settled);
+    if (started || urgent || loaded) painter.paint(rows, size.width, urgent || !started);
+    started ||= urgent || loaded;
     if (Number.isFinite(changesEveryMs)) nextTick = setTimeout(redraw, changesEveryMs - (now % changesEveryMs));
   }
 
@@ -65,7 +65,7 @@ export async function runUi(host: UiHost): Promise<void> {
   if (settings.problem) app.say(`${settings.problem} Using the defaults.`, 'bad');
 
   terminal.enter();
-  setTimeout(() => paint(true), FIRST_FRAME_MS).unref();
+  setTimeout(() => started || paint(true), FIRST_FRAME_MS).unref();
   await ended.promise;
   terminal.leave();
   clearTimeout(nextTick);

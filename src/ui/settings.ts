@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../mesos/errors.js';
 import { COLUMNS, type Column } from '../rpc/columns.js';
 import { readUserText } from '../system/user-files.js';
+import { ROOMY } from './draw/text.js';
 import { THEMES, type Theme } from './draw/theme.js';
 import { bindings, type Keymap } from './keymap.js';
 import type { Pane } from './pane.js';
@@ -38,10 +39,11 @@ export async function loadSettings(path: string): Promise<Settings> {
   return process.env['NO_COLOR'] ? { ...settings, theme: THEMES.mono } : settings;
 }
 
-/** Columns that the operator chose all show. Of the default ones, `framework` shows only where it varies. */
-export function columnsOf({ columns }: Settings, { view, query }: Pane): Column<Row>[] {
+/** Columns that the operator chose all show. Of the default ones, those that say nothing new here are left out. */
+export function columnsOf({ columns }: Settings, { view, query }: Pane, width: number): Column<Row>[] {
   const all = COLUMNS[view] as Column<Row>[];
   const chosen = columns[view]?.flatMap((key) => all.filter((column) => column.key === key));
   if (chosen) return chosen.map((column) => ({ ...column, optional: undefined }));
+  if (view === 'events' && width < ROOMY) return all.filter((column) => !column.optional);
   return all.filter((column) => view !== 'tasks' || column.key !== 'framework' || query.everyFramework);
 }

@@ -1,7 +1,7 @@
 // The views, in the order of their keys.
 import type { Kind, Rows } from '../rpc/queries.js';
 
-interface View {
+export interface View {
   title: string;
   /** For the tabs of a narrow terminal. */
   short?: string;

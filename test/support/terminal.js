@@ -77,7 +77,7 @@ export class Terminal {
   get lines() {
     const buffer = this.emulator.buffer.active;
     return Array.from({ length: this.emulator.rows }, (_, y) =>
-      (buffer.getLine(buffer.baseY + y)?.translateToString(true) ?? '').trimEnd(),
+      (buffer.getLine(buffer.baseY + y)?.translateToString(true, 0, this.emulator.cols) ?? '').trimEnd(),
     );
   }
 

@@ -16,7 +16,7 @@ export function cycleView(app: App, step: number): void {
 
 /** After the last column comes the view's own order again. */
 export function cycleSort(pane: Pane, app: App): void {
-  const keys = columnsOf(app.settings, pane).map((column) => column.key);
+  const keys = columnsOf(app.settings, pane, app.terminal.size.width).map((column) => column.key);
   pane.ask({ sort: keys[keys.indexOf(pane.query.sort ?? '') + 1], descending: undefined });
 }
 

@@ -1,19 +1,30 @@
 // The `:` line: any subcommand, with completion and history.
+import { printable } from '../../mesos/text.js';
 import { runCommand } from '../actions/command.js';
 import type { App } from '../app.js';
-import { paragraph, strong, type Line } from '../draw/text.js';
+import { pad, paragraph, quiet, span, strong, widthOf, type Line } from '../draw/text.js';
 import { clamp } from '../pane.js';
 import type { Key } from '../terminal/keyboard.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 
-const MOST_CANDIDATES = 100;
+const MOST_LINES = 10;
 const MOST_HISTORY = 200;
 
 function commonStart([first = '', ...others]: string[]): string {
   let length = first.length;
   while (others.some((word) => !word.startsWith(first.slice(0, length)))) length--;
   return first.slice(0, length);
+}
+
+function grid(words: string[], width: number): Line[] {
+  const cell = Math.min(width, words.reduce((widest, word) => Math.max(widest, widthOf(word)), 0) + 2);
+  const across = Math.floor(width / cell);
+  const height = Math.ceil(words.length / across);
+  const lines = Array.from({ length: height > MOST_LINES ? MOST_LINES - 1 : height }, (_, y) =>
+    words.slice(y * across, (y + 1) * across).map((word) => span(pad(printable(word), cell))),
+  );
+  return height > MOST_LINES ? [...lines, [quiet(`and ${words.length - lines.length * across} more`)]] : lines;
 }
 
 export class CommandLine implements Dialog {
@@ -33,11 +44,9 @@ export class CommandLine implements Dialog {
   constructor(private readonly app: App) {}
 
   lines(width: number): Line[] {
-    const above = this.problem
-      ? paragraph(`✗ ${this.problem}`, width - 1, 'bad')
-      : paragraph(this.candidates.join('  '), width - 1, 'quiet').filter(([part]) => part?.text);
+    const above = this.problem ? paragraph(`✗ ${this.problem}`, width - 1, 'bad') : grid(this.candidates, width - 1);
     const prompt = [strong(' :', 'accent'), ...this.field.line(width - 2, 'a subcommand, such as: submit job.yaml')];
-    return [...above.slice(0, 6).map((line) => [{ text: ' ' }, ...line]), prompt];
+    return [...above.slice(0, MOST_LINES).map((line) => [{ text: ' ' }, ...line]), prompt];
   }
 
   press(key: Key): void {
@@ -61,7 +70,7 @@ export class CommandLine implements Dialog {
     const start = field.text.replace(/\S*$/, '');
     const completed = start + commonStart(words) + (words.length === 1 && !words[0]?.endsWith('/') ? ' ' : '');
     if (completed.length >= field.text.length) field.text = completed;
-    this.candidates = words.length > 1 ? words.slice(0, MOST_CANDIDATES) : [];
+    this.candidates = words.length > 1 ? words : [];
     this.typedAhead = undefined;
     for (const key of typedAhead) if (app.dialog === this) this.press(key);
     app.redraw();

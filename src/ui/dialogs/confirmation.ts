@@ -45,12 +45,12 @@ export class Confirmation implements Dialog {
     if (!this.plan) return [[quiet('Finding what is at stake…')]];
     this.seen = true;
     const { question, details, tasks, mustType } = this.plan;
-    const stakes = details.length > 0 ? details : tasks.map((task) => `${task.name} on ${task.hostname ?? '?'}`);
+    const stakes = details.length > 0 ? details : tasks.map((task) => task.id);
     const first = wrap(question, width).map((text) => [strong(text)]);
     const last = mustType ? [[span(`Type ${mustType} to confirm: `), ...this.typed.line(width / 2)]] : [];
     const room = Math.max(1, height - first.length - last.length - 1);
     const body = stakes.slice(0, room + 1).flatMap((text) => paragraph(text, width));
-    const more = quiet(`… and more: ${count(tasks.length, 'task')} in all`);
+    const more = quiet(`… and more, with ${count(tasks.length, 'task')} at stake in all`);
     return [...first, ...(body.length > room ? [...body.slice(0, room - 1), [more]] : body), ...last];
   }
 

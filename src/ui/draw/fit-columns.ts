@@ -1,3 +1,5 @@
+import { ROOMY } from './text.js';
+
 interface Candidate {
   /** The width of its widest cell. With 0 it is left out. */
   wanted: number;
@@ -7,7 +9,7 @@ interface Candidate {
 const GAP = 2;
 const WIDE_GAP = 3;
 /** Optional columns are dropped before any column is cut shorter than this. */
-const READABLE = { required: 50, optional: 20 };
+const READABLE = { required: 56, optional: 20 };
 
 const total = (widths: number[], gap: number): number => widths.reduce((sum, width) => sum + width + gap, -gap);
 
@@ -34,6 +36,6 @@ export function fitColumns<Entry extends Candidate>(
   for (let step = 512; step >= 1; step /= 2) if (total(widthsAt(cap + step), GAP) <= room) cap += step;
   return {
     shown: kept.map((entry) => ({ ...entry, width: widthAt(entry, cap) })),
-    gap: room >= 120 && total(widthsAt(cap), WIDE_GAP) <= room ? WIDE_GAP : GAP,
+    gap: room >= ROOMY && total(widthsAt(cap), WIDE_GAP) <= room ? WIDE_GAP : GAP,
   };
 }

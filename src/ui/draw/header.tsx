@@ -7,10 +7,10 @@ import type { Status } from '../../rpc/queries.js';
 import type { LossRow } from '../../rpc/rows.js';
 import type { App } from '../app.js';
 import { keyOf } from '../keymap.js';
-import { VIEW_NAMES, VIEWS } from '../views.js';
+import { VIEW_NAMES, VIEWS, type View } from '../views.js';
 import type { ScreenRow } from './painter.js';
 import { Banner, Bar, TextLine } from './parts.js';
-import { clock, lineWidth, quiet, span, strong, wrap, type Line, type Span } from './text.js';
+import { clock, lineWidth, quiet, ROOMY, span, strong, wrap, type Line, type Span } from './text.js';
 
 const MOST_LOSSES = 2;
 
@@ -33,7 +33,7 @@ function counts(status: Status, readOnly: boolean): Span[] {
     readOnly && strong('read-only', 'warning'),
     status.paused && strong('paused', 'warning'),
     !readOnly && span(`${count(status.offers, 'offer')} held`),
-    status.agents_lost > 0 && strong(`${status.agents_lost} lost`, 'bad'),
+    status.agents_lost > 0 && strong(`${count(status.agents_lost, 'agent')} lost`, 'bad'),
     ...live.map(([state, n]) => span(`${n} ${shortState(state)}`, stateTone(state))),
     status.queued > 0 && span(`${status.queued} queued`, 'busy'),
     span(count(status.agents, 'agent')),
@@ -44,7 +44,7 @@ function counts(status: Status, readOnly: boolean): Span[] {
 function summary(app: App, width: number): ScreenRow {
   const { cluster, framework } = app.host.daemon.target;
   const { status } = app.cluster;
-  const roomy = width >= 120;
+  const roomy = width >= ROOMY;
   const why = app.host.defaulted && roomy ? ' (embedded: no master was given)' : ' (embedded)';
   const leader = roomy && status?.leader && !status.leader.includes(cluster) ? ` at ${status.leader}` : '';
   const left: Line = [
@@ -63,17 +63,24 @@ function summary(app: App, width: number): ScreenRow {
   return <Bar left={left} right={right} />;
 }
 
+/** From the roomiest to the tightest: each tab's name, the space inside a tab, and the space between two. */
+const TAB_STYLES: [name: (view: View, focused: boolean) => string, inside: string, between: string][] = [
+  [(view) => view.title, ' ', ''],
+  [(view) => view.short ?? view.title, ' ', ''],
+  [(view) => view.short ?? view.title, '', ' '],
+  [(view, focused) => (focused ? view.title : ''), '', ' '],
+];
+
 function tabs(app: App, width: number): ScreenRow {
-  const draw = (short: boolean, space: string): Line =>
-    VIEW_NAMES.flatMap((view) => {
-      const title = (short && VIEWS[view].short) || VIEWS[view].title;
-      const key = keyOf(app, view);
-      if (view === app.focus)
-        return [{ ...strong(`${space}${key} ${title}${space}`, 'accent'), inverse: true }, span(' ')];
-      return [strong(`${space}${key}`), quiet(` ${title}${space} `)];
-    });
-  const fitting = [draw(false, ' '), draw(false, '')].find((line) => lineWidth(line) <= width);
-  return <TextLine line={fitting ?? draw(true, '')} />;
+  const lines = TAB_STYLES.map(([nameOf, inside, between]) =>
+    VIEW_NAMES.flatMap((view): Line => {
+      const key = inside + keyOf(app, view);
+      const name = ` ${nameOf(VIEWS[view], view === app.focus)}`.trimEnd() + inside;
+      if (view !== app.focus) return [strong(between + key), quiet(name)];
+      return [span(between), { ...strong(key + name, 'accent'), inverse: true }];
+    }),
+  );
+  return <TextLine line={lines.find((line) => lineWidth(line) <= width) ?? lines.at(-1) ?? []} />;
 }
 
 export const header = (app: App, width: number): ScreenRow[] => [summary(app, width), tabs(app, width)];
@@ -109,8 +116,10 @@ export function banners(app: App, width: number): ScreenRow[] {
 
   const { news, status } = app.cluster;
   news.slice(0, MOST_LOSSES).forEach((loss, index) => {
-    const more = index === MOST_LOSSES - 1 && news.length > MOST_LOSSES ? `+${news.length - MOST_LOSSES} · ` : '';
-    rows.push(lossBanner(loss, `${more}${keyOf(app, 'losses')} more · ${keyOf(app, 'back')}`));
+    const more = index === MOST_LOSSES - 1 && news.length > MOST_LOSSES ? `${news.length - MOST_LOSSES} more · ` : '';
+    rows.push(
+      lossBanner(loss, `${more}press ${keyOf(app, 'losses')}${width > 90 ? ` · ${keyOf(app, 'back')} hides` : ''}`),
+    );
   });
 
   const open = status?.preemptions.filter((preemption) => !preemption.done && !preemption.answer) ?? [];
@@ -118,7 +127,7 @@ export function banners(app: App, width: number): ScreenRow[] {
   if (first && app.view !== 'preemptions') {
     const verb = first.kind === 'strict' ? 'is taking' : 'asks for';
     const text = ` ${first.hostname ?? shortId(first.agent_id)} ${verb} ${listSome(first.task_names, 3) || 'its resources'}`;
-    const hint = `${open.length > 1 ? `+${open.length - 1} · ` : ''}${keyOf(app, 'preemptions')} to see`;
+    const hint = `${open.length > 1 ? `${open.length - 1} more · ` : ''}press ${keyOf(app, 'preemptions')}`;
     rows.push(<Banner shade="warning" left={[strong('PREEMPTION'), span(text)]} right={[span(hint)]} />);
   }
   return rows;

@@ -77,7 +77,7 @@ function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): D
     const text = paragraph(pane.problem ?? whyEmpty(app, pane), width - 4, pane.problem ? 'bad' : 'quiet');
     return { rows: filledTo([title, ...text.map(indented)], height), changesEveryMs: Infinity };
   }
-  const { rows, filled } = table(pane, { columns: columnsOf(app.settings, pane), width, focused, now });
+  const { rows, filled } = table(pane, { columns: columnsOf(app.settings, pane, width), width, focused, now });
   return {
     rows: filledTo([title, ...rows], height),
     changesEveryMs: Math.min(Infinity, ...filled.map((key) => TICKS[key] ?? Infinity)),
@@ -86,7 +86,9 @@ function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): D
 
 function drawPanes(app: App, area: Area, now: number): Drawn {
   const panes = app.panesInSight;
-  const offers = app.readOnly ? 3 : clamp(Math.round(area.height * 0.3), 3, 10);
+  // An agent rarely has more than one offer out, so a small cluster needs few lines for them.
+  const offerLines = app.readOnly ? 0 : clamp(app.cluster.status?.agents ?? 0, 3, 8);
+  const offers = clamp(offerLines + 3, 3, Math.round(area.height * 0.3));
   const tasks = Math.ceil((area.height - offers) * 0.52);
   const heights = panes.length === 1 ? [area.height] : [offers, tasks, area.height - offers - tasks];
   return stack(panes.map((pane, index) => drawPane(app, pane, { ...area, height: heights[index] ?? 0 }, now)));

@@ -7,25 +7,17 @@ import type { Row } from '../views.js';
 import { fitColumns } from './fit-columns.js';
 import type { ScreenRow } from './painter.js';
 import { Bar, TextLine } from './parts.js';
-import { bar, pad, widthOf, type Line, type Span } from './text.js';
+import { bar, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
 
 /** The selection's pointer and the mark. */
 const GUTTER = 2;
 /** No terminal is wider, and measuring the rest of a huge cell would be slow. */
 const MAX_CELL = 600;
 
-interface TableRowProps {
-  cells: Line;
-  selected: boolean;
-  marked: boolean;
-  focused: boolean;
-}
-
-function TableRow({ cells, selected, marked, focused }: TableRowProps): ReactElement {
-  const pointer: Span = { text: selected ? '▸' : ' ', shade: selected ? 'quiet' : undefined };
-  const line: Line = [pointer, marked ? { text: '*', shade: 'accent', bold: true } : { text: ' ' }, ...cells];
-  if (!selected || !focused) return <TextLine line={line} />;
-  const text = line.map((cell) => cell.text).join('');
+function TableRow({ cells, selected, marked }: { cells: Line; selected: boolean; marked: boolean }): ReactElement {
+  const mark: Span = marked ? { text: '*', shade: 'accent', bold: true } : { text: ' ' };
+  if (!selected) return <TextLine line={[{ text: ' ' }, mark, ...cells]} />;
+  const text = `▸${mark.text}${cells.map((cell) => cell.text).join('')}`;
   return <Bar left={[{ text, inverse: true }]} fill={{ text: ' ', inverse: true }} />;
 }
 
@@ -48,9 +40,11 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
   const { columns, width, focused, now } = options;
   const { sort, descending } = pane.query;
   const { inSight } = pane;
-  const barWidth = width < 120 ? 6 : 12;
+  const roomy = width >= ROOMY;
+  const barWidth = roomy ? 12 : 6;
   const candidates = columns.map((column) => {
-    const title = column.key.toUpperCase() + (column.key === sort ? (descending ? '↓' : '↑') : '');
+    const name = !roomy && column.key === 'attributes' ? 'attrs' : column.key;
+    const title = name.toUpperCase() + (column.key === sort ? (descending ? '↓' : '↑') : '');
     const cells = inSight.map(({ row }) => (row ? cellOf(column, row, now, barWidth) : { text: '' }));
     const widest = Math.max(0, ...cells.map((cell) => widthOf(cell.text)));
     const content = Math.max(pane.widths.get(column.key) ?? 0, widest);
@@ -59,7 +53,7 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
     const wanted = content === 0 && optional ? 0 : Math.max(content, title.length);
     return { column, title, cells, optional, wanted, filled: widest > 0 };
   });
-  const { shown, gap } = fitColumns(candidates, width - GUTTER - 1);
+  const { shown, gap } = fitColumns(candidates, width - GUTTER);
 
   const lineOf = (cellIn: (entry: (typeof shown)[number]) => Span | undefined): Line =>
     shown.map((entry, index) => {
@@ -72,12 +66,7 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
     rows: [
       <TextLine line={[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }]} />,
       ...inSight.map(({ selected, marked }, index) => (
-        <TableRow
-          cells={lineOf(({ cells }) => cells[index])}
-          selected={selected}
-          marked={marked}
-          focused={selected && focused}
-        />
+        <TableRow cells={lineOf(({ cells }) => cells[index])} selected={selected && focused} marked={marked} />
       )),
     ],
     filled: shown.filter((entry) => entry.filled).map((entry) => entry.column.key),

@@ -15,6 +15,9 @@ export interface Span {
 
 export type Line = Span[];
 
+/** From this many columns on, the screen spells things out and spaces them. */
+export const ROOMY = 120;
+
 const segmenter = new Intl.Segmenter();
 
 export const graphemes = (text: string): string[] =>

@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { KEYS_DOC, keysDoc } from '../../scripts/keys-doc.js';
+import { THEMES } from '../../src/ui/draw/theme.js';
+import { bindings } from '../../src/ui/keymap.js';
+import { defaultSettings, loadSettings } from '../../src/ui/settings.js';
+import { useCli } from '../support/cli.js';
+import { launch, openUi } from '../support/ui.js';
+
+delete process.env.NO_COLOR;
+const cli = useCli();
+const load = (content) => loadSettings(cli.file('settings.yaml', content));
+
+test('docs/keys.md is current, and its example is valid', async () => {
+  const page = readFileSync(KEYS_DOC, 'utf8');
+  assert.equal(page, await keysDoc(), 'Run npm run docs:keys');
+  const { problem, theme, keys } = await load(/```yaml\n([^`]*)/.exec(page)[1]);
+  assert.deepEqual([problem, theme, keys.logs], [undefined, THEMES.light, ['l', 'f2']]);
+});
+
+test('the default keys, written out in the file, are valid and do not clash', async () => {
+  const keys = Object.fromEntries(bindings().map(([name, binding]) => [name, binding.keys]));
+  assert.deepEqual(await load({ ui: { keys } }), defaultSettings());
+});
+
+test('a file reads the same with a byte-order mark, CRLF or UTF-16', async () => {
+  const text = 'version: 1\nui:\n  keys: {kill: Ctrl-K, sort: n, scale: 7, frameworks: []}\n  theme: {accent: blue}\n';
+  const clean = await load(text);
+  assert.deepEqual([clean.keys.kill, clean.keys.scale, clean.theme.accent], [['ctrl+k'], ['7'], 'blue']);
+  assert.deepEqual(await load(`\ufeff${text.replaceAll('\n', '\r\n')}`), clean);
+  assert.deepEqual(await load(Buffer.from(`\ufeff${text}`, 'utf16le')), clean);
+});
+
+const MISTAKES = {
+  'ui:\n  them: light': /line 2: there is no setting 'them'. Did you mean 'theme'/,
+  'ui:\n\n  theme: solar': /line 3: there is no theme 'solar'. There are: default, light, mono/,
+  'ui:\n  theme:\n    bad: rad': /line 3: there is no colour 'rad'. Did you mean 'red'/,
+  'ui:\n  keys:\n    logs: L\n    kil: K': /line 4: there is no binding 'kil'. Did you mean 'kill'/,
+  'ui:\n  keys:\n    kill: hyper+x': /line 3: 'hyper\+x' is not a key/,
+  'ui:\n  keys:\n    kill: ctrl+c': /line 3: 'ctrl\+c' is not a key/,
+  'ui:\n  keys:\n    kill: q': /line 3: 'q' is also the key of 'quit'/,
+  'ui:\n  keys: [x]': /line 2: expected lines of the form/,
+  'ui:\n  columns:\n    tasks:\n      - name\n      - stat': /line 5: there is no column 'stat'/,
+  'ui:\n  columns:\n    tasks: []': /line 3: tasks needs at least one column/,
+  'ui:\n  theme: a\n  theme: b': /line 3: /,
+};
+
+test('a mistake names its line, and leaves the defaults', async () => {
+  for (const [text, complaint] of Object.entries(MISTAKES)) {
+    const { problem, ...settings } = await load(text);
+    assert.match(problem, complaint);
+    assert.deepEqual(settings, defaultSettings());
+  }
+});
+
+test('the UI uses the keys and columns of the file', async (t) => {
+  cli.file('config.yaml', 'version: 1\nui:\n  keys: {kill: K}\n  columns: {tasks: [state, name]}\n');
+  await launch(cli, 'mine');
+  const ui = await openUi(t, cli);
+  ui.type('2');
+  await ui.sees(/STATE +NAME\n. running +mine\n[^]*K kill/);
+  ui.type('K');
+  await ui.sees('y confirm');
+});
+
+test('the UI starts with the defaults when the file is wrong, and says where', async (t) => {
+  cli.file('config.yaml', 'version: 1\nui:\n  keys:\n    accept: A\n  theme: neon\n');
+  const ui = await openUi(t, cli, { columns: 200 });
+  await ui.sees(/config\.yaml, line 5: there is no theme 'neon'.*Using the defaults/);
+  await ui.sees('a accept');
+});
