@@ -1,6 +1,7 @@
 // Against a real ZooKeeper: Debian's `zookeeper` package.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import net from 'node:net';
@@ -9,6 +10,8 @@ import { promisify } from 'node:util';
 import zookeeper from 'node-zookeeper-client';
 import { MasterConnection } from '../../src/client/connection.js';
 import { OperatorClient } from '../../src/client/operator-client.js';
+import { startLocalCluster } from '../../src/local/cluster.js';
+import { scratchCli } from '../support/cli.js';
 import { deadAddress, fakeMaster, listen, scratchFiles, watchedDriver } from '../support/fake-master.js';
 import { waitFor } from '../support/wait.js';
 
@@ -79,8 +82,17 @@ test('zk://', { skip }, async (t) => {
     assert.equal(await leaderAt(`zk://${await deadAddress(t)},${address}/mesos`), `http://${first.address}`);
   });
 
+  await t.test('the built program runs a task on a cluster that it finds there', async (t) => {
+    const cluster = await startLocalCluster({ auth: false, agents: 1 });
+    const cli = scratchCli();
+    t.after(() => cli.close().finally(() => cluster.close()));
+    await act('create', '/real');
+    await act('create', '/real/json.info_0000000001', info({ port: Number(new URL(cluster.url).port) }));
+    const master = `file://${cli.file('zk', `zk://${address}/real\n`)}`;
+    assert.equal(await cli.ok('run --ephemeral -m', [master], '-- echo found'), 'found');
+  });
+
   await t.test('a login opens a protected node, and shows in no error', async () => {
-    const { createHash } = await import('node:crypto');
     const id = new zookeeper.Id('digest', `ops:${createHash('sha1').update('ops:hunter2').digest('base64')}`);
     await act('create', '/closed');
     await act('create', '/closed/json.info_0000000001', info(first), [new zookeeper.ACL(zookeeper.Permission.ALL, id)]);

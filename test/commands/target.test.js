@@ -110,6 +110,7 @@ test('a bad config file is refused with its line, and without its secrets', asyn
     ['contexts:\n  a:\n    master: m1\n    readOnly: maybe\n', /line 4: readOnly is true or false/],
     ['contexts:\n  a:\n    master: m1\n    header: Authorization: hunter2\n', /line 4: .*not valid YAML/],
     ['contexts:\n  a:\n    framework: f\n', /line 2: .*needs a master/],
+    ['contexts:\n  a:\n    master: m1\n    readOnly:\n', /line 4: readOnly is true or false/],
     ['contexts: [a]\n', /line 1: contexts must be/],
     ['context:\n  a: {}\n', /Did you mean 'contexts'/],
     ['version: 2\nnews: 1\n', /newer mesos-ts/],

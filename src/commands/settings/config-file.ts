@@ -66,7 +66,8 @@ function readContexts(document: Document, complain: Complain): Map<string, Conte
       if (!Object.hasOwn(SETTING_KINDS, field)) {
         throw complain(key, `a context has no ${quote(field)}.${didYouMean(field, Object.keys(SETTING_KINDS))}`);
       }
-      if (!isBlank(value)) settings[field] = readSetting(field as keyof Settings, value, document, complain);
+      if (!isBlank(value) || field === 'readOnly')
+        settings[field] = readSetting(field as keyof Settings, value, document, complain);
     }
     const { master, ...rest } = absoluteSettings(settings, dirname(configPath()));
     if (!master) throw complain(nameNode, `the context ${quote(name)} needs a master.`);
