@@ -16,7 +16,7 @@ export function register(program: Command, context: CommandContext): void {
   } as const;
   const preemptions = addListOptions(program.command('preemptions'), 'preemptions')
     .description('List what the cluster wants back. A strict preemption happens anyway; a negotiable one asks.')
-    .option('-a, --all', 'add those that are done')
+    .option('-a, --all', 'add those that were done more than a minute ago')
     .addHelpText('after', examples('preemptions', 'preemptions accept a1'))
     .action((options: ListOptions) => printList(context, listing, options));
 

@@ -51,7 +51,9 @@ function fieldsOf(status: Status): Field[] {
     ['agents', lost > 0 ? `${agents}, ${lost} lost` : agents, lost > 0 ? 'bad' : undefined],
     ['offers', describeOffers(status)],
     ['tasks', describeTasks(status)],
-    ...status.preemptions.map((row): Field => ['preemption', describePreemption(row), 'warning']),
+    ...status.preemptions
+      .filter((row) => !row.done)
+      .map((row): Field => ['preemption', describePreemption(row), 'warning']),
     ['daemon', `process ${status.pid}, ${count(status.seq, 'event')}`],
     ...(status.launched ?? []).map((task) => taskField('launched', task)),
     ...(status.completed ?? []).map((task) => taskField('completed', task)),
