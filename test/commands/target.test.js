@@ -138,6 +138,6 @@ test('flags that do not go together, or name no usable file, are refused', async
     [{ credential: '/dev/null' }, /regular file/],
     [{ framework: ' ' }, /framework's name/],
   ]) {
-    await assert.rejects(target({ master: 'm1', ...options }), { code: 'invalid', message });
+    await assert.rejects(target(Object.assign({ master: 'm1' }, options)), { code: 'invalid', message });
   }
 });
