@@ -1,0 +1,170 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { jobHasEnded } from '../../src/framework/state/jobs.js';
+import { reduce } from '../../src/framework/state/reducer.js';
+import { snapshot } from '../../src/framework/state/snapshot.js';
+import { emptyState } from '../../src/framework/state/state.js';
+import { exitCodeOf } from '../../src/framework/state/task-record.js';
+import { holds } from '../support/property.js';
+
+const viaJson = (value) => JSON.parse(JSON.stringify(value));
+
+/** A framework with one job, driven as the daemon would. */
+function story(spec = {}) {
+  const state = emptyState();
+  let [at, uuids] = [0, 0];
+  const record = (entry) => reduce(state, viaJson({ at: ++at, ...entry }));
+  record({ kind: 'framework', id: 'F' });
+  record({ kind: 'submit', key: 'j', spec: { id: 'job', instances: 1, ...spec } });
+  const job = state.jobs.get('j');
+  const launch = (id, index = 0) => record({ kind: 'task', id, name: `job-${index}`, agentId: `S${id}`, executor: 'command', resources: [], job: 'j', index });
+  const fromMaster = (id, name, reason, more) => record({ kind: 'update', id, state: `TASK_${name}`, reason: reason && `REASON_${reason}`, ...more });
+  const report = (id, name, more) => fromMaster(id, name, undefined, { uuid: `u${++uuids}`, ...more });
+  return { state, job, record, launch, report, fromMaster, task: (id) => state.tasks.get(id), instance: job.instances[0], states: () => state.events.between(0).map((event) => event.state) };
+}
+
+test('a repeat, or an older update after a newer, is applied once, and an ended task never runs again', () => {
+  const { launch, report, states, task } = story();
+  launch('a');
+  report('a', 'RUNNING', { uuid: 'same' });
+  report('a', 'RUNNING', { uuid: 'same' });
+  report('a', 'STARTING');
+  report('a', 'FINISHED');
+  report('a', 'RUNNING');
+  assert.deepEqual(states(), ['TASK_RUNNING', 'TASK_FINISHED']);
+  assert.ok(task('a').ended);
+});
+
+test("unreachable, lost and unknown are not ends, and a master's guess never overwrites one", () => {
+  const { launch, report, fromMaster, states, task } = story();
+  launch('a');
+  report('a', 'RUNNING');
+  fromMaster('a', 'UNREACHABLE', 'AGENT_REMOVED', { unreachableAt: 1 });
+  fromMaster('a', 'UNKNOWN', 'RECONCILIATION');
+  fromMaster('a', 'LOST', 'AGENT_REMOVED', { unreachableAt: 1 });
+  fromMaster('a', 'RUNNING', 'AGENT_REREGISTERED');
+  report('a', 'FAILED', { message: 'Command exited with status 3' });
+  fromMaster('a', 'GONE', 'RECONCILIATION');
+  assert.deepEqual(states(), ['TASK_RUNNING', 'TASK_UNREACHABLE', 'TASK_LOST', 'TASK_RUNNING', 'TASK_FAILED']);
+  assert.equal(exitCodeOf(task('a')), 3);
+});
+
+test('an end that reconciliation told of first still gets its exit code', () => {
+  const { launch, report, fromMaster, task } = story();
+  launch('a');
+  fromMaster('a', 'FAILED', 'RECONCILIATION');
+  report('a', 'FAILED', { message: 'Command exited with status 9' });
+  assert.equal(exitCodeOf(task('a')), 9);
+});
+
+test('a state from a newer master is shown as it came', () => {
+  const { launch, report, states } = story();
+  launch('a');
+  report('a', 'PAUSED');
+  report('a', 'RUNNING');
+  assert.deepEqual(states(), ['TASK_PAUSED', 'TASK_RUNNING']);
+});
+
+test('what an end means for its instance', () => {
+  const outcome = (heard, name, reason, spec) => {
+    const { launch, report, fromMaster, instance } = story(spec);
+    launch('a');
+    if (heard) report('a', 'RUNNING');
+    fromMaster('a', name, reason);
+    return `${instance.status} ${instance.failures}`;
+  };
+  assert.equal(outcome(false, 'DROPPED', 'INVALID_OFFERS'), 'queued 0', 'its offer was rescinded');
+  assert.equal(outcome(false, 'GONE', 'RECONCILIATION'), 'queued 0', 'it never ran');
+  assert.equal(outcome(true, 'GONE', 'RECONCILIATION'), 'failed 0', 'it may have run');
+  assert.equal(outcome(false, 'UNKNOWN', 'RECONCILIATION'), 'active 0', 'it may be running');
+  assert.equal(outcome(false, 'DROPPED', 'EXECUTOR_TERMINATED', { retries: 3 }), 'failed 0', 'the agent lacks its user');
+  assert.equal(outcome(false, 'ERROR', 'TASK_INVALID', { retries: 3 }), 'failed 0');
+  assert.equal(outcome(true, 'FAILED', undefined, { retries: 3 }), 'queued 1');
+  assert.equal(outcome(true, 'KILLED', 'AGENT_DRAINING'), 'queued 0', 'preemption uses no retry');
+  assert.equal(outcome(true, 'GONE', 'CONTAINER_PREEMPTED'), 'queued 0');
+  assert.equal(outcome(true, 'LOST', 'AGENT_REMOVED'), 'queued 0', 'its agent was shut down');
+});
+
+test('retries back off, and run out', () => {
+  const { launch, report, instance, task, job } = story({ retries: 3 });
+  const waits = ['a', 'b', 'c', 'd'].map((id) => {
+    launch(id);
+    report(id, 'FAILED');
+    return instance.notBefore - task(id).updatedAt;
+  });
+  assert.deepEqual(waits, [1000, 2000, 4000, NaN]);
+  assert.ok(jobHasEnded(job));
+});
+
+function replaced(cause) {
+  const told = story();
+  told.launch('old');
+  told.report('old', 'RUNNING');
+  if (cause === 'lost') told.fromMaster('old', 'UNREACHABLE');
+  told.record({ kind: 'replace', id: 'old', cause });
+  return { ...told, killed: () => [...told.state.killing].map((task) => task.id) };
+}
+
+test('when a replaced task returns, the surplus one is killed', () => {
+  const early = replaced('lost');
+  early.fromMaster('old', 'RUNNING');
+  assert.deepEqual([early.instance.taskId, early.job.queue.size, early.killed()], ['old', 0, []]);
+
+  const late = replaced('lost');
+  late.launch('new');
+  late.fromMaster('old', 'RUNNING');
+  assert.deepEqual(late.killed(), ['old']);
+
+  const done = replaced('lost');
+  done.launch('new');
+  done.report('old', 'FINISHED');
+  assert.deepEqual([done.instance.status, done.killed()], ['finished', ['new']]);
+});
+
+test('a task that is moved is killed only once its replacement runs', () => {
+  const { launch, report, killed } = replaced('moved');
+  launch('new');
+  report('new', 'STARTING');
+  assert.deepEqual(killed(), []);
+  report('new', 'RUNNING');
+  assert.deepEqual(killed(), ['old']);
+});
+
+test('whatever happens, the indexes stay true and a snapshot gives the same state', () => {
+  const names = fc.constantFrom('STARTING', 'RUNNING', 'FINISHED', 'FAILED', 'KILLED', 'DROPPED', 'UNREACHABLE', 'UNKNOWN', 'GONE', 'LOST');
+  const step = fc.record({
+    kind: fc.constantFrom('launch', 'launch', 'launch', 'report', 'report', 'guess', 'guess', 'kill', 'lost', 'moved', 'scale'),
+    pick: fc.nat(),
+    name: names,
+    reason: fc.constantFrom('RECONCILIATION', 'INVALID_OFFERS', 'AGENT_DRAINING'),
+  });
+  holds(
+    fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
+      const { state, job, record, launch, report, fromMaster } = story({ instances: 3, retries: 1 });
+      steps.forEach(({ kind, pick, name, reason }, number) => {
+        const id = [...state.tasks.keys()][pick % state.tasks.size] ?? 'none';
+        if (kind === 'launch' && job.queue.size > 0) launch(`t${number}`, [...job.queue][0]);
+        if (kind === 'report') report(id, name);
+        if (kind === 'guess') fromMaster(id, name, reason);
+        if (kind === 'kill') record({ kind, ids: [id] });
+        if (kind === 'lost' || kind === 'moved') record({ kind: 'replace', id, cause: kind });
+        if (kind === 'scale') record({ kind, job: 'j', instances: pick % 5 });
+      });
+
+      const live = [...state.tasks.values()].filter((task) => !task.ended);
+      assert.deepEqual([state.liveCount, job.live.size], [live.length, live.length]);
+      for (const [status, count] of Object.entries(job.counts)) assert.equal(job.instances.filter((each) => each.status === status).length, count);
+      for (const { status, taskId } of job.instances) if (status === 'active') assert.equal(state.tasks.get(taskId).ended, false);
+      // No task may run on unwanted and unnoticed.
+      for (const task of live) assert.ok(task.kill || task.replaced || job.instances[task.index]?.taskId === task.id);
+
+      const restored = emptyState();
+      for (const entry of snapshot(state, 0)) reduce(restored, viaJson(entry));
+      assert.deepEqual(viaJson([...snapshot(restored, 0)]), viaJson([...snapshot(state, 0)]));
+      const indexes = (of) => [of.unheard, of.doubtful, of.killing].map((tasks) => [...tasks].map((task) => task.id).sort());
+      assert.deepEqual([indexes(restored), restored.countsByState], [indexes(state), state.countsByState]);
+    }),
+    500,
+  );
+});
