@@ -1,7 +1,6 @@
 // Starting and stopping the daemon.
 import type { Command } from 'commander';
 import { abortable } from '../mesos/async.js';
-import { invalid } from '../mesos/errors.js';
 import type { FrameworkSettings } from '../rpc/actions.js';
 import type { CommandContext } from './core/context.js';
 import { collect, duration, examples, wholeNumber } from './core/options.js';
@@ -20,7 +19,6 @@ interface StartOptions {
 
 async function start(context: CommandContext, options: StartOptions): Promise<void> {
   const { frameworkId, force, update } = options;
-  if (force && frameworkId === undefined) throw invalid('--force is for taking a framework over. Add --framework-id.');
   const settings: Partial<FrameworkSettings> = {
     roles: options.role?.flatMap((roles) => roles.split(',')),
     user: options.user,
@@ -56,7 +54,7 @@ export function register(program: Command, context: CommandContext): void {
     .option('--executor-uri <uri>', 'where agents fetch the built-in executor, if they cannot reach this machine')
     .option('--update', 'change the stored settings, even of a live framework')
     .option('--framework-id <framework>', "take over an orphaned framework's tasks (asks first)")
-    .option('--force', 'take it over even though its scheduler is connected')
+    .option('--force', 'take it over, or back, even though another scheduler is connected')
     .addHelpText(
       'after',
       examples(

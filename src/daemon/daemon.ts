@@ -76,6 +76,8 @@ export class Daemon {
       await this.store.stored().catch(() => {});
       // The request that asked for this gets its answer first.
       await nextTurn();
+      const subscription = this.attachment?.framework.subscription;
+      if (this.ephemeral && subscription?.driver) await subscription.teardown(subscription.driver);
       await this.attachment?.close();
       await this.store.stored();
     };
@@ -239,9 +241,7 @@ export class Daemon {
 
   private async leaveIdle(): Promise<void> {
     const framework = this.attachment?.framework;
-    const driver = framework?.subscription.driver;
-    if (this.ephemeral && driver) await framework.subscription.teardown(driver).catch(this.log);
-    else if (framework && this.hadWriter) await removeIfEmpty(framework);
+    if (framework && this.hadWriter) await removeIfEmpty(framework);
     if (this.sessions.size > 0) return;
     await this.leave(this.journal.isEmpty && !readStoredTarget(this.folder) ? 'discard' : 'restart');
   }

@@ -1,6 +1,7 @@
 // What a query or an action has to work with.
 import type { SchedulerDriver } from '../client/scheduler-driver.js';
 import { MesosError } from '../mesos/errors.js';
+import type { Progress } from '../rpc/actions.js';
 import type { Framework } from './framework.js';
 import type { Names } from './naming.js';
 import type { Lists } from './views/lists.js';
@@ -41,16 +42,12 @@ export async function awaitNames({ framework, names, signal, ...rest }: Context,
   await framework.cluster.settled(false, signal);
 }
 
-export async function needScheduler({
-  framework,
-  signal,
-  send,
-}: Context<{ message: string }>): Promise<SchedulerDriver> {
+export async function needScheduler({ framework, signal, send }: Context<Progress>): Promise<SchedulerDriver> {
   const { subscription, cluster, changes, state } = framework;
   if (subscription.phase === 'idle') await changes.within(VIEW_PATIENCE_MS, () => cluster.phase !== 'loading', signal);
   try {
     const driver = await subscription.ready(signal);
-    if (subscription.notice) await send({ message: subscription.notice });
+    if (subscription.notice) await send({ message: subscription.notice, warning: true });
     subscription.notice = undefined;
     return driver;
   } catch (error) {

@@ -59,7 +59,7 @@ export const agentRow = (agent: AgentRecord, tasks: readonly TaskRecord[]): Agen
   hostname: agent.hostname ?? null,
   state: agent.state,
   resources: summaryOf(agent.resources),
-  used: isLost(agent.state) ? {} : summarizeResources(usedBy(tasks)),
+  used: isLost(agent.state) ? {} : (agent.allocated ?? summarizeResources(usedBy(tasks))),
   attributes: summarizeAttributes(agent.attributes),
   tasks: tasks.length,
   lost_at: timeOrNull(agent.lostAt),

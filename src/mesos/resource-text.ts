@@ -5,7 +5,7 @@ import type { Range } from './ranges.js';
 import { addResources, rangesResource, scalarResource, toThousandths } from './resources.js';
 import { fromJson } from './schema-check.js';
 import { parseMegabytes } from './sizes.js';
-import { quote } from './text.js';
+import { printable, quote } from './text.js';
 
 const EXAMPLE = "'cpus:1;mem:128;ports:[31000-31005]'";
 const ENTRY = /^([^\s:()]+)\s*(?:\(([^()\s]+)\)\s*)?:(.*)$/s;
@@ -58,7 +58,7 @@ function parseJsonArray(text: string): Resource[] {
   try {
     entries = JSON.parse(text) as unknown[];
   } catch (error) {
-    throw invalid(`The resources are not valid JSON: ${messageOf(error)}`);
+    throw invalid(`The resources are not valid JSON: ${printable(messageOf(error))}`);
   }
   return entries.map((entry) => {
     const resource = fromJson<Resource>('Resource', entry, { strict: true });

@@ -56,6 +56,8 @@ export interface Progress {
   message: string;
   done?: number;
   total?: number;
+  /** It must be seen, even where progress is not shown. */
+  warning?: boolean;
 }
 
 interface Action<Input, Output = unknown> {

@@ -38,7 +38,7 @@ test('a kill that is lost is sent again', async (t) => {
   await world.start();
   await world.cli.succeeds('accept a1 --name web -- sleep 600');
   world.onCall = (type) => type !== 'KILL' || world.count('KILL') > 1;
-  assert.equal((await world.cli.json('kill web'))[0].state, 'TASK_KILLED');
+  assert.equal((await world.cli.json('kill web')).tasks[0].state, 'TASK_KILLED');
   assert.ok(world.count('KILL') > 1);
 });
 
@@ -64,27 +64,35 @@ test('a dead agent process shows as disconnected, with no offer held there', asy
   assert.doesNotMatch(follower.stdout, /agent_lost/);
 });
 
-test('a full disk is an error, and nothing is acknowledged until it is stored', { skip: !hasPrlimit && 'it needs prlimit' }, async (t) => {
-  const world = await startWorld(t);
-  const { cli } = world;
-  await world.start();
-  await cli.succeeds('accept a1 --name ends -c', [`until [ -e ${cli.home}/go ]; do sleep 0.05; done`]);
-  await waitFor('both updates to be acknowledged', () => world.count('ACKNOWLEDGE') >= 2);
-  const { pid } = await cli.json('status');
-  const limit = (bytes) => assert.equal(spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:unlimited`]).status, 0);
+test(
+  'a full disk is an error, and nothing is acknowledged until it is stored',
+  { skip: !hasPrlimit && 'it needs prlimit' },
+  async (t) => {
+    const world = await startWorld(t);
+    const { cli } = world;
+    await world.start();
+    await cli.succeeds('accept a1 --name ends -c', [`until [ -e ${cli.home}/go ]; do sleep 0.05; done`]);
+    await waitFor('both updates to be acknowledged', () => world.count('ACKNOWLEDGE') >= 2);
+    const { pid } = await cli.json('status');
+    const limit = (bytes) =>
+      assert.equal(spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:unlimited`]).status, 0);
 
-  limit(statSync(join(world.folder(), 'journal.jsonl')).size + 10);
-  const acknowledged = world.count('ACKNOWLEDGE');
-  cli.file('go', '');
-  await waitFor('the write to fail', async () => (await cli.json('status')).warning?.includes('the disk is full'));
-  await cli.fails(1, /the disk is full/, 'accept a1 -- true');
-  assert.deepEqual([world.count('ACKNOWLEDGE'), world.count('ACCEPT')], [acknowledged, 1]);
+    limit(statSync(join(world.folder(), 'journal.jsonl')).size + 10);
+    const acknowledged = world.count('ACKNOWLEDGE');
+    cli.file('go', '');
+    await waitFor('the write to fail', async () => (await cli.json('status')).warning?.includes('the disk is full'));
+    await cli.fails(1, /the disk is full/, 'accept a1 -- true');
+    assert.deepEqual([world.count('ACKNOWLEDGE'), world.count('ACCEPT')], [acknowledged, 1]);
 
-  limit('unlimited');
-  await waitFor('the acknowledgement', () => world.count('ACKNOWLEDGE') > acknowledged);
-  await world.killDaemon();
-  assert.deepEqual((await cli.json('tasks --all')).map((task) => task.state), ['TASK_FINISHED']);
-});
+    limit('unlimited');
+    await waitFor('the acknowledgement', () => world.count('ACKNOWLEDGE') > acknowledged);
+    await world.killDaemon();
+    assert.deepEqual(
+      (await cli.json('tasks --all')).map((task) => task.state),
+      ['TASK_FINISHED'],
+    );
+  },
+);
 
 test('a saved framework that was removed is set aside, the user is told, and a new one starts', async (t) => {
   const world = await startWorld(t);
@@ -104,7 +112,11 @@ test('a saved framework that was removed is set aside, the user is told, and a n
 test('when another scheduler takes over we say so and stay out, even after a restart', async (t) => {
   const { cli, rival, killDaemon } = await startWorld(t);
   await cli.succeeds('accept a1 --name web -- sleep 600');
-  const usurper = await rival({ name: 'mesos-ts', id: { value: (await cli.json('status')).framework_id }, failover_timeout: 600 });
+  const usurper = await rival({
+    name: 'mesos-ts',
+    id: { value: (await cli.json('status')).framework_id },
+    failover_timeout: 600,
+  });
   await waitFor('the eviction', async () => (await cli.json('status')).subscription === 'evicted');
   await killDaemon();
   await cli.fails(1, /Another scheduler took/, 'offers');
@@ -118,7 +130,14 @@ test('when another scheduler takes over we say so and stay out, even after a res
 test('with the operator API closed, the rest works and says what is missing', async (t) => {
   const { cli, cluster } = await startWorld(t, { operatorApi: false });
   const { stdout, stderr } = await cli.succeeds('agents --json');
-  assert.deepEqual(JSON.parse(stdout).map(({ hostname, resources }) => [hostname, resources.cpus]), [['a1', 4], ['a2', 4], ['a3', 4]]);
+  assert.deepEqual(
+    JSON.parse(stdout).map(({ hostname, resources }) => [hostname, resources.cpus]),
+    [
+      ['a1', 4],
+      ['a2', 4],
+      ['a3', 4],
+    ],
+  );
   assert.match(stderr, /operator API is closed/);
   assert.equal(await cli.ok('run --host a2 -- echo hello'), 'hello');
   assert.equal((await cli.json('offers')).length, 1);

@@ -14,7 +14,12 @@ after(() => rmSync(root, { recursive: true }));
 
 function open(folder = mkdtempSync(join(root, 'journal-'))) {
   const journal = new FileJournal(folder);
-  return { folder, path: join(folder, 'journal.jsonl'), state: journal.state, store: new Store(journal.state, journal, new Changes()) };
+  return {
+    folder,
+    path: join(folder, 'journal.jsonl'),
+    state: journal.state,
+    store: new Store(journal.state, journal, new Changes()),
+  };
 }
 
 const task = (id) => ({ kind: 'task', id, name: `é日本😀 ${id}`, agentId: 'S0', executor: 'command', resources: [] });
@@ -36,7 +41,11 @@ test('a journal cut off at any byte opens with every whole record, and can be ap
       const cut = whole.subarray(0, length);
       writeFileSync(path, cut);
       const { store, state } = open(folder);
-      const kept = cut.toString().split('\n').slice(0, -1).filter((line) => line.includes('"agentId"')).length;
+      const kept = cut
+        .toString()
+        .split('\n')
+        .slice(0, -1)
+        .filter((line) => line.includes('"agentId"')).length;
       assert.equal(state.tasks.size, kept);
       store.record(task('later'));
       await store.stored();
@@ -97,11 +106,17 @@ test('a journal of version 1 opens whole', () => {
   const { state } = open(folder);
   const job = state.jobsByName.get('batch');
   assert.deepEqual(job.counts, { queued: 1, active: 1, finished: 1, failed: 0 });
-  assert.deepEqual([...state.tasks.values()].map(({ name, state: is, kill }) => [name, is, Boolean(kill)]), [
-    ['batch-0', 'TASK_FINISHED', false],
-    ['batch-1', 'TASK_UNREACHABLE', false],
-    ['batch-1', 'TASK_RUNNING', false],
-    ['batch-2', 'TASK_RUNNING', true],
-  ]);
-  assert.deepEqual([state.frameworkId, state.settings.roles, state.answers.get('P1'), state.events.seq], ['F-0001', ['web'], 'declined', 46]);
+  assert.deepEqual(
+    [...state.tasks.values()].map(({ name, state: is, kill }) => [name, is, Boolean(kill)]),
+    [
+      ['batch-0', 'TASK_FINISHED', false],
+      ['batch-1', 'TASK_UNREACHABLE', false],
+      ['batch-1', 'TASK_RUNNING', false],
+      ['batch-2', 'TASK_RUNNING', true],
+    ],
+  );
+  assert.deepEqual(
+    [state.frameworkId, state.settings.roles, state.answers.get('P1'), state.events.seq],
+    ['F-0001', ['web'], 'declined', 46],
+  );
 });

@@ -36,7 +36,10 @@ test('a declined agent stays away for its time, although a revive clears the fil
   await cli.succeeds('offers');
   await cli.succeeds('decline a1 --refuse 1h');
   await cli.succeeds('decline a2 a3 --refuse 0s');
-  assert.deepEqual((await cli.json('offers')).map((offer) => offer.hostname), ['a2', 'a3']);
+  assert.deepEqual(
+    (await cli.json('offers')).map((offer) => offer.hostname),
+    ['a2', 'a3'],
+  );
 });
 
 test('a named host is asked for, and no other agent is offered for it', async (t) => {
@@ -44,14 +47,25 @@ test('a named host is asked for, and no other agent is offered for it', async (t
   await start();
   assert.equal((await cli.json('accept a2 -- sleep 600')).hostname, 'a2');
   assert.deepEqual([count('UPDATE_FRAMEWORK'), count('ACCEPT')], [1, 1]);
-  assert.deepEqual((await cli.jsonLines('events --type offer')).map((offer) => offer.hostname), ['a2']);
-  assert.deepEqual((await cli.json('offers')).map((offer) => offer.hostname), ['a1', 'a2', 'a3']);
+  assert.deepEqual(
+    (await cli.jsonLines('events --type offer')).map((offer) => offer.hostname),
+    ['a2'],
+  );
+  assert.deepEqual(
+    (await cli.json('offers')).map((offer) => offer.hostname),
+    ['a1', 'a2', 'a3'],
+  );
 });
 
 test('a hundred jobs at once cause one revive and one accept', async (t) => {
   const { cli, start, count, heldOffers } = await startWorld(t);
   await start();
-  await cli.succeeds('submit', [cli.file('jobs.json', Array.from({ length: 100 }, (_, index) => job(`j${index}`)))]);
+  await cli.succeeds('submit', [
+    cli.file(
+      'jobs.json',
+      Array.from({ length: 100 }, (_, index) => job(`j${index}`)),
+    ),
+  ]);
   await waitFor('them to run', async () => (await cli.json('status')).tasks.TASK_RUNNING === 100, { interval: 200 });
   await waitFor('the offers to go back', async () => (await heldOffers()).length === 0);
   assert.deepEqual([count('REVIVE'), count('ACCEPT'), count('SUPPRESS')], [1, 1, 1]);

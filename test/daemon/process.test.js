@@ -34,12 +34,19 @@ test('the daemon itself refuses a read-only client, and a dangerous action that 
   const greeted = async (readOnly) => {
     const link = new Link(await connectToOwner(folder()));
     t.after(() => link.close());
-    await link.request('hello', { build: BUILD, target: { cluster: proxy.address, framework: 'mesos-ts', connection: { master: proxy.address }, readOnly } });
+    await link.request('hello', {
+      build: BUILD,
+      target: { cluster: proxy.address, framework: 'mesos-ts', connection: { master: proxy.address }, readOnly },
+    });
     return link;
   };
   const drain = { name: 'agent', input: { operation: 'drain', agents: ['a1'] } };
   const reader = await greeted(true);
-  for (const action of [{ ...drain, confirmed: true }, { name: 'offers', input: {} }, { name: 'call', input: { api: 'operator', json: '{"type":"TEARDOWN"}' }, confirmed: true }]) {
+  for (const action of [
+    { ...drain, confirmed: true },
+    { name: 'offers', input: {} },
+    { name: 'call', input: { api: 'operator', json: '{"type":"TEARDOWN"}' }, confirmed: true },
+  ]) {
     await assert.rejects(reader.request('act', action), /read-only/);
   }
   await assert.rejects((await greeted(false)).request('act', drain), /needs a confirmation/);
@@ -62,7 +69,10 @@ test('two spellings of one cluster share one daemon and one framework', async (t
   const { cli, cluster, frameworks } = await startWorld(t);
   await cli.succeeds('accept a1 --name web -- sleep 600');
   const direct = cli.with({ MESOS_MASTER: cluster.url });
-  assert.deepEqual((await direct.json('tasks')).map((task) => task.name), ['web']);
+  assert.deepEqual(
+    (await direct.json('tasks')).map((task) => task.name),
+    ['web'],
+  );
   assert.equal((await direct.json('status')).pid, (await cli.json('status')).pid);
   await direct.succeeds('start');
   assert.equal((await frameworks()).length, 1);
@@ -75,9 +85,14 @@ test('a command of another build replaces the daemon, and the tasks run on', asy
   const copy = join(cli.home, 'upgraded');
   for (const part of ['bin', 'dist']) cpSync(join(BIN, '../..', part), join(copy, part), { recursive: true });
   for (const file of readdirSync(join(copy, 'dist')).filter((name) => name.endsWith('.cjs'))) {
-    writeFileSync(join(copy, 'dist', file), readFileSync(join(copy, 'dist', file), 'utf8').replaceAll(BUILD, 'another'));
+    writeFileSync(
+      join(copy, 'dist', file),
+      readFileSync(join(copy, 'dist', file), 'utf8').replaceAll(BUILD, 'another'),
+    );
   }
-  const { stdout } = await promisify(execFile)(process.execPath, [join(copy, 'bin/mesos-ts.js'), 'status', '--json'], { env: cli.env });
+  const { stdout } = await promisify(execFile)(process.execPath, [join(copy, 'bin/mesos-ts.js'), 'status', '--json'], {
+    env: cli.env,
+  });
   const after = JSON.parse(stdout);
   assert.notEqual(after.pid, before.pid);
   assert.deepEqual([after.framework_id, after.tasks], [before.framework_id, { TASK_RUNNING: 1 }]);
@@ -91,13 +106,20 @@ test('an idle daemon ends and removes its empty framework, but not while a task 
   const { pid } = await cli.json('status');
   await waitFor('the daemon to end', () => !isAlive(pid));
   assert.deepEqual([await world.frameworks(), await socket()], [[], undefined]);
-  assert.deepEqual((await cli.json('tasks --all')).map((task) => task.state), ['TASK_FINISHED']);
+  assert.deepEqual(
+    (await cli.json('tasks --all')).map((task) => task.state),
+    ['TASK_FINISHED'],
+  );
 });
 
 test("state is the user's alone, and holds no secret but in the file for the connection", async (t) => {
   const { cli, folder, cluster } = await startWorld(t, { auth: true });
   const { principal, secret } = cluster.connection.credential;
-  await cli.succeeds('start --credential', [cli.file('credential', `${principal} ${secret}`), '--header', 'X-Token: hush-hush']);
+  await cli.succeeds('start --credential', [
+    cli.file('credential', `${principal} ${secret}`),
+    '--header',
+    'X-Token: hush-hush',
+  ]);
   const outputs = [await cli.ok('run -i -- echo hi'), await cli.ok('status --json'), await cli.ok('events --json')];
   const { pid } = await cli.json('status');
   outputs.push((await promisify(execFile)('ps', ['-o', 'args=', '-p', String(pid)])).stdout);

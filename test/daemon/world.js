@@ -9,7 +9,13 @@ import { FaultyProxy } from '../support/proxy.js';
 import { isAlive, waitFor } from '../support/wait.js';
 
 export async function startWorld(t, clusterOptions = {}) {
-  const cluster = await startLocalCluster({ auth: false, allocationMs: 100, resendMs: 500, executorReturnMs: 30_000, ...clusterOptions });
+  const cluster = await startLocalCluster({
+    auth: false,
+    allocationMs: 100,
+    resendMs: 500,
+    executorReturnMs: 30_000,
+    ...clusterOptions,
+  });
   const proxy = await FaultyProxy.start(cluster.url);
   const operator = new OperatorClient(cluster.connection);
   const cli = scratchCli().with({ MESOS_MASTER: proxy.address });
@@ -22,7 +28,10 @@ export async function startWorld(t, clusterOptions = {}) {
   });
 
   const world = {
-    cluster, proxy, operator, cli,
+    cluster,
+    proxy,
+    operator,
+    cli,
     /** The type of each call that the daemon has made. */
     calls: [],
     /** Returning false loses the call. */
@@ -34,7 +43,10 @@ export async function startWorld(t, clusterOptions = {}) {
     heldOffers: async () => (await world.frameworks()).flatMap((framework) => framework.offers ?? []),
     /** Another scheduler, which takes no offers. */
     async rival(framework = {}) {
-      const rival = new SchedulerDriver(cluster.connection, { framework: { name: 'rival', ...framework }, suppressed: true });
+      const rival = new SchedulerDriver(cluster.connection, {
+        framework: { name: 'rival', ...framework },
+        suppressed: true,
+      });
       rivals.push(rival);
       await rival.start();
       return rival;

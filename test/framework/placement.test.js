@@ -28,7 +28,15 @@ function offer(hostname, resources, { rack, role = 'web', ...more } = {}) {
 }
 
 function placing(job, offered, request = {}) {
-  const spec = { id: 'job', cmd: 'true', instances: 1, cpus: 0.1, mem: 0, ...job, constraints: job.constraints?.map(parseConstraint) };
+  const spec = {
+    id: 'job',
+    cmd: 'true',
+    instances: 1,
+    cpus: 0.1,
+    mem: 0,
+    ...job,
+    constraints: job.constraints?.map(parseConstraint),
+  };
   const misfits = new Misfits();
   const placed = place({ spec, instances: spec.instances, now: NOW, ...request }, joinOffers(offered, NOW), misfits);
   return { placed, hosts: placed.map(({ slot }) => slot.hostname), why: misfits.describe() };
@@ -61,14 +69,23 @@ test("three tasks of 0.1 fit 0.3, unless a new executor's share counts too", () 
 });
 
 test('offers are joined within an agent and a role, never across', () => {
-  const halves = [offer('a1', 'cpus:1'), offer('a2', 'cpus:1'), offer('a1', 'cpus:1', { role: 'db' }), offer('a1', 'cpus:1')];
+  const halves = [
+    offer('a1', 'cpus:1'),
+    offer('a2', 'cpus:1'),
+    offer('a1', 'cpus:1', { role: 'db' }),
+    offer('a1', 'cpus:1'),
+  ];
   const { placed } = placing({ cpus: 2, instances: 2 }, halves);
-  assert.deepEqual(placed.map(({ slot }) => slot.offerIds), [[halves[0].id.value, halves[3].id.value]]);
+  assert.deepEqual(
+    placed.map(({ slot }) => slot.offerIds),
+    [[halves[0].id.value, halves[3].id.value]],
+  );
   assert.deepEqual(placing({ instances: 3 }, racks('r1', 'r2')).hosts, ['a1', 'a1', 'a1']);
 });
 
 test("each of Marathon's constraints holds", () => {
-  const hosts = (constraint, request) => placing({ instances: 4, constraints: [constraint] }, racks('r1', 'r1', 'r10', undefined), request).hosts.join(' ');
+  const hosts = (constraint, request) =>
+    placing({ instances: 4, constraints: [constraint] }, racks('r1', 'r1', 'r10', undefined), request).hosts.join(' ');
   assert.equal(hosts('hostname:UNIQUE'), 'a1 a2 a3 a4');
   assert.equal(hosts('rack:UNIQUE'), 'a1 a3');
   assert.equal(hosts('rack:UNIQUE', { placed: [['r1']] }), 'a3');
@@ -85,13 +102,20 @@ test("each of Marathon's constraints holds", () => {
 });
 
 test('a job that cannot be placed says why, in numbers', () => {
-  assert.equal(placing({ cpus: 8 }, [offer('a1', 'cpus:4'), offer('a2', 'cpus:2')]).why, 'needs 8 cpus; the largest offer has 4');
+  assert.equal(
+    placing({ cpus: 8 }, [offer('a1', 'cpus:4'), offer('a2', 'cpus:2')]).why,
+    'needs 8 cpus; the largest offer has 4',
+  );
   assert.equal(placing({ constraints: ['rack:LIKE:r1.*'] }, racks('r2', 'r3')).why, '2 agents fail rack LIKE r1.*');
-  assert.equal(placing({ mem: 2048 }, [offer('a1', 'cpus:1;mem:512')]).why, 'needs 2 GB mem; the largest offer has 512 MB');
+  assert.equal(
+    placing({ mem: 2048 }, [offer('a1', 'cpus:1;mem:512')]).why,
+    'needs 2 GB mem; the largest offer has 512 MB',
+  );
 });
 
 test('agents whose maintenance is near are avoided, unless named', () => {
-  const due = (host, minutes) => offer(host, 'cpus:0.1', { unavailability: { start: toNanoseconds(NOW + minutes * 60e3) } });
+  const due = (host, minutes) =>
+    offer(host, 'cpus:0.1', { unavailability: { start: toNanoseconds(NOW + minutes * 60e3) } });
   const { hosts, why } = placing({ instances: 3 }, [due('soon', 10), due('later', 600), offer('never', 'cpus:0.1')]);
   assert.deepEqual(hosts, ['never', 'later']);
   assert.match(why, /1 agent is near maintenance/);
@@ -110,8 +134,23 @@ test('revocable resources and volumes are used only when asked for', () => {
 });
 
 test('placement never exceeds an offer or breaks a constraint', () => {
-  const agent = fc.record({ cpus: fc.nat(30), reserved: fc.nat(10), ports: fc.nat(5), rack: fc.constantFrom('r1', 'r2', 'r3', undefined) });
-  const constraint = fc.constantFrom('hostname:UNIQUE', 'rack:UNIQUE', 'rack:CLUSTER', 'rack:GROUP_BY', 'hostname:GROUP_BY', 'rack:MAX_PER:3', 'rack:LIKE:r[12]', 'rack:UNLIKE:r1', 'rack:IS:r2');
+  const agent = fc.record({
+    cpus: fc.nat(30),
+    reserved: fc.nat(10),
+    ports: fc.nat(5),
+    rack: fc.constantFrom('r1', 'r2', 'r3', undefined),
+  });
+  const constraint = fc.constantFrom(
+    'hostname:UNIQUE',
+    'rack:UNIQUE',
+    'rack:CLUSTER',
+    'rack:GROUP_BY',
+    'hostname:GROUP_BY',
+    'rack:MAX_PER:3',
+    'rack:LIKE:r[12]',
+    'rack:UNLIKE:r1',
+    'rack:IS:r2',
+  );
   const job = fc.record({
     instances: fc.integer({ min: 1, max: 30 }),
     cpus: fc.constantFrom(0.1, 0.3, 1),
@@ -130,12 +169,21 @@ test('placement never exceeds an offer or breaks a constraint', () => {
   };
   holds(
     fc.property(fc.array(agent, { maxLength: 8 }), job, (agents, spec) => {
-      const offered = agents.map(({ cpus, reserved, ports, rack }, index) => offer(`a${index}`, `cpus:${cpus / 10};cpus(web):${reserved / 10};mem:1000;ports:[100-${100 + ports}]`, { rack }));
+      const offered = agents.map(({ cpus, reserved, ports, rack }, index) =>
+        offer(`a${index}`, `cpus:${cpus / 10};cpus(web):${reserved / 10};mem:1000;ports:[100-${100 + ports}]`, {
+          rack,
+        }),
+      );
       const { placed, why } = placing(spec, offered);
       assert.ok(placed.length === spec.instances || agents.length === 0 || why);
       for (const { hostname, resources } of offered) {
         const shares = placed.filter(({ slot }) => slot.hostname === hostname).map(({ share }) => share);
-        assert.ok(containsResources(resources, shares.flatMap((share) => [...share.main, ...(share.executor ?? [])])));
+        assert.ok(
+          containsResources(
+            resources,
+            shares.flatMap((share) => [...share.main, ...(share.executor ?? [])]),
+          ),
+        );
         const ports = shares.flatMap((share) => share.ports);
         assert.equal(new Set(ports).size, shares.length * spec.ports.length);
       }

@@ -18,10 +18,31 @@ function story(spec = {}) {
   record({ kind: 'framework', id: 'F' });
   record({ kind: 'submit', key: 'j', spec: { id: 'job', instances: 1, ...spec } });
   const job = state.jobs.get('j');
-  const launch = (id, index = 0) => record({ kind: 'task', id, name: `job-${index}`, agentId: `S${id}`, executor: 'command', resources: [], job: 'j', index });
-  const fromMaster = (id, name, reason, more) => record({ kind: 'update', id, state: `TASK_${name}`, reason: reason && `REASON_${reason}`, ...more });
+  const launch = (id, index = 0) =>
+    record({
+      kind: 'task',
+      id,
+      name: `job-${index}`,
+      agentId: `S${id}`,
+      executor: 'command',
+      resources: [],
+      job: 'j',
+      index,
+    });
+  const fromMaster = (id, name, reason, more) =>
+    record({ kind: 'update', id, state: `TASK_${name}`, reason: reason && `REASON_${reason}`, ...more });
   const report = (id, name, more) => fromMaster(id, name, undefined, { uuid: `u${++uuids}`, ...more });
-  return { state, job, record, launch, report, fromMaster, task: (id) => state.tasks.get(id), instance: job.instances[0], states: () => state.events.between(0).map((event) => event.state) };
+  return {
+    state,
+    job,
+    record,
+    launch,
+    report,
+    fromMaster,
+    task: (id) => state.tasks.get(id),
+    instance: job.instances[0],
+    states: () => state.events.between(0).map((event) => event.state),
+  };
 }
 
 test('a repeat, or an older update after a newer, is applied once, and an ended task never runs again', () => {
@@ -78,7 +99,11 @@ test('what an end means for its instance', () => {
   assert.equal(outcome(false, 'GONE', 'RECONCILIATION'), 'queued 0', 'it never ran');
   assert.equal(outcome(true, 'GONE', 'RECONCILIATION'), 'failed 0', 'it may have run');
   assert.equal(outcome(false, 'UNKNOWN', 'RECONCILIATION'), 'active 0', 'it may be running');
-  assert.equal(outcome(false, 'DROPPED', 'EXECUTOR_TERMINATED', { retries: 3 }), 'failed 0', 'the agent lacks its user');
+  assert.equal(
+    outcome(false, 'DROPPED', 'EXECUTOR_TERMINATED', { retries: 3 }),
+    'failed 0',
+    'the agent lacks its user',
+  );
   assert.equal(outcome(false, 'ERROR', 'TASK_INVALID', { retries: 3 }), 'failed 0');
   assert.equal(outcome(true, 'FAILED', undefined, { retries: 3 }), 'queued 1');
   assert.equal(outcome(true, 'KILLED', 'AGENT_DRAINING'), 'queued 0', 'preemption uses no retry');
@@ -132,9 +157,32 @@ test('a task that is moved is killed only once its replacement runs', () => {
 });
 
 test('whatever happens, the indexes stay true and a snapshot gives the same state', () => {
-  const names = fc.constantFrom('STARTING', 'RUNNING', 'FINISHED', 'FAILED', 'KILLED', 'DROPPED', 'UNREACHABLE', 'UNKNOWN', 'GONE', 'LOST');
+  const names = fc.constantFrom(
+    'STARTING',
+    'RUNNING',
+    'FINISHED',
+    'FAILED',
+    'KILLED',
+    'DROPPED',
+    'UNREACHABLE',
+    'UNKNOWN',
+    'GONE',
+    'LOST',
+  );
   const step = fc.record({
-    kind: fc.constantFrom('launch', 'launch', 'launch', 'report', 'report', 'guess', 'guess', 'kill', 'lost', 'moved', 'scale'),
+    kind: fc.constantFrom(
+      'launch',
+      'launch',
+      'launch',
+      'report',
+      'report',
+      'guess',
+      'guess',
+      'kill',
+      'lost',
+      'moved',
+      'scale',
+    ),
     pick: fc.nat(),
     name: names,
     reason: fc.constantFrom('RECONCILIATION', 'INVALID_OFFERS', 'AGENT_DRAINING'),
@@ -154,15 +202,18 @@ test('whatever happens, the indexes stay true and a snapshot gives the same stat
 
       const live = [...state.tasks.values()].filter((task) => !task.ended);
       assert.deepEqual([state.liveCount, job.live.size], [live.length, live.length]);
-      for (const [status, count] of Object.entries(job.counts)) assert.equal(job.instances.filter((each) => each.status === status).length, count);
-      for (const { status, taskId } of job.instances) if (status === 'active') assert.equal(state.tasks.get(taskId).ended, false);
+      for (const [status, count] of Object.entries(job.counts))
+        assert.equal(job.instances.filter((each) => each.status === status).length, count);
+      for (const { status, taskId } of job.instances)
+        if (status === 'active') assert.equal(state.tasks.get(taskId).ended, false);
       // No task may run on unwanted and unnoticed.
       for (const task of live) assert.ok(task.kill || task.replaced || job.instances[task.index]?.taskId === task.id);
 
       const restored = emptyState();
       for (const entry of snapshot(state, 0)) reduce(restored, viaJson(entry));
       assert.deepEqual(viaJson([...snapshot(restored, 0)]), viaJson([...snapshot(state, 0)]));
-      const indexes = (of) => [of.unheard, of.doubtful, of.killing].map((tasks) => [...tasks].map((task) => task.id).sort());
+      const indexes = (of) =>
+        [of.unheard, of.doubtful, of.killing].map((tasks) => [...tasks].map((task) => task.id).sort());
       assert.deepEqual([indexes(restored), restored.countsByState], [indexes(state), state.countsByState]);
     }),
     500,

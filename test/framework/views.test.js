@@ -10,9 +10,17 @@ import { holds } from '../support/property.js';
 import { readRecording } from '../support/recordings.js';
 
 test('a filter takes words, whole field values, wildcards, alternatives and negation', () => {
-  const rows = [{ name: 'web-1', rack: 'r1' }, { name: 'web-10', rack: 'r12' }, { name: 'my db', rack: 'r2' }];
+  const rows = [
+    { name: 'web-1', rack: 'r1' },
+    { name: 'web-10', rack: 'r12' },
+    { name: 'my db', rack: 'r2' },
+  ];
   const view = { words: (row) => [row.name], field: (row, name) => [row[name]] };
-  const passing = (filter) => rows.filter(compileFilter(filter, view)).map((row) => row.name).join();
+  const passing = (filter) =>
+    rows
+      .filter(compileFilter(filter, view))
+      .map((row) => row.name)
+      .join();
   assert.equal(passing('WEB'), 'web-1,web-10');
   assert.equal(passing('rack:r1'), 'web-1');
   assert.equal(passing('rack:r1* !name:web-1'), 'web-10');
@@ -23,9 +31,14 @@ test('a filter takes words, whole field values, wildcards, alternatives and nega
 });
 
 test('a sort in slices agrees with a plain one, and counts numbers as numbers', async () => {
-  const items = fc.sample(fc.record({ value: fc.option(fc.nat(500), { nil: undefined }) }), { seed: 1, numRuns: 20_000 });
+  const items = fc.sample(fc.record({ value: fc.option(fc.nat(500), { nil: undefined }) }), {
+    seed: 1,
+    numRuns: 20_000,
+  });
   for (const sign of [1, -1]) {
-    const plain = items.toSorted((a, b) => (a.value === undefined ? 1e9 : sign * a.value) - (b.value === undefined ? 1e9 : sign * b.value));
+    const plain = items.toSorted(
+      (a, b) => (a.value === undefined ? 1e9 : sign * a.value) - (b.value === undefined ? 1e9 : sign * b.value),
+    );
     const sliced = await sortSliced(items, (item) => item.value, sign < 0);
     assert.ok(sliced.length === plain.length && sliced.every((item, index) => item === plain[index]));
   }
@@ -34,10 +47,35 @@ test('a sort in slices agrees with a plain one, and counts numbers as numbers', 
 
 test('a name is an id, a whole name or a unique end of an id, and never a start', () => {
   const naming = { noun: 'task', id: (item) => item[0], name: (item) => item[1] };
-  const find = (name) => match(name, [['web-1.aa1', 'web-1'], ['web-10.ba1', 'web-10']], naming)?.get()[1];
-  assert.deepEqual(['web-1', 'web-10.ba1', 'ba1', 'web', ''].map(find), ['web-1', 'web-10', 'web-10', undefined, undefined]);
+  const find = (name) =>
+    match(
+      name,
+      [
+        ['web-1.aa1', 'web-1'],
+        ['web-10.ba1', 'web-10'],
+      ],
+      naming,
+    )?.get()[1];
+  assert.deepEqual(['web-1', 'web-10.ba1', 'ba1', 'web', ''].map(find), [
+    'web-1',
+    'web-10',
+    'web-10',
+    undefined,
+    undefined,
+  ]);
   assert.throws(() => find('a1'), { code: 'ambiguous', message: /web-1\.aa1.*web-10\.ba1/ });
-  holds(fc.property(fc.uniqueArray(fc.string({ minLength: 1 }), { minLength: 1 }), (ids) => ids.every((id) => match(id, ids.map((each) => [each, 'n']), naming).get()[0] === id)));
+  holds(
+    fc.property(fc.uniqueArray(fc.string({ minLength: 1 }), { minLength: 1 }), (ids) =>
+      ids.every(
+        (id) =>
+          match(
+            id,
+            ids.map((each) => [each, 'n']),
+            naming,
+          ).get()[0] === id,
+      ),
+    ),
+  );
 });
 
 /** Plays a real master's operator stream, and gives what was announced of agents. */
@@ -63,7 +101,10 @@ function load(cluster, state) {
 test("agent loss is worked out from a real master's operator stream, which does not announce it", () => {
   const { announced, losses } = watchRecording('faults/agent-partition');
   assert.deepEqual(announced, ['agent_lost unreachable', 'agent_back active']);
-  assert.deepEqual(losses.map(({ state, agents, tasks }) => [state, agents[0].hostname, tasks.map((task) => task.name)]), [['back', '127.0.0.11', ['aware', 'unaware']]]);
+  assert.deepEqual(
+    losses.map(({ state, agents, tasks }) => [state, agents[0].hostname, tasks.map((task) => task.name)]),
+    [['back', '127.0.0.11', ['aware', 'unaware']]],
+  );
   assert.deepEqual(watchRecording('faults/agent-shutdown').announced, ['agent_lost gone']);
 });
 
@@ -72,8 +113,14 @@ test('a view that is opened after a loss shows its tasks, and says what it canno
   const cluster = new ClusterState();
   load(cluster, fromJson('master.Response', message));
   const [loss, unnamed] = cluster.agents.losses.rows(String, 2);
-  assert.deepEqual([loss.state, loss.lost_at, loss.agents[0].hostname, loss.task_count], ['unreachable', new Date(1798200378365).toISOString(), null, 2]);
+  assert.deepEqual(
+    [loss.state, loss.lost_at, loss.agents[0].hostname, loss.task_count],
+    ['unreachable', new Date(1798200378365).toISOString(), null, 2],
+  );
   assert.match(loss.note, /before we looked/);
   assert.match(unnamed.note, /2 more unreachable agents/);
-  assert.deepEqual(cluster.allTasks().map((task) => task.ended), [false, false]);
+  assert.deepEqual(
+    cluster.allTasks().map((task) => task.ended),
+    [false, false],
+  );
 });

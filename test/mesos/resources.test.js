@@ -10,16 +10,27 @@ import { holds } from '../support/property.js';
 
 const summary = (text) => summarizeResources(parseResources(text));
 const range = fc.tuple(fc.nat(40), fc.nat(8)).map(([begin, length]) => [begin, begin + length]);
-const members = (ranges) => [...new Set(ranges.flatMap(([begin, end]) => Array.from({ length: end - begin + 1 }, (_, i) => begin + i)))].sort((a, b) => a - b);
+const members = (ranges) =>
+  [...new Set(ranges.flatMap(([begin, end]) => Array.from({ length: end - begin + 1 }, (_, i) => begin + i)))].sort(
+    (a, b) => a - b,
+  );
 const scalars = fc
   .array(fc.tuple(fc.constantFrom('cpus', 'mem'), fc.constantFrom('*', 'web', 'db'), fc.integer({ min: 1, max: 9000 })))
-  .map((entries) => parseResources(entries.map(([name, role, amount]) => `${name}(${role}):${amount / 1000}`).join(';')));
+  .map((entries) =>
+    parseResources(entries.map(([name, role, amount]) => `${name}(${role}):${amount / 1000}`).join(';')),
+  );
 
 test('ranges behave as the sets of their members', () => {
   holds(
     fc.property(fc.array(range), fc.array(range), (a, b) => {
-      assert.deepEqual(members(subtractRanges(a, b)), members(a).filter((n) => !members(b).includes(n)));
-      assert.deepEqual(members(intersectRanges(a, b)), members(a).filter((n) => members(b).includes(n)));
+      assert.deepEqual(
+        members(subtractRanges(a, b)),
+        members(a).filter((n) => !members(b).includes(n)),
+      );
+      assert.deepEqual(
+        members(intersectRanges(a, b)),
+        members(a).filter((n) => members(b).includes(n)),
+      );
       assert.equal(countInRanges(normalizeRanges(a)), members(a).length);
     }),
   );
@@ -50,7 +61,12 @@ test('a cut and its rest add up to the offer', () => {
 test('resources read in the forms that people write', () => {
   assert.deepEqual(summary('cpus(*):2; mem(*):3500;'), { cpus: 2, mem: 3500 });
   assert.equal(formatResources(parseResources('cpus(web):1;cpus:2.5;mem:2GB')), 'cpus(web) 1, cpus 2.5, mem 2 GB');
-  assert.deepEqual(summary('ports:[ 9000 - 9001, 80-80 , 81-82 ]'), { ports: [[80, 82], [9000, 9001]] });
+  assert.deepEqual(summary('ports:[ 9000 - 9001, 80-80 , 81-82 ]'), {
+    ports: [
+      [80, 82],
+      [9000, 9001],
+    ],
+  });
   assert.deepEqual(summary('disks:{sda, sdb}'), { disks: ['sda', 'sdb'] });
   assert.deepEqual(summary('[{"name":"cpus","type":"SCALAR","scalar":{"value":0.5}}]'), { cpus: 0.5 });
 });
@@ -67,11 +83,32 @@ test('malformed resources are told what is wrong', () => {
     '[{"name":"cpus","type":"SCALAR","scaler":{}}]': /Did you mean 'scalar'/,
     '[oops': /not valid JSON/,
   };
-  for (const [text, message] of Object.entries(cases)) assert.throws(() => parseResources(text), { code: 'invalid', message });
+  for (const [text, message] of Object.entries(cases))
+    assert.throws(() => parseResources(text), { code: 'invalid', message });
 });
 
 test('any text gives sound resources or one line of error', () => {
-  const piece = fc.constantFrom('cpus', 'mem', '__proto__', ':', ';', ',', '(', ')', '[', ']', '{', '}', '-', '1', '0.5', ' ', '*', '\n', '\x1b');
+  const piece = fc.constantFrom(
+    'cpus',
+    'mem',
+    '__proto__',
+    ':',
+    ';',
+    ',',
+    '(',
+    ')',
+    '[',
+    ']',
+    '{',
+    '}',
+    '-',
+    '1',
+    '0.5',
+    ' ',
+    '*',
+    '\n',
+    '\x1b',
+  );
   holds(
     fc.property(fc.string({ unit: piece }), (text) => {
       let resources;

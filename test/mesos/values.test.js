@@ -9,9 +9,19 @@ import { printable, shellQuote } from '../../src/mesos/text.js';
 import { holds } from '../support/property.js';
 
 test('durations read as we and Mesos write them', () => {
-  const cases = { '30s': 30e3, '5m': 300e3, '1h30m': 5400e3, '30secs': 30e3, '1.5mins': 90e3, '1weeks': 604_800e3, '250ms': 250, 0: 0 };
+  const cases = {
+    '30s': 30e3,
+    '5m': 300e3,
+    '1h30m': 5400e3,
+    '30secs': 30e3,
+    '1.5mins': 90e3,
+    '1weeks': 604_800e3,
+    '250ms': 250,
+    0: 0,
+  };
   for (const [text, ms] of Object.entries(cases)) assert.equal(parseDuration(text), ms);
-  for (const text of ['', '30', '-1s', 's', '1s x', '1fortnight', '99999999w']) assert.throws(() => parseDuration(text), { code: 'invalid' });
+  for (const text of ['', '30', '-1s', 's', '1s x', '1fortnight', '99999999w'])
+    assert.throws(() => parseDuration(text), { code: 'invalid' });
 });
 
 test('a formatted duration reads back, and survives nanoseconds', () => {
@@ -40,7 +50,10 @@ test('any text gives a duration or a size that is sound, or a usage error', () =
 });
 
 test('sizes are megabytes, or have a unit', () => {
-  assert.deepEqual(['512', '512M', '2GB', '2Gi', '1.5g', '512KiB'].map(parseMegabytes), [512, 512, 2048, 2048, 1536, 0.5]);
+  assert.deepEqual(
+    ['512', '512M', '2GB', '2Gi', '1.5g', '512KiB'].map(parseMegabytes),
+    [512, 512, 2048, 2048, 1536, 0.5],
+  );
   assert.deepEqual([64, 4096, 3500, 2 ** 20].map(formatMegabytes), ['64 MB', '4 GB', '3.42 GB', '1 TB']);
 });
 
@@ -55,7 +68,8 @@ test('exit codes come from messages and from wait statuses', () => {
   };
   for (const [message, code] of Object.entries(cases)) assert.equal(exitCodeInMessage(message), code);
   assert.equal(exitCodeOfWaitStatus(1792), 7);
-  for (const status of [0, 1792, 9, 15, 34]) assert.equal(exitCodeInMessage(`Command ${describeWaitStatus(status)}`), exitCodeOfWaitStatus(status));
+  for (const status of [0, 1792, 9, 15, 34])
+    assert.equal(exitCodeInMessage(`Command ${describeWaitStatus(status)}`), exitCodeOfWaitStatus(status));
 });
 
 test('printable text holds nothing that steers a terminal', () => {
@@ -64,7 +78,12 @@ test('printable text holds nothing that steers a terminal', () => {
 });
 
 test('a quoted word reaches a shell unchanged', () => {
-  const words = fc.sample(fc.string({ unit: fc.constantFrom("'", '"', '$', '`', '\\', ' ', '\n', '*', '~', ';', 'a', '=') }), { seed: 1, numRuns: 200 });
-  const printed = execFileSync('/bin/sh', ['-c', `printf '%s\\0' ${words.map(shellQuote).join(' ')}`], { encoding: 'utf8' });
+  const words = fc.sample(
+    fc.string({ unit: fc.constantFrom("'", '"', '$', '`', '\\', ' ', '\n', '*', '~', ';', 'a', '=') }),
+    { seed: 1, numRuns: 200 },
+  );
+  const printed = execFileSync('/bin/sh', ['-c', `printf '%s\\0' ${words.map(shellQuote).join(' ')}`], {
+    encoding: 'utf8',
+  });
   assert.deepEqual(printed.split('\0').slice(0, -1), words);
 });

@@ -151,6 +151,7 @@ export class CommandContext {
 
   /** Shows on a terminal only, until the next output. */
   progress(progress: Progress, unit: ProgressUnit = 'items'): void {
+    if (progress.warning) return this.warn(progress.message);
     if (!this.io.stderr.isTTY || process.env['TERM'] === 'dumb') return;
     (this.progressLine ??= new ProgressLine(this.io.stderr)).show(progress, unit);
   }

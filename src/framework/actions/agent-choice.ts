@@ -18,7 +18,7 @@ export async function chooseAgents(
 ): Promise<AgentRecord[]> {
   const { cluster } = context.framework;
   await needCluster(context);
-  await cluster.agentWatch.refresh(true);
+  await cluster.gauges.refresh(true);
   if (names?.length) return [...new Set(names.map((name) => context.names.agent(name)))];
   const matches = compileFilter(filter, context.lists.agents);
   if (!matches) throw invalid('Name the agents, or give a --filter such as rack:r12.');
@@ -40,7 +40,7 @@ export async function forEachAgent(
     if (agents.length > 1) await send({ message: agentName(agent), done, total: agents.length });
     await act(agent).catch((error: unknown) => failures.set(agent, error));
   }
-  await framework.cluster.agentWatch.refresh(true);
+  await framework.cluster.gauges.refresh(true);
   const [first] = failures.values();
   if (failures.size === 0) return;
   if (agents.length === 1) throw first;

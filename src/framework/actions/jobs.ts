@@ -118,7 +118,7 @@ export const scale: Handler<'scale'> = {
   async run(context, { job: name, instances }) {
     const { framework, names } = context;
     if (!Number.isInteger(instances) || instances < 0 || instances > MAX_INSTANCES)
-      throw invalid(`A job has from 0 to ${MAX_INSTANCES} instances.`);
+      throw invalid(`A job has from 0 to ${MAX_INSTANCES.toLocaleString('en')} instances.`);
     await needFrameworkOrCluster(context);
     const job = names.job(name);
     if (job.cancelled) throw new MesosError('refused', `${job.spec.id} was cancelled. Submit it again instead.`);

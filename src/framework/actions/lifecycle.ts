@@ -67,10 +67,12 @@ async function applySettings(
 
 async function findOrphan(context: Context, name: string, force: boolean): Promise<FrameworkRecord> {
   const {
-    framework: { state, subscription },
+    framework: { state, subscription, cluster },
     names,
   } = context;
   await needCluster(context);
+  await cluster.settled(true, context.signal);
+  if (cluster.phase === 'live') await cluster.gauges.listFrameworks(context.signal);
   const found = names.matchFramework(name)?.get();
   if (!found || found.removed) throw notFound('framework', name, 'frameworks');
   const ours = found.id === state.frameworkId;

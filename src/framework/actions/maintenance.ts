@@ -134,7 +134,7 @@ export const maintenance: Handler<'maintenance'> = {
         chosen.agents.map(({ id }) => id),
         input.operation === 'schedule',
       );
-    await cluster.agentWatch.refresh(true);
+    await cluster.gauges.refresh(true);
     await context.lists.facts.markMaintenance(false);
     return { message: wordsFor(input, chosen).done };
   },

@@ -4,7 +4,7 @@ import { formatDuration } from '../../mesos/durations.js';
 import { codeOf, invalid, MesosError, messageOf } from '../../mesos/errors.js';
 import { formatBytes } from '../../mesos/sizes.js';
 import { shortState } from '../../mesos/task-states.js';
-import { count, listSome } from '../../mesos/text.js';
+import { count, listSome, quote } from '../../mesos/text.js';
 import type { ActionInput, Delivery, Payload } from '../../rpc/actions.js';
 import { awaitNames, needScheduler, type Context } from '../context.js';
 import { describeBytes, type Recipient } from '../messenger.js';
@@ -29,6 +29,12 @@ function sizeOf(payload: Payload): number {
     throw invalid(`Cannot read ${payload.file} (${codeOf(error)}).`);
   }
   throw invalid(`Cannot send ${payload.file}: it is not a file.`);
+}
+
+/** The executor checks again, and for symbolic links too. */
+function checkName(as: string | undefined): void {
+  if (as === undefined || (as !== '' && !as.startsWith('/') && !as.split('/').includes('..'))) return;
+  throw invalid(`Cannot save as ${quote(as)}: it must stay in the sandbox, with no leading '/' and no '..'.`);
 }
 
 async function recipientOf({ framework, signal }: Context, task: OwnTask): Promise<Recipient> {
@@ -109,6 +115,7 @@ async function addressed(
 
 export const message: Handler<'message'> = {
   async run(context, input) {
+    checkName(input.as);
     const size = sizeOf(input.payload);
     const to = await addressed(context, input);
     await needScheduler(context);
@@ -157,6 +164,7 @@ function audience(
 
 export const broadcast: Handler<'broadcast'> = {
   async run(context, input) {
+    checkName(input.as);
     sizeOf(input.payload);
     await awaitNames(context, input.job === undefined ? (input.tasks ?? []) : [input.job]);
     const { tasks, absent } = audience(context, input);

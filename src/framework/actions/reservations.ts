@@ -156,7 +156,7 @@ async function findVolume(
 ): Promise<[AgentRecord, Resource]> {
   const { cluster } = context.framework;
   await needCluster(context);
-  await cluster.agentWatch.refresh(true);
+  await cluster.gauges.refresh(true);
   const holders = (name === undefined ? [...cluster.state.agents.byId.values()] : [context.names.agent(name)]).filter(
     (agent) => volumeOn(agent, id),
   );

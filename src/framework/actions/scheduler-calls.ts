@@ -7,7 +7,7 @@ import type { ExecutorRow, PreemptionRow } from '../../rpc/rows.js';
 import { awaitNames, needFrameworkOrCluster, needScheduler, type Context } from '../context.js';
 import { match, notFound } from '../naming.js';
 import { liveTasks } from '../state/state.js';
-import type { Handler } from './handler.js';
+import { tasksByFramework, type Handler } from './handler.js';
 
 const ANSWER_PATIENCE_MS = 30_000;
 
@@ -89,6 +89,7 @@ export const answerPreemption: Handler<'answerPreemption'> = {
   async plan(context, input) {
     const row = negotiable(context, input.preemption);
     const accepting = input.answer === 'accept';
+    const tasks = row.task_ids.flatMap((id) => context.framework.state.tasks.get(id) ?? []);
     return {
       question: accepting
         ? `Leave ${row.hostname}, freeing ${formatSummary(row.resources)}?`
@@ -97,8 +98,9 @@ export const answerPreemption: Handler<'answerPreemption'> = {
         accepting
           ? "A job's tasks are replaced elsewhere first. Other tasks are killed."
           : 'The operator may take the machine down all the same.',
+        ...tasksByFramework(context.framework, tasks),
       ],
-      tasks: row.task_ids.flatMap((id) => context.framework.state.tasks.get(id) ?? []),
+      tasks,
       input: { ...input, preemption: row.id },
     };
   },

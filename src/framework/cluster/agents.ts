@@ -1,5 +1,6 @@
 // The cluster's agents. No one source tells of every loss, so each source reports here, and a loss counts once.
 import type { master, Offer } from '../../generated/types.js';
+import { summarizeResources } from '../../mesos/resource-summary.js';
 import type { AgentState } from '../../rpc/rows.js';
 import { maintenanceStart } from '../placement/slots.js';
 import { shareResources, type TaskRecord } from '../state/task-record.js';
@@ -42,6 +43,7 @@ export class Agents {
     agent.pid = listed.pid;
     agent.version = listed.version;
     agent.resources = shareResources(listed.total_resources ?? info.resources);
+    agent.allocated = listed.allocated_resources && summarizeResources(listed.allocated_resources);
     agent.attributes = info.attributes;
     agent.domain = info.domain;
     const changed = this.setState(agent, agentStateOf(listed), at);

@@ -5,7 +5,7 @@ import { EventLog } from '../state/event-log.js';
 import { Ring } from '../state/ring.js';
 import { applyReport, endsTask, KEPT_ENDED_TASKS, reportOf, updateEvent, type Report } from '../state/task-record.js';
 import { Agents } from './agents.js';
-import { taskRecordOf, type ClusterTask, type FrameworkRecord } from './records.js';
+import { taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
 
@@ -23,6 +23,8 @@ export class ClusterState {
   readonly frameworks = new Map<string, FrameworkRecord>();
   /** Those of every framework. They start from the clock, so their numbers rise across the daemon's restarts. */
   readonly events = new EventLog(Date.now() * 1000);
+  /** When a task with an executor of its own last came or went. */
+  executorsChangedAt = 0;
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
   private loading: Loading | undefined;
 
@@ -142,6 +144,7 @@ export class ClusterState {
     const agentId = this.agents.byId.get(listed.agent_id.value)?.id ?? listed.agent_id.value;
     const task = taskRecordOf(listed, { frameworkId: framework.id, agentId }, seenAt);
     task.ended = ended ?? task.ended;
+    if (!task.ended) this.loading?.frameworks.add(framework);
 
     const known = framework.tasks.get(task.id);
     // An id may be used again once its task has ended.
@@ -184,12 +187,24 @@ export class ClusterState {
 
   private joinAgent(task: ClusterTask): void {
     const agent = this.agents.ensure(task.agentId);
-    agent.tasks = agent.tasks.concat(task);
+    this.setTasks(agent, agent.tasks.concat(task), task);
   }
 
   private leaveAgent(task: ClusterTask): void {
     const agent = this.agents.byId.get(task.agentId);
-    if (agent) agent.tasks = agent.tasks.filter((other) => other !== task);
+    if (agent)
+      this.setTasks(
+        agent,
+        agent.tasks.filter((other) => other !== task),
+        task,
+      );
+  }
+
+  private setTasks(agent: AgentRecord, tasks: ClusterTask[], changed: ClusterTask): void {
+    agent.tasks = tasks;
+    if (this.loading) return;
+    agent.allocated = undefined;
+    if (changed.executorId !== undefined) this.executorsChangedAt = Date.now();
   }
 
   private keepEnded(task: ClusterTask): void {

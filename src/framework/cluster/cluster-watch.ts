@@ -5,7 +5,7 @@ import { backoffMs, sleep } from '../../mesos/async.js';
 import { MesosError, messageOf } from '../../mesos/errors.js';
 import type { Status } from '../../rpc/queries.js';
 import type { Changes } from '../changes.js';
-import { AgentWatch, REST_FACTOR } from './agent-watch.js';
+import { GaugeWatch, REST_FACTOR } from './gauge-watch.js';
 import { ClusterState } from './cluster-state.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
 
@@ -18,7 +18,7 @@ const asMesosError = (error: unknown): MesosError =>
 
 export class ClusterWatch {
   readonly state = new ClusterState();
-  readonly agentWatch: AgentWatch;
+  readonly gauges: GaugeWatch;
   phase: Status['cluster'] = 'loading';
   error: MesosError | undefined;
   staleSince: number | undefined;
@@ -35,9 +35,9 @@ export class ClusterWatch {
     private readonly changes: Changes,
     private readonly wanted: () => boolean,
   ) {
-    this.agentWatch = new AgentWatch(operator, this.state, changes);
+    this.gauges = new GaugeWatch(operator, this.state, changes);
     void this.run(this.stopping.signal);
-    void this.agentWatch.run(() => this.phase === 'live' && wanted(), this.stopping.signal);
+    void this.gauges.run(() => this.phase === 'live' && wanted(), this.stopping.signal);
   }
 
   /** What is missing from the view, and why. */

@@ -1,6 +1,7 @@
 // What is kept of the cluster's agents, frameworks and tasks, and how Mesos's messages become that.
 import { Task as TaskCodec } from '../../generated/codecs.js';
 import type { Attribute, DomainInfo, FrameworkInfo, master, Resource, Task } from '../../generated/types.js';
+import type { ResourceSummary } from '../../mesos/resource-summary.js';
 import { addResources } from '../../mesos/resources.js';
 import type { AgentState } from '../../rpc/rows.js';
 import { applyReport, endsTask, reportOf, shareResources, type TaskRecord } from '../state/task-record.js';
@@ -18,6 +19,8 @@ export interface AgentRecord {
   version: string | undefined;
   state: AgentState;
   resources: Resource[];
+  /** The master's own sum, which includes executors. It holds until a task comes or goes. */
+  allocated: ResourceSummary | undefined;
   attributes: Attribute[] | undefined;
   domain: DomainInfo | undefined;
   lostAt: number | undefined;
@@ -50,6 +53,7 @@ export const unknownAgent = (id: string): AgentRecord => ({
   version: undefined,
   state: 'active',
   resources: shareResources(),
+  allocated: undefined,
   attributes: undefined,
   domain: undefined,
   lostAt: undefined,

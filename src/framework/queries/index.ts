@@ -23,8 +23,10 @@ async function list(context: Context, query: ListQuery): Promise<Queries['list']
     await (ofCluster ? needCluster(context) : needFrameworkOrCluster(context));
     if (ofCluster && cluster.phase !== 'live') await cluster.settled(true, signal);
     if (cluster.phase === 'live' && (query.view === 'agents' || query.view === 'losses'))
-      await cluster.agentWatch.refresh();
+      await cluster.gauges.refresh();
   }
+  if (query.view === 'frameworks' && cluster.phase === 'live' && !query.quick)
+    await cluster.gauges.listFrameworks(signal);
   if (query.view === 'agents' && cluster.phase === 'live' && isFirstPage)
     await lists.facts.markMaintenance(query.quick === true);
   const stale =

@@ -95,8 +95,8 @@ export class AskedFacts {
   }
 
   async volumes(quick: boolean): Promise<VolumeRow[]> {
-    const { agentWatch, state } = this.framework.cluster;
-    if (!quick) await agentWatch.refresh(true);
+    const { gauges, state } = this.framework.cluster;
+    if (!quick) await gauges.refresh(true);
     return [...state.agents.byId.values()].flatMap(({ id, hostname, resources }) =>
       resources.flatMap((resource) => {
         const volume = resource.disk?.persistence;

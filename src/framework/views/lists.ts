@@ -124,13 +124,13 @@ export class Lists {
   }
 
   private losses(): LossRow[] {
-    const { agentWatch, state } = this.framework.cluster;
+    const { gauges, state } = this.framework.cluster;
     const named = [...state.agents.lost].filter((agent) => agent.state === 'unreachable').length;
     const nameOf = (id: string): string =>
       id === this.framework.state.frameworkId && !state.frameworks.has(id)
         ? this.framework.options.name
         : state.frameworkName(id);
-    return state.agents.losses.rows(nameOf, (agentWatch.unreachable ?? 0) - named);
+    return state.agents.losses.rows(nameOf, (gauges.unreachable ?? 0) - named);
   }
 
   private async indexFor(query: ListQuery, view: View<unknown, unknown>): Promise<Index> {

@@ -1,5 +1,5 @@
-// Neither stream tells when an agent's process dies, but the master's gauges do at once.
-// So they are polled, and the agents are listed only when one moves.
+// No stream tells when an agent's process dies or a scheduler disconnects, but the master's gauges do at once.
+// So they are polled, and agents or frameworks are listed only when one moves.
 import type { OperatorClient } from '../../client/operator-client.js';
 import { sleep } from '../../mesos/async.js';
 import { isRecord } from '../../mesos/json.js';
@@ -12,14 +12,16 @@ const CALL_TIMEOUT_MS = 30_000;
 export const REST_FACTOR = 20;
 /** Up to this size, listing the agents for a command costs less than a stale answer. */
 const SMALL_CLUSTER = 1000;
-const GAUGES = ['connected', 'disconnected', 'active', 'inactive', 'unreachable'].map(
+const FRAMEWORK_GAUGES = ['connected', 'disconnected', 'active'].map((name) => `master/frameworks_${name}`);
+const AGENT_GAUGES = ['connected', 'disconnected', 'active', 'inactive', 'unreachable'].map(
   (name) => `master/slaves_${name}`,
 );
 
-export class AgentWatch {
+export class GaugeWatch {
   /** How many agents the master counts as unreachable. */
   unreachable: number | undefined;
-  private gauges: string | undefined;
+  private agentGauges: string | undefined;
+  private frameworkGauges: string | undefined;
   private lastLook: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -43,6 +45,16 @@ export class AgentWatch {
     return this.look(force || this.cluster.agents.count <= SMALL_CLUSTER);
   }
 
+  /** For what must not act on an old belief about who is connected. */
+  async listFrameworks(signal?: AbortSignal): Promise<void> {
+    const listed = (await this.operator.call({ type: 'GET_FRAMEWORKS' }, { signal }))?.get_frameworks?.frameworks;
+    for (const { framework_info: info, connected, active } of listed ?? []) {
+      const framework = this.cluster.frameworks.get(info.id?.value ?? '');
+      if (framework?.removed === false) Object.assign(framework, { connected, active });
+    }
+    this.changes.notify();
+  }
+
   /** Looks go one at a time, so that an older answer never overwrites a newer one. A failed look waits for the next. */
   private look(listAnyway: boolean): Promise<void> {
     const look = this.lastLook.then(() => this.compare(listAnyway)).catch(() => {});
@@ -55,20 +67,31 @@ export class AgentWatch {
     const lostBefore = [...agents.lost];
     const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
     const metrics = await this.operator.getJson('/metrics/snapshot', { signal }).catch(() => undefined);
-    const values = GAUGES.map((name) => (isRecord(metrics) ? Number(metrics[name]) : NaN));
-    const unreachable = Number.isNaN(values.at(-1)) ? undefined : values.at(-1);
+    const read = (names: string[]): number[] => names.map((name) => (isRecord(metrics) ? Number(metrics[name]) : NaN));
+    const values = read(AGENT_GAUGES);
+    const [connected, , , inactive, counted] = values;
+    const unreachable = Number.isNaN(counted) ? undefined : counted;
+    const allAccountedFor = connected === agents.count - agents.disconnected.size;
     if (unreachable !== this.unreachable) this.changes.notify();
     this.unreachable = unreachable;
     // The master keeps count of the unreachable agents, so with none there, ours must be gone for good.
-    if (unreachable === 0 && values[0] === agents.count - agents.disconnected.size) {
+    if (unreachable === 0 && allAccountedFor) {
       for (const { id, state } of lostBefore) if (state === 'unreachable') agents.markLost(id, 'gone', undefined);
     }
 
     const gauges = values.join();
-    // The first look follows a whole state, which only agents that are not active could have outdated.
-    const moved = this.gauges === undefined ? values[3] !== 0 : gauges !== this.gauges;
-    if (moved || listAnyway || unreachable === undefined || agents.draining.size > 0) await this.listAgents(signal);
-    this.gauges = gauges;
+    // The first look has no earlier one to differ from, only the state that was just read.
+    const moved = this.agentGauges === undefined ? inactive !== 0 || !allAccountedFor : gauges !== this.agentGauges;
+    // A drain's end, and what an executor takes, show in no gauge and no event.
+    const unseen =
+      agents.draining.size > 0 ||
+      (agents.count <= SMALL_CLUSTER && Date.now() - this.cluster.executorsChangedAt < 2 * MIN_INTERVAL_MS);
+    if (moved || listAnyway || unseen || unreachable === undefined) await this.listAgents(signal);
+    this.agentGauges = gauges;
+
+    const frameworkGauges = read(FRAMEWORK_GAUGES).join();
+    if (frameworkGauges !== this.frameworkGauges) await this.listFrameworks(signal);
+    this.frameworkGauges = frameworkGauges;
   }
 
   private async listAgents(signal: AbortSignal): Promise<void> {
