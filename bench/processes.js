@@ -1,0 +1,73 @@
+// Building, running and weighing the processes that are measured. Weighing needs Linux's /proc.
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+
+export const BIN = join(import.meta.dirname, '../bin/mesos-ts.js');
+
+/** Extra certificates more than double an empty Node's start, which would flatter every ratio to it. */
+export const ENV = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(NODE_EXTRA_CA_CERTS|MESOS_.*|CI|NO_COLOR)$/.test(name)),
+);
+
+export const scratch = mkdtempSync(join(tmpdir(), 'mesos-ts-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export async function run([program, ...args], env = ENV) {
+  return (await promisify(execFile)(program, args, { env, maxBuffer: 2 ** 26 })).stdout;
+}
+
+export async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** Bundles one of bench/programs as the product is bundled, and gives its path. */
+export async function bundled(name) {
+  const outfile = join(scratch, `${name}.mjs`);
+  await build({
+    entryPoints: [join(import.meta.dirname, 'programs', `${name}.js`)],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    minifySyntax: true,
+    external: ['./devtools.js'],
+    define: { 'process.env.NODE_ENV': '"production"' },
+    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+  });
+  return outfile;
+}
+
+export const NO_PEER = "skipped: mesos-go needs Debian's golang-go and golang-github-mesos-mesos-go-dev";
+
+let peerBuilt;
+
+/** The path of the Go program, or nothing if Go or mesos-go is not installed. */
+export function peer() {
+  const env = { ...ENV, GO111MODULE: 'off', GOPATH: ENV.GOPATH ?? '/usr/share/gocode', GOFLAGS: '' };
+  const program = join(scratch, 'peer');
+  peerBuilt ??= run(['go', 'list', 'github.com/mesos/mesos-go/api/v1/lib'], env).then(
+    () => run(['go', 'build', '-o', program, join(import.meta.dirname, 'peer/main.go')], env).then(() => program),
+    () => undefined,
+  );
+  return peerBuilt;
+}
+
+const statusMegabytes = (pid, field) =>
+  (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
+
+export const residentMegabytes = (pid) => statusMegabytes(pid, 'VmRSS');
+
+export const peakMegabytes = (pid) => statusMegabytes(pid, 'VmHWM');
+
+/** Of all its threads. */
+export const cpuMs = (pid) =>
+  readdirSync(`/proc/${pid}/task`)
+    .map((thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8')) / 1e6)
+    .reduce((sum, ms) => sum + ms);
