@@ -12,6 +12,8 @@ import { log } from './log.js';
 const MAX_QUEUED_BYTES = 4 * 2 ** 20;
 /** About what a waiting line costs beside its bytes. */
 const OVERHEAD_BYTES = 1024;
+/** About what sending a line leaves behind on the heap. */
+const GARBAGE_BYTES = 256;
 /** Lines are cut from this much output at a time, which bounds how far the queue can overshoot. */
 const SLICE_BYTES = 2048;
 /** A scheduler that confirms nothing for this long is away. */
@@ -94,6 +96,7 @@ export class StdoutRelay {
     const bytes = 'file' in line ? MAX_QUEUED_BYTES / 2 : line.length + OVERHEAD_BYTES;
     if (this.queuedBytes === 0) this.progressAt = performance.now();
     this.queuedBytes += bytes;
+    notePassing(GARBAGE_BYTES);
     void this.channel
       .send(line, { inReplyTo: this.inReplyTo, onProgress: this.noteProgress })
       .catch(() => this.lost++)

@@ -21,7 +21,8 @@ import { startProcess, taskEnvironment } from './task-process.js';
 
 /** As in Mesos's command executor. */
 const DEFAULT_GRACE_MS = 3000;
-const LAST_LINES_MS = 60_000;
+/** The longest that the last update waits for the last lines. Whoever kills a task wants its end more than its output. */
+const LAST_LINES_MS = { ended: 60_000, killed: 1000 };
 
 type Ending = [state: TaskState, details: StatusDetails];
 
@@ -132,7 +133,7 @@ export class Task {
     this.ending.abort();
     // What a killed task started has the rest of the grace period. What an ended one left behind has none.
     await (this.killing ?? this.tree.kill());
-    this.deadline = Math.min(this.deadline, performance.now() + LAST_LINES_MS);
+    this.deadline = Math.min(this.deadline, performance.now() + LAST_LINES_MS[this.killing ? 'killed' : 'ended']);
     await relay?.finish(() => performance.now() > this.deadline);
 
     const state = this.killing ? 'TASK_KILLED' : status === 0 ? 'TASK_FINISHED' : 'TASK_FAILED';

@@ -187,6 +187,17 @@ describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
     );
   });
 
+  test('keeps small and large messages in order for a task that is slow to read', async (t) => {
+    const run = await launch(t, {
+      cmd: 'until [ -e go ]; do sleep 0.1; done; head -n 3 | cut -c 1-5',
+      interactive: true,
+    });
+    for (const message of ['a'.repeat(2e6), 'short', 'b'.repeat(2e6)]) await run.channel.send(message);
+    await run.channel.send('', { as: 'go' });
+    await run.agent.update('TASK_FINISHED');
+    assert.deepEqual(run.lines, ['aaaaa', 'short', 'bbbbb']);
+  });
+
   test('kills the whole tree, with SIGKILL after the grace period, which a second kill can shorten', async (t) => {
     const cmd = `(setsid sh -c 'trap "echo spared" TERM; echo $$; while :; do sleep 0.1; done' &); sleep 600`;
     const run = await launch(t, { cmd, interactive: true }, { task: { kill_policy: grace(600_000) } });
