@@ -122,6 +122,10 @@ test('agents whose maintenance is near are avoided, unless named', () => {
   assert.deepEqual(placing({}, [due('soon', 10)], { agent: 'soon' }).hosts, ['soon']);
 });
 
+test('agents with GPUs are the last choice of a task that needs none', () => {
+  assert.deepEqual(placing({}, [offer('scarce', 'cpus:1;gpus:1'), offer('plain', 'cpus:1')]).hosts, ['plain']);
+});
+
 test('revocable resources and volumes are used only when asked for', () => {
   const offered = offer('a1', 'cpus:2;disk(web):100');
   Object.assign(offered.resources[0], { revocable: {} });

@@ -22,7 +22,7 @@ export function maintenanceStart({ unavailability }: Pick<Offer, 'unavailability
   return unavailability.duration && start + fromNanoseconds(unavailability.duration) < now ? undefined : start;
 }
 
-/** Agents with no maintenance ahead come first. */
+/** Agents with no maintenance ahead come first, and of those the ones with no GPUs, which other work would crowd out. */
 export function joinOffers(offers: Iterable<Offer>, now: number): Slot[] {
   const slots = new Map<string, Slot>();
   for (const offer of offers) {
@@ -41,5 +41,8 @@ export function joinOffers(offers: Iterable<Offer>, now: number): Slot[] {
     });
   }
   const latest = Number.MAX_SAFE_INTEGER;
-  return [...slots.values()].sort((a, b) => (b.maintenanceAt ?? latest) - (a.maintenanceAt ?? latest));
+  const gpus = (slot: Slot): number => Number(slot.rest.some(({ name }) => name === 'gpus'));
+  return [...slots.values()].sort(
+    (a, b) => (b.maintenanceAt ?? latest) - (a.maintenanceAt ?? latest) || gpus(a) - gpus(b),
+  );
 }
