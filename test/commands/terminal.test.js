@@ -89,7 +89,7 @@ test('status and inspect load nothing heavy', async () => {
       builtIn.filter((name) => /^NativeModule (crypto|child_process|http|tls)$/.test(name)),
       [],
     );
-    assert.ok(files.reduce((bytes, file) => bytes + readFileSync(file).length, 0) < 120_000);
+    assert.ok(files.reduce((bytes, file) => bytes + readFileSync(file).length, 0) < 200_000);
   }
 });
 

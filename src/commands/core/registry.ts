@@ -1,5 +1,8 @@
 // Every command. The build splits at each `import()`, so a command costs nothing until it is asked for.
+// `status` and `inspect` are what scripts poll, so they are in the first file that loads.
 import type { Command } from 'commander';
+import * as inspect from '../inspect.js';
+import * as status from '../status.js';
 import type { CommandContext } from './context.js';
 
 export interface CommandModule {
@@ -33,13 +36,13 @@ const reservations = () => import('../reservations.js');
 
 export const COMMANDS: Record<string, Entry> = {
   ui: look('Open the terminal UI', () => import('../ui.js')),
-  status: look('Show the connection, and what the framework holds', () => import('../status.js')),
+  status: look('Show the connection, and what the framework holds', async () => status),
   tasks: look('List tasks', lists),
   agents: look('List agents, and how full they are', lists),
   frameworks: look('List frameworks', lists),
   executors: look('List executors', lists),
   losses: look('List the agents that were lost: when, and with which tasks', lists),
-  inspect: look('Show one thing in detail', () => import('../inspect.js')),
+  inspect: look('Show one thing in detail', async () => inspect),
   events: look('Show what happened', () => import('../events.js')),
   logs: look("Print or follow tasks' output", () => import('../logs.js')),
   ls: look("List the files in a task's sandbox", () => import('../ls.js')),
