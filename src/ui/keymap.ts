@@ -49,5 +49,6 @@ export function hintsFor(app: App): { main: Hint[]; last: Hint[] } {
     .filter(([name, binding]) => (binding.hinted?.(app) ?? true) && app.settings.keys[name].length > 0)
     .filter(([, { action, needs }]) => !(action && app.readOnly) && (needs !== 'row' || app.subject))
     .map(([name]) => hint(name));
+  if (!app.pane) main.push([`${keyOf(app, 'up')}/${keyOf(app, 'down')}`, 'scroll']);
   return { main, last: [hint(app.page ? 'back' : 'help'), hint('quit')] };
 }

@@ -2,7 +2,7 @@
 import { messageOf } from '../mesos/errors.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import type { ListQuery, Page } from '../rpc/queries.js';
-import { VIEWS, type Row, type ViewName } from './views.js';
+import { idOf, VIEWS, type Row, type ViewName } from './views.js';
 
 export type PaneQuery = Pick<ListQuery, 'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework'>;
 
@@ -26,6 +26,9 @@ export class Pane {
   /** Whether the operator has been here. Until then the selection stays on the first row. */
   visited = false;
   private page: Page<Row> = { rows: [], keys: [], offset: 0, total: 0, warning: null };
+  /** Whether the selection was put back on the first row, whichever that turns out to be. */
+  private rewound = false;
+  private sought: string | undefined;
   private loading = false;
   private loadAgain = false;
 
@@ -78,10 +81,10 @@ export class Pane {
     if (this.top !== top) this.load();
   }
 
-  /** Goes back to the newest row, and stays with whichever is newest until the operator comes. */
-  rewind(): void {
-    this.place(0, 0);
-    this.visited = false;
+  /** Selects a row that has just been made, if it is near the top. */
+  seek(id: string): void {
+    this.ask({ filter: this.query.filter });
+    this.sought = id;
   }
 
   toggleMark(): void {
@@ -94,6 +97,7 @@ export class Pane {
     this.query = { ...this.query, ...change };
     this.widths.clear();
     if ('filter' in change) this.place(0, 0);
+    this.rewound ||= 'filter' in change;
     this.outdated = true;
     this.load();
   }
@@ -112,7 +116,7 @@ export class Pane {
 
   /** The row that the selection follows. */
   private get anchor(): string | undefined {
-    const staysOnTop = !this.visited || VIEWS[this.view].feed === true || this.outdated;
+    const staysOnTop = !this.visited || VIEWS[this.view].feed === true || this.rewound;
     return this.cursor === 0 && staysOnTop ? undefined : this.selectedKey;
   }
 
@@ -132,10 +136,17 @@ export class Pane {
         this.adopt({ rows: [], keys: [], offset: 0, total: 0, warning: null });
         this.problem = messageOf(error);
       }
-      if (query === this.query) this.outdated = false;
+      if (query === this.query) this.settle();
       this.onChange();
     }
     this.loading = false;
+  }
+
+  private settle(): void {
+    const found = this.page.rows.findIndex((row) => idOf(row) === this.sought);
+    if (found >= 0) this.place(this.page.offset + found, this.top);
+    this.sought = undefined;
+    this.outdated = this.rewound = false;
   }
 
   private request(): ListQuery<ViewName> {

@@ -65,7 +65,7 @@ test('it fills the terminal through resizes, wraps no row, and leaves the scroll
   assert.doesNotMatch(ui.output, /\x1b\[[23]J|\x1bc/, 'the screen is never cleared, so it never flickers');
 
   ui.resize(20, 5);
-  await ui.sees('too small');
+  await ui.sees(/too\s+small/);
   ui.resize(80, 24);
   await ui.sees('q quit');
   ui.type('q');
@@ -153,6 +153,12 @@ test('the selection follows its row when rows are added above it', async (t) => 
   await launch(cli, 'intruder');
   await ui.sees(/intruder +running.*\n.*chosen/);
   assert.match(selectedRow(ui), /chosen/);
+
+  ui.type('g4');
+  await launch(cli, 'unseen');
+  ui.type('2');
+  await ui.sees(/unseen +running/);
+  assert.match(selectedRow(ui), /intruder/);
 });
 
 test('out of sight of the offers none is held, and nothing is written while nothing changes', async (t) => {

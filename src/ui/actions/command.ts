@@ -30,7 +30,8 @@ export async function runCommand(app: App, line: string): Promise<string | undef
       signal: page.closing.signal,
       columns: app.terminal.size.width - 3,
       write,
-      confirm: (plan) => new Confirmation(app).ask(plan),
+      // A question that took the place of an open form would be answered by what is being typed there.
+      confirm: (plan) => (app.dialog ? Promise.resolve(false) : new Confirmation(app).ask(plan)),
     })
     .catch((error: unknown) => (write(`${messageOf(error)}\n`), 1));
   app.commands.delete(page.closing);

@@ -1,4 +1,4 @@
-import { invalid } from '../../mesos/errors.js';
+import { invalid, messageOf } from '../../mesos/errors.js';
 import { EXECUTOR_SHARE, JOB_DEFAULTS, type JobSpec } from '../../mesos/job.js';
 import { formatAmount, formatByRole, isRanges, scalarIn } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
@@ -61,14 +61,14 @@ function fitNote(values: Values, offer: OfferRow, width: number): Line[] {
     const { fits, text } = forecast(jobOf(values), offer);
     return [offered, ...paragraph(`${fits ? '✓' : '✗'} ${text}`, width, fits ? 'good' : 'bad')];
   } catch (error) {
-    return [offered, ...paragraph(`! ${(error as Error).message}`, width, 'warning')];
+    return [offered, ...paragraph(`! ${messageOf(error)}`, width, 'warning')];
   }
 }
 
 async function launch(app: App, offer: OfferRow, job: JobSpec): Promise<void> {
-  app.panes.tasks.rewind();
   const input = { offer: offer.id, orAgent: offer.agent_id, job };
   const { message, task } = await perform(app, 'accept', input, { doing: `Launching ${job.id} on ${offer.hostname}…` });
+  app.panes.tasks.seek(task.id);
   const next = task.hears_messages && !task.ended ? '{message} to message it' : '{logs} for its output';
   app.say(`${message} ${withKeys(app, `Press {tasks}, then ${next}.`)}`, 'good');
 }

@@ -44,8 +44,10 @@ export class UsageHistory {
     const row = (values: number[], limit: number | null, format: (value: number) => string): string => {
       const latest = values.at(-1);
       if (latest === undefined) return 'measuring…';
+      // Scaled to the peak, so that the shape shows, but not so far that noise does.
+      const top = Math.max(Math.max(...values) * 1.25, (limit ?? 0) / 20);
       const figure = `${format(latest)}${limit ? ` of ${format(limit)}` : ''}`;
-      return `${figure.padEnd(20)} ${sparkline(values, Math.max(limit ?? 0, ...values))}`;
+      return `${figure.padEnd(20)} ${sparkline(values, top)}`;
     };
     return [
       ['Cpu use', row(cpus, last.cpus_limit, (value) => String(Number(value.toFixed(2))))],
