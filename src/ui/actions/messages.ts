@@ -6,6 +6,7 @@ import type { EventRow } from '../../rpc/events.js';
 import type { JobRow, MessageRow, TaskRow } from '../../rpc/rows.js';
 import type { App } from '../app.js';
 import { Form } from '../dialogs/form.js';
+import { paragraph } from '../draw/text.js';
 import { withKeys } from '../keymap.js';
 import { perform } from './perform.js';
 import { taskNames } from './tasks.js';
@@ -16,12 +17,13 @@ type Audience = { tasks: string[] } | { job: string };
 /** A later reply is still in the events and the messages. It only no longer becomes the notice. */
 const REPLY_MS = 10_000;
 
-function compose(app: App, to: string, send: (text: string) => Promise<unknown>): void {
+function compose(app: App, to: string, send: (text: string) => Promise<unknown>, warning?: string): void {
   app.dialog = new Form(app, {
     id: `message ${to}`,
     title: `Message to ${to}`,
     verb: 'send',
     entries: { text: { label: 'Text' } },
+    note: (_, width) => (warning ? paragraph(`! ${warning}`, width, 'warning') : []),
     submit: ({ text }) => send(text),
   });
 }
@@ -43,13 +45,14 @@ function lookOutForReply(app: App, taskId: string, after: number | undefined): v
   app.host.daemon.query('events', query, { signal: found.signal, onItem }).catch(() => {});
 }
 
-function messageOne(app: App, to: string, address: Address): void {
-  compose(app, to, async (text) => {
+function messageOne(app: App, to: string, address: Address, warning?: string): void {
+  const send = async (text: string): Promise<void> => {
     const after = app.cluster.status?.seq;
     const delivery = await perform(app, 'message', { ...address, payload: { text } }, { doing: `Sending to ${to}…` });
     if (delivery.error) throw new MesosError('failed', delivery.error);
     if (delivery.task_id) lookOutForReply(app, delivery.task_id, after);
-  });
+  };
+  compose(app, to, send, warning);
 }
 
 function summarize(app: App, deliveries: Delivery[]): void {
@@ -68,10 +71,15 @@ function messageMany(app: App, to: string, audience: Audience): void {
   });
 }
 
+function whyDeaf(task: TaskRow): string | undefined {
+  if (task.ended) return `${task.name} has ended.`;
+  return task.hears_messages ? undefined : 'Only our own tasks, launched with the Messages switch (-i), receive them.';
+}
+
 export function messageTasks(app: App, tasks: TaskRow[]): void {
   const [only] = tasks;
   // The form opens even for a task that cannot hear: text typed straight after the key must not be taken for keys.
-  if (only && tasks.length === 1) messageOne(app, only.name, { task: only.id });
+  if (only && tasks.length === 1) messageOne(app, only.name, { task: only.id }, whyDeaf(only));
   else messageMany(app, taskNames(tasks), { tasks: tasks.map((task) => task.id) });
 }
 

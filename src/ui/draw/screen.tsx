@@ -87,7 +87,7 @@ function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): D
 function drawPanes(app: App, area: Area, now: number): Drawn {
   const panes = app.panesInSight;
   // An agent rarely has more than one offer out, so a small cluster needs few lines for them.
-  const offerLines = app.readOnly ? 0 : clamp(app.cluster.status?.agents ?? 0, 3, 8);
+  const offerLines = app.readOnly ? 0 : clamp(Math.max(app.cluster.status?.agents ?? 0, app.panes.offers.total), 3, 8);
   const offers = clamp(offerLines + 3, 3, Math.round(area.height * 0.3));
   const tasks = Math.ceil((area.height - offers) * 0.52);
   const heights = panes.length === 1 ? [area.height] : [offers, tasks, area.height - offers - tasks];
