@@ -25,8 +25,9 @@ export class Cluster {
     private readonly daemon: DaemonClient,
     private readonly listeners: { onChange: () => void; onRefresh: () => void },
   ) {
+    const orLocal = daemon.target.cluster === 'local' ? ', after :local up if the cluster is down' : '';
     daemon.onLinkState = (state) => {
-      if (state === 'stopped') this.detach('The daemon was stopped. Type :start to start it.');
+      if (state === 'stopped') this.detach(`The daemon was stopped. Type :start to start it${orLocal}.`);
       if (state === 'lost') this.detach('The daemon died. Starting it again…');
     };
   }

@@ -20,6 +20,7 @@ function aboutTasks(status: Status, detachedSince: string | undefined): string[]
 export function farewell({ cluster: { status, detached }, isLocal, readOnly }: App): string {
   const lines = status && !readOnly ? aboutTasks(status, detached?.since) : [];
   if (status && status.queued > 0 && !readOnly) lines.push(`Still queued: ${count(status.queued, 'instance')}.`);
-  if (isLocal && !detached) lines.push("The embedded cluster is still up. 'mesos-ts local down' stops it.");
+  if (isLocal && !detached && !status?.error)
+    lines.push("The embedded cluster is still up. 'mesos-ts local down' stops it.");
   return lines.map((line) => `${line}\n`).join('');
 }

@@ -18,7 +18,7 @@ function connection({ cluster: { status, detached }, readOnly }: App): Span {
   if (detached) return span('○ no daemon', 'bad');
   if (!status) return span('○ connecting', 'busy');
   if (readOnly || status.subscription === 'idle') {
-    if (status.cluster === 'stale') return span('○ disconnected', 'bad');
+    if (status.cluster === 'stale' || status.error) return span('○ disconnected', 'bad');
     return status.cluster === 'loading' ? span('○ connecting', 'busy') : span('● watching', 'good');
   }
   if (status.subscription === 'connected') return span('● connected', 'good');

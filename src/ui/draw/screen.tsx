@@ -43,6 +43,7 @@ function whyEmpty(app: App, pane: Pane): string {
   const { status } = app.cluster;
   if (pane.outdated || !status) return 'Loading…';
   if (pane.query.filter) return withKeys(app, 'Nothing matches the filter. Press {back} to clear it.');
+  if (status.error && !status.connected) return withKeys(app, 'Not connected. Type {command}doctor to see why.');
   if (pane.within) return 'No tasks.';
   if (pane.view === 'offers') {
     if (app.readOnly) return withKeys(app, 'A read-only UI holds no offers. Press {agents} to see what is free.');
