@@ -1,6 +1,5 @@
 // Preloaded into the daemon and the UI. On SIGUSR2 it collects garbage, and writes down how much is left.
 const { writeFileSync } = require('node:fs');
-const { join } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
 const { runInNewContext } = require('node:vm');
 
@@ -11,5 +10,5 @@ process.on('SIGUSR2', () => {
   collect();
   collect();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
-  writeFileSync(join(process.env.MESOS_TS_HOME, `heap-${process.pid}`), String(heapUsed + arrayBuffers));
+  writeFileSync(`${process.env.MESOS_TS_HOME}/heap-${process.pid}`, String(heapUsed + arrayBuffers));
 });

@@ -87,13 +87,15 @@ export function filter(size) {
   return Scene.withJob(size, async (scene) => {
     const ui = await Screen.onTasks(scene);
     // Each filter is new, so that none is answered from an index that the daemon has kept.
-    let filters = 0;
+    let filters = 1;
     async function typeFilters() {
       const times = [];
       while (times.length < size.keys) {
         ui.type('s/');
+        const words = `web-${filters} running`;
+        filters++;
         let typed = '';
-        for (const key of `web-${++filters} running`) {
+        for (const key of words) {
           typed += key;
           await betweenKeys();
           if (key === ' ') ui.type(key);
