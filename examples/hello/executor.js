@@ -25,7 +25,10 @@ driver.on('launch', async (task) => {
 });
 
 driver.on('kill', () => killed.abort());
-driver.on('shutdown', () => killed.abort());
+driver.on('shutdown', () => {
+  killed.abort();
+  return driver.join();
+});
 
 await driver.start();
 const { error } = await driver.join();
