@@ -10,7 +10,7 @@ type Api = ActionInput<'call'>['api'];
 
 function callText(text: string, context: CommandContext): string {
   if (/^[A-Z_]+$/.test(text)) return JSON.stringify({ type: text });
-  if (text === '-' && !context.io.stdin) throw invalid('There is no standard input here. Name a file with @.');
+  if (text === '-' || text === '@-') context.willBlockOnStdin();
   return text === '-' || text.startsWith('@') ? readUserText(text.replace(/^@/, ''), 'call') : text;
 }
 

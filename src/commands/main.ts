@@ -5,6 +5,8 @@ import { runCommandLine } from './core/program.js';
 
 const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
+const EXIT_ON_HANG_UP = 129;
+
 const interruption = new AbortController();
 
 /** The first signal lets the command tidy up. A second one finds no handler, and ends the process. */
@@ -21,6 +23,8 @@ for (const signal of Object.keys(EXIT_CODES)) process.on(signal, interrupt);
 
 let writeFailure: MesosError | undefined;
 process.stdout.on('error', (error: Error) => {
+  // The terminal has gone. Like a hang-up, that leaves no time to tidy up, so a task runs on.
+  if (codeOf(error) === 'EIO' && process.stdout.isTTY) process.exit(EXIT_ON_HANG_UP);
   // A reader that has seen enough, such as `head`, is no failure.
   if (codeOf(error) !== 'EPIPE') writeFailure ??= new MesosError('failed', `Cannot write the output: ${error.message}`);
   interruption.abort(writeFailure ?? new Interruption(0));

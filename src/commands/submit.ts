@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { readJobFile } from '../client/job-file/index.js';
-import { invalid, MesosError } from '../mesos/errors.js';
+import { MesosError } from '../mesos/errors.js';
 import type { JobSpec } from '../mesos/job.js';
 import { formatSummary } from '../mesos/resource-summary.js';
 import { count } from '../mesos/text.js';
@@ -62,7 +62,7 @@ async function awaitJob(context: CommandContext, name: string): Promise<JobRow> 
 
 async function submit(context: CommandContext, file: string, options: SubmitOptions): Promise<void> {
   const { wait, dryRun, replace, executorUri } = options;
-  if (file === '-' && !context.io.stdin) throw invalid('There is no standard input here. Name a file.');
+  if (file === '-') context.willBlockOnStdin();
   const { jobs: specs, warnings } = readJobFile(file);
   for (const warning of warnings) context.warn(warning);
   if (dryRun) return showPlacement(context, specs);

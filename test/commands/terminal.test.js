@@ -114,3 +114,18 @@ test('long work shows progress, and leaves none of it behind', async () => {
   assert.doesNotMatch(terminal.text, /░|█/);
   assert.match(terminal.text, /nap: 2 finished/);
 });
+
+test('Ctrl-C ends a command that waits for standard input', async () => {
+  const running = cli.spawn('submit -');
+  // More than a pipe holds, so once it is written the command is reading.
+  await new Promise((resolve) => running.child.stdin.write(' '.repeat(2 ** 21), resolve));
+  assert.equal((await running.stop('SIGINT')).signal, 'SIGINT');
+});
+
+test('closing the terminal of a run leaves its task running', async () => {
+  const terminal = cli.terminal(['run', '--name', 'orphan', '-c', 'while echo tick; do sleep 0.05; done']);
+  await terminal.sees('tick');
+  await terminal.close();
+  await cli.fails(124, /Timed out/, 'wait orphan --timeout 1s');
+  await cli.ok('kill orphan');
+});

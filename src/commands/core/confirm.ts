@@ -28,7 +28,7 @@ export async function confirmPlan(context: CommandContext, plan: Plan): Promise<
   const answered = mustType === null ? options.yes : options.confirm !== undefined;
   if (io.ui && !answered) return io.ui.confirm(plan);
 
-  for (const line of plan.details) context.note(line);
+  for (const line of plan.details) context.note(`  ${line}`);
   if (answered) return mustType === null || checkTyped(options.confirm ?? '', mustType);
   if (!io.stdin?.isTTY || !io.stderr.isTTY) {
     const flag = mustType === null ? '--yes' : `--confirm ${shellQuote(mustType)}`;
@@ -38,7 +38,9 @@ export async function confirmPlan(context: CommandContext, plan: Plan): Promise<
   const paint = await paintFor(io.stderr);
   const hint = mustType === null ? '[y/N]' : `Type ${quote(mustType)} to go ahead:`;
   io.stderr.write(`${paint('heading', printable(question))} ${hint} `);
-  const answer = await readLine(io.stdin, context.signal);
+  const answer = await readLine(io.stdin, context.signal).finally(() => {
+    if (context.signal.aborted) io.stderr.write('\n');
+  });
   if (mustType === null) return /^y(es)?$/i.test(answer);
   return answer !== '' && checkTyped(answer, mustType);
 }

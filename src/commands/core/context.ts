@@ -112,6 +112,12 @@ export class CommandContext {
     else this.note(output.message);
   }
 
+  /** Call it before a read of the file `-` that blocks. No handler could run meanwhile, so Ctrl-C gets its default back. */
+  willBlockOnStdin(): void {
+    if (this.io.ui) throw new MesosError('invalid', 'There is no standard input here. Name a file.');
+    this.io.releaseSignals?.();
+  }
+
   /** Raw data for stdout. It resolves when there is room for more. */
   async write(data: string | Uint8Array): Promise<void> {
     const { stdout } = this.io;
