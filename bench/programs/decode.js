@@ -22,7 +22,9 @@ function checksum({ offers, update }) {
   return sum;
 }
 
-const file = openSync(process.argv[2]);
+const [way, path] = process.argv.slice(2);
+const decode = scheduler_Event[way];
+const file = openSync(path);
 const records = new RecordDecoder();
 const startedAt = performance.now();
 let sum = 0;
@@ -30,6 +32,6 @@ for (;;) {
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   const length = readSync(file, chunk);
   if (length === 0) break;
-  for (const record of records.push(chunk.subarray(0, length))) sum += checksum(scheduler_Event.decode(record));
+  for (const record of records.push(chunk.subarray(0, length))) sum += checksum(decode(record));
 }
 console.log(JSON.stringify({ ms: performance.now() - startedAt, checksum: sum }));

@@ -11,7 +11,7 @@ import { Scene } from '../scene.js';
 const againstPeer = (what, ours, theirs, unit, target) =>
   theirs
     ? compared(what, ours, unit, ['mesos-go', theirs], target)
-    : { ...figure(what, ours, unit), against: NO_PEER, target: target.text, verdict: 'skipped' };
+    : { ...figure(what, ours, unit), against: NO_PEER, target: target?.text ?? 'none', verdict: 'skipped' };
 
 export function decode({ agents, tasks, runs }) {
   return Scene.with({ agents }, async (scene) => {
@@ -24,10 +24,14 @@ export function decode({ agents, tasks, runs }) {
       return ms;
     };
     const go = await peer();
-    const sides = [side([process.execPath, await bundled('decode')]), go && side([go, 'decode'])];
-    const [ours, theirs] = await alternate(runs * 3, sides);
+    const node = [process.execPath, await bundled('decode')];
+    const sides = [side([...node, 'decodeLean']), side([...node, 'decode']), go && side([go, 'decode'])];
+    const [ours, whole, theirs] = await alternate(runs * 3, sides);
     const what = `Decoding ${number(agents)} offers and ${number(tasks * 3)} updates`;
-    return [againstPeer(what, ours, theirs, 'ms', atMost(1, '×'))];
+    return [
+      againstPeer(what, ours, theirs, 'ms', atMost(1, '×')),
+      againstPeer('The same with every field, as the library does', whole, theirs, 'ms'),
+    ];
   });
 }
 

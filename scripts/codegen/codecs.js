@@ -1,6 +1,7 @@
 // Emits a reader and a writer for every message, on protobufjs's Reader and Writer.
 // They go straight to and from plain objects, which saves the second pass that `toObject` costs.
 import protobuf from 'protobufjs';
+import { SHARED_LISTS, UNREAD_FIELDS } from './lean.js';
 import { descendants, identifier, isEnum, isMessage, scalarKind, shortName } from './schema.js';
 
 const LENGTH_DELIMITED = 2;
@@ -37,6 +38,15 @@ function readField(field) {
   return `{ const v = ${readValue(field)}; if (${target}) ${target}.push(v); else ${target} = [v]; }`;
 }
 
+function readCase(field) {
+  const skip = UNREAD_FIELDS.has(shortName(field)) && `r.skipType(${wireType(field)});`;
+  const share =
+    field.repeated &&
+    SHARED_LISTS.has(field.resolvedType && shortName(field.resolvedType)) &&
+    `m.${field.name} = wire.readSharedList(r, end, tag, read_${identifier(field.resolvedType)}, m.${field.name});`;
+  return skip || share ? `if (r.lean) ${skip || share} else ${readField(field)}` : readField(field);
+}
+
 function writeField(field) {
   const source = `m.${field.name}`;
   if (field.map) {
@@ -55,12 +65,13 @@ function emitMessage(type) {
     .filter((field) => field.required)
     .map((field) => `  if (m.${field.name} === undefined) throw wire.missing('${name}.${field.name}');`);
   return `
+const Empty_${id} = /* @__PURE__ */ wire.emptyMessage<t.${name}>();
 export function read_${id}(r: wire.Reader, end: number): t.${name} {
-  const m: Partial<t.${name}> = {};
+  const m = new Empty_${id}();
   while (r.pos < end) {
     const tag = r.uint32();
     switch (tag) {
-${fields.map((field) => `      case ${tag(field)}: ${readField(field)} break;`).join('\n')}
+${fields.map((field) => `      case ${tag(field)}: ${readCase(field)} break;`).join('\n')}
       default: r.skipType(tag & 7);
     }
   }

@@ -10,14 +10,15 @@ export interface Encoding {
   /** Exactly this: Mesos answers 415 to a charset. */
   readonly mediaType: string;
   encode<T>(type: MessageType<T>, message: T): Buffer;
-  decode<T>(type: MessageType<T>, bytes: Uint8Array): T;
+  /** `lean` allows the type's `decodeLean`. */
+  decode<T>(type: MessageType<T>, bytes: Uint8Array, lean?: boolean): T;
 }
 
 export const ENCODINGS: Record<ContentType, Encoding> = {
   protobuf: {
     mediaType: 'application/x-protobuf',
     encode: (type, message) => type.encode(message),
-    decode: (type, bytes) => type.decode(bytes),
+    decode: (type, bytes, lean) => (lean ? type.decodeLean(bytes) : type.decode(bytes)),
   },
   json: {
     mediaType: 'application/json',

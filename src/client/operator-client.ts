@@ -54,7 +54,7 @@ export class OperatorClient {
     for await (const records of subscription.records) {
       if (first) yield* this.stateParts(subscription, records.shift() as Buffer);
       first = false;
-      if (records.length > 0) yield { events: records.map((record) => this.decode(record)) };
+      if (records.length > 0) yield { events: records.map((record) => this.decode(record, true)) };
     }
   }
 
@@ -87,8 +87,8 @@ export class OperatorClient {
     return openSubscription(this.connection, { path: PATH, type: master_Call, call: { type: 'SUBSCRIBE' }, signal });
   }
 
-  private decode(record: Buffer): master.Event {
-    return this.connection.encoding.decode(master_Event, record);
+  private decode(record: Buffer, lean = false): master.Event {
+    return this.connection.encoding.decode(master_Event, record, lean);
   }
 
   private *stateParts(subscription: Subscription, record: Buffer): Generator<OperatorPart> {

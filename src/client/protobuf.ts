@@ -1,8 +1,17 @@
 // What the generated codecs call. 64-bit numbers are converted here and nowhere else.
-import protobuf, { type Long, type Reader, type Writer } from 'protobufjs/minimal.js';
+import protobuf, { type Long, type Writer } from 'protobufjs/minimal.js';
 import { MesosError, messageOf } from '../mesos/errors.js';
 
-export type { Reader, Writer };
+export type { Writer };
+
+export type Reader = protobuf.Reader & { buf: Buffer; lean: boolean };
+
+type Read<T> = (reader: Reader, end: number) => T;
+
+const { BufferReader } = protobuf;
+
+const MAX_SHARED_LISTS = 4096;
+const MAX_SHARED_BYTES = 2048;
 
 export interface MessageType<T> {
   /** As in proto/, without `mesos.v1.`. */
@@ -10,6 +19,8 @@ export interface MessageType<T> {
   encode(message: T): Buffer;
   /** The message's byte fields share memory with `bytes`: copy those that you keep. */
   decode(bytes: Uint8Array): T;
+  /** @internal Faster and smaller, as scripts/codegen/lean.js sets out. Its result must never be changed. */
+  decodeLean(bytes: Uint8Array): T;
 }
 
 export const asBuffer = (bytes: Uint8Array): Buffer =>
@@ -17,9 +28,18 @@ export const asBuffer = (bytes: Uint8Array): Buffer =>
 
 export function messageType<T>(
   name: string,
-  read: (reader: Reader, end: number) => T,
+  read: Read<T>,
   write: (message: T, writer: Writer) => void,
 ): MessageType<T> {
+  function decode(bytes: Uint8Array, lean: boolean): T {
+    const reader = new BufferReader(asBuffer(bytes)) as Reader;
+    reader.lean = lean;
+    try {
+      return read(reader, bytes.length);
+    } catch (cause) {
+      throw new MesosError('protocol', `Not a valid ${name}: ${messageOf(cause)}`, { cause });
+    }
+  }
   return {
     name,
     encode(message) {
@@ -27,14 +47,16 @@ export function messageType<T>(
       write(message, writer);
       return asBuffer(writer.finish());
     },
-    decode(bytes) {
-      try {
-        return read(new protobuf.BufferReader(asBuffer(bytes)), bytes.length);
-      } catch (cause) {
-        throw new MesosError('protocol', `Not a valid ${name}: ${messageOf(cause)}`, { cause });
-      }
-    },
+    decode: (bytes) => decode(bytes, false),
+    decodeLean: (bytes) => decode(bytes, true),
   };
+}
+
+/** It makes plain objects, as `{}` does. But V8 fits those of each constructor to the fields that they come to have. */
+export function emptyMessage<T>(): new () => Partial<T> {
+  function Message(): void {}
+  Message.prototype = Object.prototype;
+  return Message as unknown as new () => Partial<T>;
 }
 
 export const missing = (field: string): Error => new Error(`${field} is missing`);
@@ -104,4 +126,28 @@ export function readEntry<T>(
   // Assignment would let the key `__proto__` replace the map's prototype.
   if (value !== undefined)
     Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+const sharedLists = new Map<string, { read: Read<unknown>; list: unknown[] }>();
+
+/** Reads the item whose tag was just read, and all that directly follow it under the same tag. */
+export function readSharedList<T>(reader: Reader, outerEnd: number, tag: number, read: Read<T>, before?: T[]): T[] {
+  const start = reader.pos;
+  let end: number;
+  do reader.pos = end = nestedEnd(reader, outerEnd);
+  while (end < outerEnd && reader.uint32() === tag);
+
+  const key = end - start <= MAX_SHARED_BYTES ? reader.buf.toString('latin1', start, end) : undefined;
+  const shared = key === undefined ? undefined : sharedLists.get(key);
+  let list = shared?.read === read ? (shared.list as T[]) : undefined;
+  if (!list) {
+    reader.pos = start;
+    list = [read(reader, nestedEnd(reader, end))];
+    while (reader.pos < end && reader.uint32() === tag) list.push(read(reader, nestedEnd(reader, end)));
+    if (sharedLists.size >= MAX_SHARED_LISTS) sharedLists.clear();
+    // The copy has no spare room.
+    if (key !== undefined) sharedLists.set(key, { read, list: (list = list.slice()) });
+  }
+  reader.pos = end;
+  return before ? before.concat(list) : list;
 }

@@ -57,6 +57,21 @@ export class SchedulerDriver extends SchedulerLifecycle {
     return call ? this.send(call) : NOTHING_TO_DO;
   }
 
+  /** @internal Resolves when all have their replies. One that is lost is no error: its update comes again. */
+  acknowledgeAll(statuses: TaskStatus[]): Promise<void> {
+    return new Promise((resolve) => {
+      let open = 1;
+      const settle = (): void => (--open === 0 ? resolve() : undefined);
+      for (const status of statuses) {
+        const call = calls.acknowledge(status);
+        if (!call || !this.session || !this.connected) continue;
+        open++;
+        this.session.send(call, settle);
+      }
+      settle();
+    });
+  }
+
   acknowledgeOperation(status: OperationStatus): Promise<void> {
     const call = calls.acknowledgeOperation(status);
     return call ? this.send(call) : NOTHING_TO_DO;

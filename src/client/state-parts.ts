@@ -75,7 +75,7 @@ function* encodedParts(state: Buffer): Generator<State> {
             reader.skipType(reader.uint32() & 7);
           }
         });
-        yield master_Response_GetState.decode(wrap(field, section.subarray(start, reader.pos)));
+        yield master_Response_GetState.decodeLean(wrap(field, section.subarray(start, reader.pos)));
       }
     }
   }

@@ -13,6 +13,7 @@ import { encodeEntry, replayJournal, rewriteJournal } from './journal-file.js';
 const sync = promisify(fdatasync);
 
 const RETRY_MS = 500;
+const PIECE_CHARACTERS = 2 ** 16;
 const MIN_COMPACTION_BYTES = 2 ** 18;
 /** Compaction then costs a fixed share of the writing, and the file stays within this multiple of the live state. */
 const GROWTH_FACTOR = 3;
@@ -21,6 +22,7 @@ const BYTES_PER_ITEM = 450;
 
 export class FileJournal implements Journal {
   readonly state = emptyState();
+  backlog = 0;
   failure: MesosError | undefined;
   /** Called when writing starts or stops failing. */
   onFailure: () => void = () => {};
@@ -28,7 +30,9 @@ export class FileJournal implements Journal {
   private descriptor: number | undefined;
   private size: number;
   private compactedSize = 0;
-  private lines: string[] = [];
+  /** What waits to be written: full pieces, then the text of the next. Bytes take less room than lines. */
+  private pieces: Buffer[] = [];
+  private text = '';
   private callbacks: (() => void)[] = [];
   private flushing = false;
 
@@ -38,16 +42,14 @@ export class FileJournal implements Journal {
     if (this.size > 0) this.descriptor = openSync(this.path, 'a');
   }
 
-  get backlog(): number {
-    return this.lines.length;
-  }
-
   get isEmpty(): boolean {
-    return this.size === 0 && this.lines.length === 0;
+    return this.size === 0 && this.backlog === 0;
   }
 
   append(entry: Entry): void {
-    this.lines.push(encodeEntry(entry));
+    this.text += encodeEntry(entry);
+    this.backlog++;
+    if (this.text.length > PIECE_CHARACTERS) this.endPiece();
     this.flushSoon();
   }
 
@@ -66,6 +68,11 @@ export class FileJournal implements Journal {
     }
   }
 
+  private endPiece(): void {
+    if (this.text) this.pieces.push(Buffer.from(this.text));
+    this.text = '';
+  }
+
   private flushSoon(): void {
     if (this.flushing) return;
     this.flushing = true;
@@ -73,13 +80,16 @@ export class FileJournal implements Journal {
   }
 
   private async flush(): Promise<void> {
-    const { lines, callbacks } = this;
-    this.lines = [];
+    this.endPiece();
+    const { pieces, backlog, callbacks } = this;
+    this.pieces = [];
+    this.backlog = 0;
     this.callbacks = [];
     try {
-      if (lines.length > 0) await this.write(lines);
+      if (backlog > 0) await this.write(pieces);
     } catch (error) {
-      this.lines = lines.concat(this.lines);
+      this.pieces = pieces.concat(this.pieces);
+      this.backlog += backlog;
       this.callbacks = callbacks.concat(this.callbacks);
       this.setFailure(error);
       setTimeout(() => void this.flush(), RETRY_MS);
@@ -87,20 +97,19 @@ export class FileJournal implements Journal {
     }
     this.setFailure(undefined);
     this.flushing = false;
-    if (this.lines.length > 0 || this.callbacks.length > 0) this.flushSoon();
+    if (this.backlog > 0 || this.callbacks.length > 0) this.flushSoon();
     for (const callback of callbacks) callback();
   }
 
-  private async write(lines: string[]): Promise<void> {
+  private async write(pieces: Buffer[]): Promise<void> {
     // The state already holds what the lines say, so a snapshot stands for them.
     if (this.descriptor === undefined) return this.compact();
     if (this.isOverdue() && this.tryToCompact()) return;
     // A write that failed may have left half a line.
     if (this.failure) ftruncateSync(this.descriptor, this.size);
-    const bytes = Buffer.from(lines.join(''));
-    writeFileSync(this.descriptor, bytes);
+    for (const piece of pieces) writeFileSync(this.descriptor, piece);
     await sync(this.descriptor);
-    this.size += bytes.length;
+    for (const piece of pieces) this.size += piece.length;
   }
 
   private isOverdue(): boolean {

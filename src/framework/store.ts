@@ -49,7 +49,8 @@ export class Store {
   }
 
   record(change: Change): void {
-    const entry: Entry = Object.assign(change, { at: Date.now() });
+    const entry = change as Entry;
+    entry.at = Date.now();
     reduce(this.state, entry);
     this.journal.append(entry);
     this.changes.version++;

@@ -78,6 +78,7 @@ export class Subscription {
       acknowledge: 'manual',
       reconcile: false,
       suppressed: true,
+      lean: true,
     });
     this.current = driver;
     this.enter('connecting');

@@ -80,7 +80,11 @@ export class UpdateIntake {
     const entry: UpdateEntry = {
       kind: 'update',
       id: task.id,
-      ...report,
+      state: report.state,
+      reason: report.reason,
+      message: report.message,
+      healthy: report.healthy,
+      unreachableAt: report.unreachableAt,
       container: report.container === task.container ? undefined : report.container,
       uuid: status.uuid && asBuffer(status.uuid).toString('base64'),
       reportedAt: status.timestamp,
@@ -113,11 +117,7 @@ export class UpdateIntake {
     const batch = (this.batch = [status]);
     queueMicrotask(() => {
       this.batch = undefined;
-      // A lost acknowledgement only makes the update come again.
-      this.store.journal.afterStored(
-        () =>
-          void Promise.allSettled(batch.map((each) => driver.acknowledge(each))).then(() => this.settle(batch.length)),
-      );
+      this.store.journal.afterStored(() => void driver.acknowledgeAll(batch).then(() => this.settle(batch.length)));
     });
   }
 

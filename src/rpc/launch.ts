@@ -13,6 +13,8 @@ import { daemonFolder, type Target } from './target.js';
 
 const PATIENCE_MS = 60_000;
 const RELAUNCH_MS = 500;
+/** On a machine with much memory, V8 lets a heap grow to four times what is live before it collects. */
+const V8_FLAGS = ['--heap-growing-percent=30'];
 
 interface Launched {
   endedAt?: number;
@@ -24,7 +26,7 @@ interface Launched {
 function spawnDaemon(folder: string): Launched {
   // Settings travel over the socket, because a command line is public.
   const home = process.env['MESOS_TS_HOME'] ? { MESOS_TS_HOME: stateFolder() } : {};
-  const child = spawn(process.execPath, [programPath('daemon'), folder], {
+  const child = spawn(process.execPath, [...V8_FLAGS, programPath('daemon'), folder], {
     cwd: '/',
     env: { ...process.env, ...home },
     detached: true,

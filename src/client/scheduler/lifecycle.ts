@@ -151,7 +151,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
     for await (const records of subscription.records) {
       for (const record of records) {
         if (this.state !== 'running') return await this.ended.promise.then(() => {});
-        const event = connection.encoding.decode(scheduler_Event, record);
+        const event = connection.encoding.decode(scheduler_Event, record, this.options.lean);
         if (!this.session && event.type !== 'ERROR' && !event.subscribed) {
           throw notMesos(subscription.peer, 'its stream does not start with SUBSCRIBED');
         }

@@ -22,6 +22,8 @@ export interface SchedulerOptions {
   reconcile?: boolean;
   /** Starts with no offers, until `revive`. */
   suppressed?: boolean;
+  /** @internal Reads events with `decodeLean`. */
+  lean?: boolean;
   /** Aborts the driver. */
   signal?: AbortSignal;
 }

@@ -3,7 +3,7 @@ import type { FrameworkInfo, master, Task, TaskStatus } from '../../generated/ty
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import { EventLog } from '../state/event-log.js';
 import { Ring } from '../state/ring.js';
-import { applyReport, endsTask, KEPT_ENDED_TASKS, reportOf, updateEvent, type Report } from '../state/task-record.js';
+import { applyReport, endsTask, KEPT_ENDED_TASKS, reportOf, type Report } from '../state/task-record.js';
 import { Agents } from './agents.js';
 import { taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
 
@@ -182,7 +182,7 @@ export class ClusterState {
   }
 
   private announce(task: ClusterTask, at: number): void {
-    this.events.add(at, updateEvent(task, this.agents.byId.get(task.agentId)?.hostname, undefined));
+    this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, undefined);
   }
 
   private joinAgent(task: ClusterTask): void {

@@ -1,4 +1,5 @@
 // Chooses where a job's instances go. It is pure but for shrinking the slots, and linear in instances plus slots.
+import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../mesos/job.js';
 import { fieldValue, Rule } from './constraints.js';
 import { cutInstance, demandOf, partsOf, type InstanceShare } from './demand.js';
@@ -26,8 +27,11 @@ export interface Assignment {
   values: (string | null)[];
 }
 
+const KEPT_CUTS = 5000;
 const MAINTENANCE_NEAR_MS = 3_600_000;
 const NEAR_MAINTENANCE: Misfit = { one: 'is near maintenance', many: 'are near maintenance' };
+
+type Cut = ReturnType<typeof cutInstance>;
 
 type Candidate = Pick<Assignment, 'slot' | 'values'>;
 
@@ -40,6 +44,8 @@ interface Group {
 class Placement {
   private readonly rules: Rule[];
   private readonly demand;
+  /** Agents that offer the same share one list of resources, so its cut is worked out once. */
+  private readonly cuts = new Map<Resource[], Cut>();
 
   constructor(
     private readonly request: PlacementRequest,
@@ -109,7 +115,7 @@ class Placement {
   }
 
   /** What fails here fails for good: no later task makes room, or lifts one of these constraints. */
-  private fit({ slot, values }: Candidate): Exclude<ReturnType<typeof cutInstance>, string> | undefined {
+  private fit({ slot, values }: Candidate): Exclude<Cut, string> | undefined {
     const rule = this.refusing(values, false);
     if (rule) {
       this.misfits.set(slot.agentId, () => failsConstraint(rule.text));
@@ -117,7 +123,8 @@ class Placement {
     }
     const { spec } = this.request;
     const withExecutor = spec.executor?.id === undefined || !slot.executorIds.includes(spec.executor.id);
-    const cut = cutInstance(spec, this.demand, slot.rest, withExecutor);
+    const cut = (withExecutor && this.cuts.get(slot.rest)) || cutInstance(spec, this.demand, slot.rest, withExecutor);
+    if (withExecutor && this.cuts.size < KEPT_CUTS) this.cuts.set(slot.rest, cut);
     if (typeof cut !== 'string') return cut;
     this.misfits.set(slot.agentId, () => shortage(cut, partsOf(this.demand, withExecutor), slot.rest));
     return undefined;

@@ -1,5 +1,6 @@
 import type { EventBody, EventRow } from '../../rpc/events.js';
 import { Ring } from './ring.js';
+import { exitCodeOf, summaryOf, type TaskRecord } from './task-record.js';
 
 export const KEPT_EVENTS = 10_000;
 
@@ -26,6 +27,29 @@ export class EventLog {
 
   add(at: number, body: EventBody): void {
     this.ring.push({ seq: ++this.seq, time: isoTime(at), ...body });
+  }
+
+  /** Nearly every event is one of these, and one literal is several times quicker than a copy. */
+  addUpdate(at: number, task: TaskRecord, hostname: string | undefined, job: string | undefined): void {
+    this.ring.push({
+      seq: ++this.seq,
+      time: isoTime(at),
+      type: 'task_update',
+      id: task.id,
+      task_id: task.id,
+      name: task.name,
+      state: task.state,
+      ended: task.ended,
+      agent_id: task.agentId,
+      hostname: hostname ?? null,
+      resources: summaryOf(task.resources),
+      reason: task.reason ?? null,
+      message: task.message ?? null,
+      exit_code: exitCodeOf(task),
+      healthy: task.healthy ?? null,
+      framework_id: task.frameworkId,
+      job: job ?? null,
+    });
   }
 
   restore(event: EventRow): void {

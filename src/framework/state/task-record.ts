@@ -3,7 +3,6 @@ import type { ContainerID, Resource, TaskStatus } from '../../generated/types.js
 import { exitCodeInMessage } from '../../mesos/exit-codes.js';
 import { summarizeResources, type ResourceSummary } from '../../mesos/resource-summary.js';
 import { isFinalState } from '../../mesos/task-states.js';
-import type { TaskUpdate } from '../../rpc/events.js';
 
 /** A status update, cut down to what is used. */
 export interface Report {
@@ -93,15 +92,18 @@ export const exitCodeOf = (task: TaskRecord): number | null =>
   task.ended ? (exitCodeInMessage(task.message) ?? (task.state === 'TASK_FINISHED' ? 0 : null)) : null;
 
 const sharedLists = new Map<string, Resource[]>();
+let lastAsked: Resource[] | undefined;
+let lastShared: Resource[] = [];
 
 /** Most tasks and agents have the same resources as many others, and can share one list. */
 export function shareResources(resources: Resource[] = []): Resource[] {
+  if (resources === lastAsked) return lastShared;
   const key = JSON.stringify(resources);
-  const shared = sharedLists.get(key);
-  if (shared) return shared;
   if (sharedLists.size >= MAX_SHARED_LISTS) sharedLists.clear();
-  sharedLists.set(key, resources);
-  return resources;
+  lastAsked = resources;
+  lastShared = sharedLists.get(key) ?? resources;
+  sharedLists.set(key, lastShared);
+  return lastShared;
 }
 
 const summaries = new WeakMap<readonly Resource[], ResourceSummary>();
@@ -110,28 +112,4 @@ export function summaryOf(resources: readonly Resource[]): ResourceSummary {
   let summary = summaries.get(resources);
   if (!summary) summaries.set(resources, (summary = summarizeResources(resources)));
   return summary;
-}
-
-export function updateEvent(
-  task: TaskRecord,
-  hostname: string | undefined,
-  job: string | undefined,
-): { type: 'task_update' } & TaskUpdate {
-  return {
-    type: 'task_update',
-    id: task.id,
-    task_id: task.id,
-    name: task.name,
-    state: task.state,
-    ended: task.ended,
-    agent_id: task.agentId,
-    hostname: hostname ?? null,
-    resources: summaryOf(task.resources),
-    reason: task.reason ?? null,
-    message: task.message ?? null,
-    exit_code: exitCodeOf(task),
-    healthy: task.healthy ?? null,
-    framework_id: task.frameworkId,
-    job: job ?? null,
-  };
 }

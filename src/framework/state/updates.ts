@@ -4,7 +4,7 @@ import type { UpdateEntry } from './entries.js';
 import { neverRan, onTaskAlive, onTaskEnded } from './jobs.js';
 import type { OwnTask, State } from './state.js';
 import { countState, retireTask } from './task-index.js';
-import { applyReport, endsTask, updateEvent } from './task-record.js';
+import { applyReport, endsTask } from './task-record.js';
 
 const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
 
@@ -45,7 +45,7 @@ export function applyUpdate(state: State, update: UpdateEntry, at: number): void
     task.uuid = update.uuid;
     task.reportedAt = update.reportedAt;
   }
-  state.events.add(at, updateEvent(task, task.hostname, task.job?.oneOff ? undefined : task.job?.spec.id));
+  state.events.addUpdate(at, task, task.hostname, task.job?.oneOff ? undefined : task.job?.spec.id);
   if (STARTED.has(task.state)) task.launchSeq ??= state.events.seq;
 
   if (task.ended) {
