@@ -6,6 +6,7 @@ import { build, transform } from 'esbuild';
 import { generate } from './codegen/index.js';
 import { writeDeclarations } from './declarations.js';
 import { writeNotices } from './notices.js';
+import { oneStartupChunk } from './startup-chunk.js';
 import { STAMP, sourceHash } from './stamp.js';
 import { uiBuild } from './ui-build.js';
 
@@ -57,7 +58,7 @@ const withoutCommandersSpawn = {
  * CommonJS starts faster than ES modules, and chunks let a command load only what it uses.
  * esbuild splits only ES modules, so each chunk is converted afterwards.
  */
-async function buildSplitPrograms(entryPoints) {
+async function buildSplitPrograms(entryPoints, plugins = []) {
   const result = await build({
     ...common,
     define: { ...common.define, BUILD_FOLDER: '__dirname' },
@@ -67,7 +68,7 @@ async function buildSplitPrograms(entryPoints) {
     outdir: dist,
     outExtension: { '.js': '.cjs' },
     write: false,
-    plugins: [withoutCommandersSpawn],
+    plugins,
   });
   for (const file of result.outputFiles) {
     const { code } = await transform(file.text, {
@@ -88,7 +89,7 @@ rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 
 const results = await Promise.all([
-  buildSplitPrograms(present({ cli: 'src/commands/main.ts' })),
+  buildSplitPrograms(present({ cli: 'src/commands/main.ts' }), [withoutCommandersSpawn, oneStartupChunk(project)]),
   buildSplitPrograms(present({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' })),
   build(uiBuild(esm, dist)),
   // One file, because agents fetch it.

@@ -9,6 +9,7 @@ import { invalid, MesosError } from '../mesos/errors.js';
 import { shortState } from '../mesos/task-states.js';
 import type { Payload } from '../rpc/actions.js';
 import type { MessageRow } from '../rpc/rows.js';
+import { MessageAllowance } from './message-allowance.js';
 import { executorKey, type OwnTask } from './state/state.js';
 import type { Store } from './store.js';
 import type { Subscription } from './subscription.js';
@@ -66,6 +67,8 @@ async function wholeOf(payload: Payload): Promise<Uint8Array> {
 
 export class Messenger {
   private readonly channels = new Map<OwnTask, MessageChannel>();
+  /** Executors with no one task of their own share the allowance under `this`. */
+  private readonly allowances = new WeakMap<object, MessageAllowance>();
   private readonly listeners = new Map<string, Set<Listener>>();
 
   constructor(
@@ -144,13 +147,26 @@ export class Messenger {
 
   /** `inReplyTo` is undefined for an executor that cannot say what it answers. */
   private deliver(from: Recipient, data: Uint8Array, inReplyTo: string | undefined): void {
-    this.note('received', from, data, data.length);
+    this.noteReceived(from, data);
     const waiting = [...(this.listeners.get(executorKey(from.agentId, from.executorId)) ?? [])];
     // A line is tagged with the last message written, and a task that is behind answers the earliest first.
     const listener = inReplyTo === undefined || waiting.some(({ id }) => id === inReplyTo) ? waiting[0] : undefined;
     if (!listener) return;
     this.forget(listener);
     listener.resolve(data);
+  }
+
+  private noteReceived(from: Recipient, data: Uint8Array): void {
+    const sender = from.task ?? this;
+    if (!this.allowances.has(sender)) this.allowances.set(sender, new MessageAllowance());
+    const verdict = this.allowances.get(sender)?.take();
+    if (verdict === 'allowed') this.note('received', from, data, data.length);
+    if (verdict !== 'first refusal') return;
+    const name = from.task?.name ?? from.executorId;
+    this.store.note({
+      type: 'error',
+      message: `${name} sends a flood of messages, so most are left out of the events.`,
+    });
   }
 
   private note(

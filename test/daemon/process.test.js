@@ -59,8 +59,10 @@ test('a client that has stopped reading holds nothing up', async (t) => {
   const follower = cli.spawn('events --follow --json');
   await follower.prints(/connected/);
   follower.child.kill('SIGSTOP');
-  await cli.succeeds('accept a1 -i --name flood -- seq 30000');
-  assert.equal((await cli.json('wait flood')).state, 'TASK_FINISHED');
+  await cli.succeeds('submit --wait', [
+    cli.file('job.json', { id: 'flood', instances: 8, interactive: true, cmd: 'seq 5000' }),
+  ]);
+  assert.match(await cli.ok('events --type error'), /flood-\d sends a flood of messages/);
   follower.child.kill('SIGCONT');
   await follower.prints(/events went by before they could be read[^]*TASK_FINISHED/);
 });
