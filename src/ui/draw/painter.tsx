@@ -1,26 +1,36 @@
 // Ink lays out and styles every cell of whatever it is given, which takes tens of milliseconds for a large screen.
-// So a frame is one element for each row, and Ink is given only the rows whose props have changed.
+// So a frame is one element for each row, and Ink is given only the elements that it has not lately drawn.
 import { Box, renderToString } from 'ink';
 import { Fragment, type ReactElement } from 'react';
 import { ThemeContext, WidthContext } from './parts.js';
 import type { Theme } from './theme.js';
 
-/** One line high. Its props are plain data, and are all that it depends on. */
-export type ScreenRow = ReactElement;
+/** One line high, starting at column `x`. Its props are plain data, and are all that it depends on. */
+export interface Piece {
+  x: number;
+  element: ReactElement;
+}
 
-/** How many rows are drawn between two looks at the keyboard, when the change came from the cluster. */
+/** Later pieces lie on top of the first, so that a countdown can change without its row being drawn again. */
+export type ScreenRow = ReactElement | Piece[];
+
+/** How many pieces are drawn between two looks at the keyboard, when the change came from the cluster. */
 const SLICE = 4;
+/** How many are remembered beyond those on screen. */
+const REMEMBERED = 200;
 
 const BEGIN_UPDATE = '\x1b[?2026h';
 const END_UPDATE = '\x1b[?2026l';
 
-const identity = ({ type, props }: ScreenRow): string =>
+const identity = ({ type, props }: ReactElement): string =>
   `${typeof type === 'string' ? type : type.name}${JSON.stringify(props)}`;
 
 export class Painter {
   private width = 0;
-  private wanted: { id: string; element: ScreenRow }[] = [];
-  private drawn = new Map<string, string>();
+  private rows: { x: number; id: string }[][] = [];
+  private wanted = new Map<string, ReactElement>();
+  /** What Ink made of each piece, the least recently wanted first. */
+  private readonly drawn = new Map<string, string>();
   private shown: (string | undefined)[] = [];
   private nextSlice: NodeJS.Immediate | undefined;
 
@@ -33,7 +43,8 @@ export class Painter {
   reset(): void {
     clearImmediate(this.nextSlice);
     this.nextSlice = undefined;
-    this.wanted = [];
+    this.wanted = new Map();
+    this.rows = [];
     this.shown = [];
   }
 
@@ -41,19 +52,32 @@ export class Painter {
   paint(rows: ScreenRow[], width: number, urgent: boolean): void {
     if (width !== this.width) this.drawn.clear();
     this.width = width;
-    const before = new Set(this.wanted.map((row) => row.id));
-    this.wanted = rows.map((element) => ({ id: identity(element), element }));
-    const ids = new Set(this.wanted.map((row) => row.id));
-    for (const id of this.drawn.keys()) if (!ids.has(id) && !before.has(id)) this.drawn.delete(id);
+    const before = this.wanted;
+    this.wanted = new Map();
+    this.rows = rows.map((row) =>
+      (Array.isArray(row) ? row : [{ x: 0, element: row }]).map((piece) => this.want(piece)),
+    );
+    for (const id of this.drawn.keys()) {
+      if (this.drawn.size <= this.wanted.size + REMEMBERED) break;
+      this.drawn.delete(id);
+    }
     if (urgent) {
-      this.draw(this.missing().filter((row) => !before.has(row.id)));
+      this.draw(this.missing().filter((id) => !before.has(id)));
       this.flush();
     }
     this.carryOn();
   }
 
-  private missing(): typeof this.wanted {
-    return this.wanted.filter((row) => !this.drawn.has(row.id));
+  private want({ x, element }: Piece): { x: number; id: string } {
+    const id = identity(element);
+    this.wanted.set(id, element);
+    const text = this.drawn.get(id);
+    if (text !== undefined && this.drawn.delete(id)) this.drawn.set(id, text);
+    return { x, id };
+  }
+
+  private missing(): string[] {
+    return [...this.wanted.keys()].filter((id) => !this.drawn.has(id));
   }
 
   private carryOn(): void {
@@ -65,29 +89,29 @@ export class Painter {
     });
   }
 
-  private draw(rows: typeof this.wanted): void {
-    const distinct = [...new Map(rows.map((row) => [row.id, row.element]))];
-    if (distinct.length === 0) return;
+  private draw(ids: string[]): void {
+    if (ids.length === 0) return;
     const lines = renderToString(
       <ThemeContext value={this.theme}>
         <WidthContext value={this.width}>
           <Box flexDirection="column">
-            {distinct.map(([id, element]) => (
-              <Fragment key={id}>{element}</Fragment>
+            {ids.map((id) => (
+              <Fragment key={id}>{this.wanted.get(id)}</Fragment>
             ))}
           </Box>
         </WidthContext>
       </ThemeContext>,
       { columns: this.width },
     ).split('\n');
-    distinct.forEach(([id], index) => this.drawn.set(id, lines[index] ?? ''));
+    ids.forEach((id, index) => this.drawn.set(id, lines[index] ?? ''));
   }
 
   private flush(): void {
     let output = '';
-    this.wanted.forEach(({ id }, y) => {
-      const text = this.drawn.get(id);
-      if (text === undefined || text === this.shown[y]) return;
+    this.rows.forEach((pieces, y) => {
+      if (!pieces.every(({ id }) => this.drawn.has(id))) return;
+      const text = pieces.map(({ x, id }) => (x > 0 ? `\x1b[${x + 1}G` : '') + this.drawn.get(id)).join('');
+      if (text === this.shown[y]) return;
       this.shown[y] = text;
       output += `\x1b[${y + 1}H\x1b[2K${text}`;
     });

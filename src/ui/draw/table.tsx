@@ -7,18 +7,38 @@ import type { Row } from '../views.js';
 import { fitColumns } from './fit-columns.js';
 import type { ScreenRow } from './painter.js';
 import { Bar, TextLine } from './parts.js';
-import { bar, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
+import { bar, lineWidth, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
 
 /** The selection's pointer and the mark. */
 const GUTTER = 2;
 /** No terminal is wider, and measuring the rest of a huge cell would be slow. */
 const MAX_CELL = 600;
 
-function TableRow({ cells, selected, marked }: { cells: Line; selected: boolean; marked: boolean }): ReactElement {
+interface TableRowProps {
+  cells: Line;
+  selected: boolean;
+  marked: boolean;
+}
+
+function TableRow({ cells, selected, marked }: TableRowProps): ReactElement {
   const mark: Span = marked ? { text: '*', shade: 'accent', bold: true } : { text: ' ' };
   if (!selected) return <TextLine line={[{ text: ' ' }, mark, ...cells]} />;
   const text = `▸${mark.text}${cells.map((cell) => cell.text).join('')}`;
   return <Bar left={[{ text, inverse: true }]} fill={{ text: ' ', inverse: true }} />;
+}
+
+/** The countdown is a piece of its own. Its few texts come round again and again, and are drawn only once. */
+function withCountdown(props: TableRowProps, at: number): ScreenRow {
+  const cell = props.cells[at];
+  if (!cell) return <TableRow {...props} />;
+  const rest = props.cells.with(at, { text: at === props.cells.length - 1 ? '' : ' '.repeat(widthOf(cell.text)) });
+  return [
+    { x: 0, element: <TableRow {...props} cells={rest} /> },
+    {
+      x: GUTTER + lineWidth(rest.slice(0, at)),
+      element: <TextLine line={[{ text: cell.text, inverse: props.selected }]} />,
+    },
+  ];
 }
 
 function cellOf(column: Column<Row>, row: Row, now: number, barWidth: number): Span {
@@ -61,13 +81,14 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
       const padded = pad(cell.text, entry.width, entry.column.alignRight);
       return { ...cell, text: index === shown.length - 1 ? padded.trimEnd() : padded + ' '.repeat(gap) };
     });
+  const countdown = shown.findIndex((entry) => entry.column.key === 'left');
   const titles = lineOf(({ title }) => ({ text: title })).map((cell) => cell.text);
   return {
     rows: [
       <TextLine line={[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }]} />,
-      ...inSight.map(({ selected, marked }, index) => (
-        <TableRow cells={lineOf(({ cells }) => cells[index])} selected={selected && focused} marked={marked} />
-      )),
+      ...inSight.map(({ selected, marked }, index) =>
+        withCountdown({ cells: lineOf(({ cells }) => cells[index]), selected: selected && focused, marked }, countdown),
+      ),
     ],
     filled: shown.filter((entry) => entry.filled).map((entry) => entry.column.key),
   };
