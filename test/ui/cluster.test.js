@@ -1,11 +1,13 @@
 // Jobs, other frameworks, preemption, read-only and faults, by keys.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { before, test } from 'node:test';
 import { embeddedOnly, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
 import { confirm, launch, openUi, seesSelected, select } from '../support/ui.js';
 
 const cli = useCli();
+// Offers that one UI was shown would otherwise keep the next test's framework waiting.
+before(() => cli.ok('start --hold 2s'));
 const wide = { columns: 140, rows: 40 };
 
 test('a job is submitted from the : line, scaled, messaged and cancelled', async (t) => {
@@ -73,7 +75,7 @@ test(
   async (t) => {
     await launch(cli.as('neighbour'), 'foreign', '--host a3 --cpus 2 -- sleep 600');
     const ui = await openUi(t, cli, wide);
-    await select(ui, '4', 'a3', /a3 +active +■{6,}·+ 2/);
+    await select(ui, '4', 'agent:a3', /a3 +active +■{6,}·+ 2/);
     ui.type(KEYS.enter);
     await ui.sees(/Agent a3[^]*foreign +running +a3 +neighbour/);
 
@@ -109,17 +111,17 @@ test('a preemption counts down, and is declined or accepted by key', embeddedOnl
   await launch(own, 'stays', '--host a1 -- sleep 600');
   await launch(own, 'leaves', '--host a3 -- sleep 600');
   const ui = await openUi(t, own, wide);
-  await select(ui, '4', 'a1', /a1/);
+  await select(ui, '4', 'agent:a1', /a1/);
   ui.type('M', KEYS.enter);
   await confirm(ui, /Confirm[^]*stays/);
   await ui.sees(/PREEMPTION a1 asks for stays/);
   await own.ok('maintenance schedule a3 --in 10m --for 1h --yes');
 
-  await select(ui, '8', 'a1', /negotiable +a1 .*stays.* needed/);
+  await select(ui, '8', 'agent:a1', /negotiable +a1 .*stays.* needed/);
   ui.type('d');
   await seesSelected(ui, /a1 .*declined/);
 
-  const [, left] = await select(ui, '8', 'a3', /negotiable +a3 .*leaves.* (\d+m\S*) +needed/);
+  const [, left] = await select(ui, '8', 'agent:a3', /negotiable +a3 .*leaves.* (\d+m\S*) +needed/);
   await ui.seesNo(new RegExp(` ${left} +needed`));
   ui.type('a');
   await confirm(ui, /Confirm[^]*leaves/);
@@ -130,7 +132,7 @@ test('a preemption counts down, and is declined or accepted by key', embeddedOnl
 
 test('an agent is deactivated and reactivated by key', embeddedOnly, async (t) => {
   const ui = await openUi(t, cli, wide);
-  await select(ui, '4', 'a2', /a2 +active/);
+  await select(ui, '4', 'agent:a2', /a2 +active/);
   for (const state of ['deactivated', 'active']) {
     ui.type('O');
     await confirm(ui, /activate .*\?/);

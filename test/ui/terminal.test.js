@@ -162,6 +162,7 @@ test('the selection follows its row when rows are added above it', async (t) => 
 });
 
 test('out of sight of the offers none is held, and nothing is written while nothing changes', async (t) => {
+  await cli.ok('decline --all --yes');
   const idle = cli.as('idle');
   await idle.ok('start --hold 2s');
   const ui = await openUi(t, idle);

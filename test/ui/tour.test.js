@@ -67,7 +67,7 @@ test('p pauses the taking of offers, and resumes it', async (t) => {
 test('a lost agent is announced with its tasks, and so is its return', embeddedOnly, async (t) => {
   await launch(cli, 'stranded', '--host a2 -- sleep 600');
   const ui = await openUi(t, cli);
-  await select(ui, '4', 'a2', /a2 +active/);
+  await select(ui, '4', 'agent:a2', /a2 +active/);
   ui.type('L');
   await ui.sees(/AGENT LOST a2 unreachable since \d\d:\d\d:\d\d, with 1 task: stranded/);
   ui.type('2');
