@@ -6,6 +6,12 @@ import { idOf, VIEWS, type Row, type ViewName } from './views.js';
 
 export type PaneQuery = Pick<ListQuery, 'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework'>;
 
+interface RowInSight {
+  row: Row;
+  selected: boolean;
+  marked: boolean;
+}
+
 /** Rows held above and below those in sight, so that scrolling by a row does not wait. */
 const MARGIN = 5;
 
@@ -29,6 +35,7 @@ export class Pane {
   /** Whether the selection was put back on the first row, whichever that turns out to be. */
   private rewound = false;
   private sought: string | undefined;
+  private lastInSight: RowInSight[] = [];
   private loading = false;
   private loadAgain = false;
 
@@ -58,13 +65,15 @@ export class Pane {
     return !this.outdated && (this.total === 0 || this.selected !== undefined);
   }
 
-  /** The rows in sight. One that is still on its way is left undefined. */
-  get inSight(): { row: Row | undefined; selected: boolean; marked: boolean }[] {
-    return Array.from({ length: clamp(this.total - this.top, 0, this.height) }, (_, index) => {
-      const at = this.top + index - this.page.offset;
-      const marked = this.marked.has(this.page.keys[at] ?? '');
-      return { row: this.page.rows[at], selected: this.top + index === this.cursor, marked };
-    });
+  /** While some of them are on their way, the last full set stays, so that paging does not flash a blank table. */
+  get inSight(): RowInSight[] {
+    if (!this.holdsAllInSight) return this.lastInSight;
+    const from = this.top - this.page.offset;
+    return (this.lastInSight = this.page.rows.slice(from, from + this.height).map((row, index) => ({
+      row,
+      selected: this.top + index === this.cursor,
+      marked: this.marked.has(this.page.keys[from + index] ?? ''),
+    })));
   }
 
   resize(height: number): void {
@@ -108,6 +117,11 @@ export class Pane {
     if (this.loading) return;
     this.loading = true;
     queueMicrotask(() => void this.loadUntilCurrent());
+  }
+
+  private get holdsAllInSight(): boolean {
+    const { offset, rows, total } = this.page;
+    return offset <= this.top && offset + rows.length >= Math.min(total, this.top + this.height);
   }
 
   private get selectedKey(): string | undefined {
@@ -173,6 +187,6 @@ export class Pane {
       const key = page.keys[index] ?? '';
       if (this.marked.has(key)) this.marked.set(key, row);
     });
-    if (page.rows.length > 0 && this.inSight.some(({ row }) => !row)) this.loadAgain = true;
+    if (page.rows.length > 0 && !this.holdsAllInSight) this.loadAgain = true;
   }
 }

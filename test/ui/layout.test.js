@@ -103,7 +103,7 @@ test('a pane keeps its selection on one row, and holds few rows, as the list cha
       await turn();
       assert.equal(pane.problem, undefined);
       assert.equal(pane.inSight.find((entry) => entry.selected).row.id, expected);
-      assert.equal(pane.inSight.filter((entry) => entry.row).length, 8);
+      assert.equal(pane.inSight.length, 8);
     }
   });
   await holds(property);

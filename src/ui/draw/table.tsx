@@ -65,7 +65,7 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
   const candidates = columns.map((column) => {
     const name = !roomy && column.key === 'attributes' ? 'attrs' : column.key;
     const title = name.toUpperCase() + (column.key === sort ? (descending ? '↓' : '↑') : '');
-    const cells = inSight.map(({ row }) => (row ? cellOf(column, row, now, barWidth) : { text: '' }));
+    const cells = inSight.map(({ row }) => cellOf(column, row, now, barWidth));
     const widest = Math.max(0, ...cells.map((cell) => widthOf(cell.text)));
     const content = Math.max(pane.widths.get(column.key) ?? 0, widest);
     pane.widths.set(column.key, content);
