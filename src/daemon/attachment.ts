@@ -1,10 +1,12 @@
 // The daemon's hold on one cluster: the framework, and what answers questions about it.
+import { hostname } from 'node:os';
 import type { Changes } from '../framework/changes.js';
 import { Framework } from '../framework/framework.js';
 import { Names } from '../framework/naming.js';
 import type { Store } from '../framework/store.js';
 import { Lists } from '../framework/views/lists.js';
 import type { StoredTarget } from '../rpc/daemons.js';
+import { shortHash } from '../system/folders.js';
 import { FileServer } from './file-server.js';
 import { namesakes, storeTarget } from './stored-target.js';
 
@@ -34,6 +36,7 @@ export class Attachment {
     this.framework = new Framework({
       name: target.framework,
       label: target.cluster,
+      mark: shortHash(`${hostname()}\n${options.folder}`),
       connection: target.connection,
       store,
       changes,

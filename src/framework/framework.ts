@@ -15,6 +15,7 @@ import { LaunchSender, type FileHost } from './launch-sender.js';
 import { Launcher } from './launcher.js';
 import { Messenger } from './messenger.js';
 import { OfferPolicy } from './offer-policy.js';
+import { Ownership } from './ownership.js';
 import { Preemptions } from './preemptions.js';
 import { Reconciler } from './reconciler.js';
 import { agentRow, isOwn, jobRow, taskRow } from './rows.js';
@@ -30,6 +31,8 @@ export interface FrameworkOptions {
   name: string;
   /** The cluster's address, fit to show. */
   label: string;
+  /** Tells this daemon, and its restarts, from any other. */
+  mark: string;
   connection: ConnectionOptions;
   store: Store;
   changes: Changes;
@@ -68,7 +71,8 @@ export class Framework {
       changes,
       () => options.hasClients() || hasLiveWork(this.state),
     );
-    this.subscription = new Subscription(this.connection, options.name, store, changes, {
+    const ownership = new Ownership(this.cluster.operator, options.mark);
+    this.subscription = new Subscription(this.connection, options.name, ownership, store, changes, {
       wire: (driver) => this.wire(driver),
       connected: (master) => this.onConnected(master),
       disconnected: () => this.onDisconnected(),

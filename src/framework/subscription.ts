@@ -5,6 +5,7 @@ import type { FrameworkInfo, MasterInfo } from '../generated/types.js';
 import { MesosError, messageOf } from '../mesos/errors.js';
 import type { Status } from '../rpc/queries.js';
 import type { Changes } from './changes.js';
+import type { Ownership } from './ownership.js';
 import type { Store } from './store.js';
 
 const CAPABILITIES: FrameworkInfo.Capability.Type[] = [
@@ -19,7 +20,8 @@ const CAPABILITIES: FrameworkInfo.Capability.Type[] = [
 /** How long a command waits for a framework that exists to get its master back. It covers a failover. */
 const PATIENCE_MS = 20_000;
 
-export const EVICTED = "Another scheduler took the framework over, so we stopped. 'mesos-ts start' takes it back.";
+export const EVICTED =
+  "Another scheduler took the framework over, so we stopped. 'mesos-ts start --force' takes it back.";
 
 export interface SubscriptionHooks {
   /** Attaches the handlers for offers, updates and the rest to a new driver. */
@@ -35,12 +37,15 @@ export class Subscription {
   master: MasterInfo | undefined;
   /** Set when a saved framework turned out to be removed, until a client has been told. */
   notice: string | undefined;
+  /** Lets the next subscription throw another scheduler out. */
+  mayEvict = false;
   private current: SchedulerDriver | undefined;
   private failures = 0;
 
   constructor(
     private readonly connection: MasterConnection,
     private readonly name: string,
+    private readonly ownership: Ownership,
     private readonly store: Store,
     private readonly changes: Changes,
     private readonly hooks: SubscriptionHooks,
@@ -62,6 +67,7 @@ export class Subscription {
       checkpoint: true,
       ...adopted,
       id: frameworkId === undefined ? undefined : { value: frameworkId },
+      labels: this.ownership.marked(adopted?.labels),
       role: undefined,
       roles,
       user,
@@ -79,6 +85,7 @@ export class Subscription {
       reconcile: false,
       suppressed: true,
       lean: true,
+      beforeSubscribing: () => this.checkUnclaimed(),
     });
     this.current = driver;
     this.enter('connecting');
@@ -130,6 +137,12 @@ export class Subscription {
     }
   }
 
+  private async checkUnclaimed(): Promise<void> {
+    const { frameworkId } = this.store.state;
+    if (frameworkId !== undefined && (await this.ownership.isAnothers(frameworkId)) && !this.mayEvict)
+      throw new MesosError('refused', EVICTED);
+  }
+
   private enter(phase: Status['subscription'], error?: MesosError): void {
     if (error) this.failures++;
     this.since = phase === 'disconnected' || phase === 'evicted' ? (this.since ?? Date.now()) : undefined;
@@ -160,7 +173,7 @@ export class Subscription {
     this.current = undefined;
     if (message.includes('Framework has been removed')) return this.startAfresh();
 
-    const evicted = message.includes('Framework failed over');
+    const evicted = message === EVICTED || message.includes('Framework failed over');
     const error = evicted ? new MesosError('refused', EVICTED) : this.explain(cause, message);
     if (evicted) this.store.record({ kind: 'evicted', evicted });
     this.store.note({ type: 'error', message: error.message });

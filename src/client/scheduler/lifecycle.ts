@@ -139,6 +139,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
   /** Returns when the driver has ended, and throws when the stream has. */
   private async subscribeOnce(): Promise<void> {
     const { connection } = this;
+    await this.options.beforeSubscribing?.();
     const principal = this.options.framework.principal ?? (await connection.principal());
     this.registration = updated(this.registration, { framework: { principal } });
     const subscribe = restated(this.registration);

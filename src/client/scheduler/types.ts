@@ -24,6 +24,8 @@ export interface SchedulerOptions {
   suppressed?: boolean;
   /** @internal Reads events with `decodeLean`. */
   lean?: boolean;
+  /** @internal Runs before each attempt to subscribe. What it throws counts as the master's answer. */
+  beforeSubscribing?: () => Promise<void>;
   /** Aborts the driver. */
   signal?: AbortSignal;
 }

@@ -9,13 +9,14 @@ import { call } from './call.js';
 import type { ActionContext, Handler } from './handler.js';
 import { cancel, dryRun, scale, submit } from './jobs.js';
 import { kill } from './kill.js';
-import { start, stop, teardown } from './lifecycle.js';
+import { stop, teardown } from './lifecycle.js';
 import { maintenance } from './maintenance.js';
 import { broadcast, message } from './messages.js';
 import { accept, decline, offers, revive, suppress } from './offers.js';
 import { run } from './one-off.js';
 import { createVolume, destroyVolume, reserve, unreserve } from './reservations.js';
 import { answerPreemption, reconcile, shutdown } from './scheduler-calls.js';
+import { start } from './start.js';
 
 const HANDLERS: { [Name in ActionName]: Handler<Name> } = {
   start,
