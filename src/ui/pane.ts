@@ -12,9 +12,6 @@ interface RowInSight {
   marked: boolean;
 }
 
-/** Rows held above and below those in sight, so that scrolling by a row does not wait. */
-const MARGIN = 5;
-
 export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(value, high));
 
 export class Pane {
@@ -163,6 +160,7 @@ export class Pane {
     this.outdated = this.rewound = false;
   }
 
+  /** One screenful above and one below are held too, so that neither scrolling nor paging waits for the daemon. */
   private request(): ListQuery<ViewName> {
     // At the top of the list new rows push the selection down, until it reaches the last line in sight.
     const line = this.top === 0 ? this.height - 1 : this.cursor - this.top;
@@ -170,10 +168,10 @@ export class Pane {
       ...this.query,
       view: this.view,
       filter: `${this.within} ${this.query.filter ?? ''}`.trim() || undefined,
-      offset: Math.max(0, this.top - MARGIN),
-      limit: this.height + 2 * MARGIN,
+      offset: Math.max(0, this.top - this.height),
+      limit: 3 * this.height,
       anchor: this.anchor,
-      anchorAt: line + MARGIN,
+      anchorAt: line + this.height,
       quick: true,
     };
   }

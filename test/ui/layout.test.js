@@ -86,7 +86,7 @@ test('a pane keeps its selection on one row, and holds few rows, as the list cha
   const property = fc.asyncProperty(fc.array(step, { maxLength: 20 }), async (steps) => {
     let keys = Array.from({ length: 40 }, (_, index) => `old-${index}`);
     const list = async ({ offset, limit, anchor, anchorAt }) => {
-      assert.ok(limit <= 18);
+      assert.ok(limit <= 24);
       const from = keys.includes(anchor) ? Math.max(0, keys.indexOf(anchor) - anchorAt) : offset;
       const page = keys.slice(from, from + limit);
       return { keys: page, rows: page.map((id) => ({ id })), offset: from, total: keys.length, warning: null };
