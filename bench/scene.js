@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { isAlive, waitFor } from '../test/support/wait.js';
 import { BIN, ENV, run, scratch, timed } from './processes.js';
 
+const PATIENCE_MS = 300_000;
+
 const open = new Set();
 
 export const closeScenes = () => Promise.all([...open].map((scene) => scene.close()));
@@ -54,6 +56,7 @@ export class Scene {
   /** Calls one of the ORDERS in bench/load/main.js. */
   order(order, input) {
     return new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error(`The load generator's '${order}' did not end.`)), PATIENCE_MS).unref();
       this.#generator.send({ id: this.#orders.push({ resolve, reject }) - 1, order, input });
     });
   }

@@ -38,6 +38,7 @@ export class Master {
 
   constructor({ agents, heartbeatSeconds = 15 }) {
     this.agents = agents;
+    messages.divideAgents(agents);
     this.heartbeatSeconds = heartbeatSeconds;
     setInterval(() => {
       this.tell(schedulerEvent({ type: 'HEARTBEAT' }), operatorEvent({ type: 'HEARTBEAT' }));

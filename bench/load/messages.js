@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 
 const MASTER = 'ea87539a-21ae-4d7d-bce1-f2dfe3b202cf';
-const RACKS = 100;
+const MOST_RACKS = 100;
 const ALLOCATED = { allocation_info: { role: '*' } };
 const CAPABILITIES =
   'MULTI_ROLE HIERARCHICAL_ROLE RESERVATION_REFINEMENT RESOURCE_PROVIDER RESIZE_VOLUME AGENT_OPERATION_FEEDBACK AGENT_DRAINING TASK_RESOURCE_LIMITS'
@@ -32,7 +32,16 @@ const agentId = (agent) => ({ value: `${MASTER}-S${agent}` });
 const hostname = (agent) => `agent-${agent}.example.test`;
 /** In 127/8, so that nothing could leave this machine even if it were dialled. */
 const ip = (agent) => `127.${1 + (agent >> 16)}.${(agent >> 8) & 255}.${agent & 255}`;
-const attributes = (agent) => [{ name: 'rack', type: 'TEXT', text: { value: `r${agent % RACKS}` } }];
+
+let racks = 1;
+
+/** Into racks of one size, so that a job that is spread evenly can fill them all. */
+export function divideAgents(agents) {
+  racks = MOST_RACKS;
+  while (agents % racks !== 0) racks--;
+}
+
+const attributes = (agent) => [{ name: 'rack', type: 'TEXT', text: { value: `r${agent % racks}` } }];
 
 export const agentNumber = ({ value }) => Number(value.slice(MASTER.length + 2));
 
