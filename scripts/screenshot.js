@@ -13,7 +13,7 @@ try {
   await cli.ok('run --name backup --host a2 -- true');
   await cli.ok('run --detach --name echo --host a3 -i -- cat');
 
-  ui = cli.terminal([], { columns: 104, rows: 27 });
+  ui = cli.terminal([], { columns: 112, rows: 27 });
   await ui.sees(/Offers 4/);
   await cli.ok('local lose a4');
   await ui.sees(/AGENT LOST a4 unreachable/);
