@@ -1,14 +1,14 @@
 // The maintenance schedule. Mesos takes only a whole one, so each change keeps the other machines' windows.
 import type { MachineID, maintenance as wire, master } from '../../generated/types.js';
 import { formatDuration, toNanoseconds } from '../../mesos/durations.js';
-import { invalid, MesosError } from '../../mesos/errors.js';
+import { abortError, invalid, MesosError } from '../../mesos/errors.js';
 import { listSome } from '../../mesos/text.js';
 import type { ActionInput } from '../../rpc/actions.js';
 import type { AgentRecord } from '../cluster/records.js';
 import { needCluster, type Context } from '../context.js';
 import { machineKey, machineOf } from '../views/asked-facts.js';
 import { chooseAgents } from './agent-choice.js';
-import { tasksByFramework, type Handler } from './handler.js';
+import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
 
 type Input = ActionInput<'maintenance'>;
 
@@ -104,6 +104,25 @@ function wordsFor(
   }[operation];
 }
 
+async function change(context: ActionContext, input: Input): Promise<{ message: string }> {
+  const { cluster, preemptions } = context.framework;
+  const chosen = await resolve(context, input);
+  // A command that gave up while it waited its turn has said that it failed.
+  if (context.signal.aborted) throw abortError(context.signal);
+  await cluster.operator.call(callFor(input, chosen));
+  if (input.operation !== 'down')
+    preemptions.cancel(
+      chosen.agents.map(({ id }) => id),
+      input.operation === 'schedule',
+    );
+  await cluster.gauges.refresh(true);
+  await context.lists.facts.markMaintenance(false);
+  return { message: wordsFor(input, chosen).done };
+}
+
+/** Each change reads the whole schedule and writes it back, so two at once would lose one's windows. */
+let lastChange: Promise<unknown> = Promise.resolve();
+
 export const maintenance: Handler<'maintenance'> = {
   async plan(context, input) {
     const { framework } = context;
@@ -125,17 +144,9 @@ export const maintenance: Handler<'maintenance'> = {
       input: { ...input, agents: chosen.names },
     };
   },
-  async run(context, input) {
-    const { cluster, preemptions } = context.framework;
-    const chosen = await resolve(context, input);
-    await cluster.operator.call(callFor(input, chosen));
-    if (input.operation !== 'down')
-      preemptions.cancel(
-        chosen.agents.map(({ id }) => id),
-        input.operation === 'schedule',
-      );
-    await cluster.gauges.refresh(true);
-    await context.lists.facts.markMaintenance(false);
-    return { message: wordsFor(input, chosen).done };
+  run(context, input) {
+    const changed = lastChange.then(() => change(context, input));
+    lastChange = changed.catch(() => {});
+    return changed;
   },
 };
