@@ -138,7 +138,7 @@ export class Daemon {
 
   private async greet(session: ClientSession, { target, build }: Hello): Promise<Welcome> {
     const welcome = { pid: process.pid, build: BUILD, version: VERSION };
-    if (build !== BUILD) return welcome;
+    if (build !== BUILD) return { ...welcome, subscribed: this.attachment?.framework.subscription.active };
     if (this.leaving) return { ...welcome, moved: true };
     const isFirst = !this.attachment;
     const attachment = await this.attach(target);

@@ -142,6 +142,8 @@ export class Framework {
 
   private onConnected(master: MasterInfo | undefined): void {
     this.cluster.state.agents.announcing ||= this.cluster.phase !== 'loading';
+    // After an absence, offers may come before the first tick.
+    this.giveUpOverdue(Date.now());
     this.reconciler.askAboutAll();
     this.killer.forgetSent();
     this.killer.sendDue();
@@ -214,13 +216,17 @@ export class Framework {
     if (this.seen.readyJobs > 0) this.offers.tap.renewWish();
   }
 
-  private tick(): void {
-    const now = Date.now();
+  private giveUpOverdue(now: number): void {
     for (const job of this.state.waitingJobs) {
       if (job.giveUpAt !== undefined && now > job.giveUpAt && job.instances[0]?.failures === 0) {
         this.store.record({ kind: 'cancel', job: job.key, failure: this.launcher.waitingFor(job) });
       }
     }
+  }
+
+  private tick(): void {
+    const now = Date.now();
+    this.giveUpOverdue(now);
     if (!this.subscription.driver) return;
     this.reconciler.tick(now);
     this.killer.sendDue();

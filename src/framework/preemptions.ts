@@ -27,7 +27,6 @@ interface Preemption extends Pick<PreemptionRow, 'id' | 'kind' | 'cause'> {
   /** The inverse offer that waits for an answer. */
   offerId?: string;
   heardAt: number;
-  acceptedAt?: number;
   doneAt?: number;
 }
 
@@ -60,7 +59,7 @@ export class Preemptions {
   vacating(): Set<string> {
     const leaving = ({ id, kind, tasks }: Preemption): boolean =>
       kind === 'negotiable' &&
-      (this.store.state.answers.get(id) === 'accepted' || [...tasks].some((task) => task.replaced === 'moved'));
+      (this.store.state.answers.get(id)?.answer === 'accepted' || [...tasks].some((task) => task.replaced === 'moved'));
     return new Set([...this.byId.values()].filter(leaving).map(({ agentId }) => agentId));
   }
 
@@ -176,11 +175,10 @@ export class Preemptions {
     if (!state.answers.has(preemption.id) && live.length > 0 && !policies.includes('ask')) {
       return this.answer(preemption.id, policies.includes('stay') ? 'declined' : 'accepted');
     }
-    const answer = state.answers.get(preemption.id);
-    if (answer === 'accepted') preemption.acceptedAt ??= Date.now();
+    const { answer, at: answeredAt = 0 } = state.answers.get(preemption.id) ?? {};
     // A task that was put there by name after the answer was meant to be there.
     const leaves = ({ job, createdAt = 0 }: OwnTask): boolean =>
-      job?.spec.onPreemption === 'move' || (answer === 'accepted' && createdAt <= (preemption.acceptedAt ?? 0));
+      job?.spec.onPreemption === 'move' || (answer === 'accepted' && createdAt <= answeredAt);
     for (const task of live.filter(leaves)) this.vacate(task);
     if (answer) this.reply(preemption, answer);
   }
@@ -220,7 +218,7 @@ export class Preemptions {
       task_names: tasks.map((task) => task.name),
       resources: summarizeResources(resources ?? tasks.flatMap((task) => task.resources)),
       deadline: timeOrNull(deadline),
-      answer: this.store.state.answers.get(id) ?? null,
+      answer: this.store.state.answers.get(id)?.answer ?? null,
       done,
     };
   }

@@ -58,6 +58,11 @@ export class Subscription {
     return this.phase === 'connected' ? this.current : undefined;
   }
 
+  /** Subscribed, or trying to be. */
+  get active(): boolean {
+    return this.current !== undefined;
+  }
+
   get frameworkInfo(): FrameworkInfo {
     const { adopted, frameworkId } = this.store.state;
     const { roles, user, failoverTimeoutMs } = this.store.settings;
@@ -125,12 +130,12 @@ export class Subscription {
   }
 
   /** Removes the framework from the cluster, and every task with it. */
-  async teardown(driver: SchedulerDriver): Promise<void> {
+  async teardown(driver: SchedulerDriver, { keepJobs }: { keepJobs?: boolean } = {}): Promise<void> {
     // The end of the stream that follows is no fault.
     this.current = undefined;
     try {
       await driver.teardown();
-      this.store.record({ kind: 'removed' });
+      this.store.record({ kind: 'removed', keepJobs });
     } finally {
       await driver.stop();
       await this.stop();

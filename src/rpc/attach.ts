@@ -36,6 +36,12 @@ async function greet(
       `The daemon (process ${welcome.pid}) is from another build of mesos-ts (${welcome.version}; this is ${VERSION}). Use that one, or start this one again after its 'mesos-ts stop'.`,
     );
   }
+  if (target.readOnly && welcome.subscribed) {
+    throw new MesosError(
+      'invalid',
+      `The daemon (process ${welcome.pid}) is from another build of mesos-ts, and to replace it would end its subscription. Any command without --read-only replaces it safely.`,
+    );
+  }
   // Its journal has everything, so the tasks and the framework are untouched.
   await link.request('handOver', null, { signal });
   await link.closed;

@@ -17,6 +17,8 @@ export interface Welcome {
   version: string;
   /** This daemon is leaving, because its cluster has one under another spelling. */
   moved?: boolean;
+  /** It holds a subscription, or is trying to. */
+  subscribed?: boolean;
 }
 
 export interface ActParams {

@@ -116,7 +116,7 @@ test('a journal of version 1 opens whole', () => {
     ],
   );
   assert.deepEqual(
-    [state.frameworkId, state.settings.roles, state.answers.get('P1'), state.events.seq],
+    [state.frameworkId, state.settings.roles, state.answers.get('P1').answer, state.events.seq],
     ['F-0001', ['web'], 'declined', 46],
   );
 });

@@ -86,3 +86,11 @@ test('an offer that is rescinded just before the accept costs no retry', async (
   assert.deepEqual((await cli.json('tasks --all')).map((task) => task.state).sort(), ['TASK_DROPPED', 'TASK_FINISHED']);
   assert.equal(count('ACCEPT'), 2);
 });
+
+test('settings under which no offer could ever be shown are refused', async (t) => {
+  const { cli, frameworks } = await startWorld(t);
+  await cli.fails(2, /--hold/, 'start --hold 0s');
+  await cli.fails(2, /--hold/, 'start --hold 100w');
+  await cli.fails(2, /--max-offers/, 'start --max-offers 0');
+  assert.deepEqual(await frameworks(), []);
+});

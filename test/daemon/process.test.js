@@ -28,20 +28,35 @@ test('garbage on the socket ends that connection, never the daemon', async (t) =
   assert.equal((await cli.json('status')).pid, pid);
 });
 
+async function greeted(t, { folder, proxy }, readOnly) {
+  const link = new Link(await connectToOwner(folder()));
+  t.after(() => link.close());
+  await link.request('hello', {
+    build: BUILD,
+    target: { cluster: proxy.address, framework: 'mesos-ts', connection: { master: proxy.address }, readOnly },
+  });
+  return link;
+}
+
+test('maintenance that is scheduled for several agents at once keeps every window', async (t) => {
+  const world = await startWorld(t);
+  await world.cli.succeeds('status');
+  const link = await greeted(t, world, false);
+  const schedule = (agent) => ({ operation: 'schedule', agents: [agent], inMs: 3_600_000 });
+  await Promise.all(
+    ['a1', 'a2', 'a3'].map((agent) =>
+      link.request('act', { name: 'maintenance', input: schedule(agent), confirmed: true }),
+    ),
+  );
+  assert.equal((await world.cli.json('maintenance list')).length, 3);
+});
+
 test('the daemon itself refuses a read-only client, and a dangerous action that was not confirmed', async (t) => {
-  const { cli, folder, proxy, frameworks } = await startWorld(t);
+  const world = await startWorld(t);
+  const { cli, frameworks } = world;
   await cli.succeeds('status');
-  const greeted = async (readOnly) => {
-    const link = new Link(await connectToOwner(folder()));
-    t.after(() => link.close());
-    await link.request('hello', {
-      build: BUILD,
-      target: { cluster: proxy.address, framework: 'mesos-ts', connection: { master: proxy.address }, readOnly },
-    });
-    return link;
-  };
   const drain = { name: 'agent', input: { operation: 'drain', agents: ['a1'] } };
-  const reader = await greeted(true);
+  const reader = await greeted(t, world, true);
   for (const action of [
     { ...drain, confirmed: true },
     { name: 'offers', input: {} },
@@ -49,7 +64,7 @@ test('the daemon itself refuses a read-only client, and a dangerous action that 
   ]) {
     await assert.rejects(reader.request('act', action), /read-only/);
   }
-  await assert.rejects((await greeted(false)).request('act', drain), /needs a confirmation/);
+  await assert.rejects((await greeted(t, world, false)).request('act', drain), /needs a confirmation/);
   assert.deepEqual(await frameworks(), []);
 });
 
@@ -92,9 +107,12 @@ test('a command of another build replaces the daemon, and the tasks run on', asy
       readFileSync(join(copy, 'dist', file), 'utf8').replaceAll(BUILD, 'another'),
     );
   }
-  const { stdout } = await promisify(execFile)(process.execPath, [join(copy, 'bin/mesos-ts.js'), 'status', '--json'], {
-    env: cli.env,
-  });
+  const upgraded = (...words) =>
+    promisify(execFile)(process.execPath, [join(copy, 'bin/mesos-ts.js'), ...words], { env: cli.env });
+  // A read-only command would not subscribe again.
+  await assert.rejects(upgraded('status', '--read-only'), /another build.*--read-only/);
+  assert.equal((await cli.json('status')).pid, before.pid);
+  const { stdout } = await upgraded('status', '--json');
   const after = JSON.parse(stdout);
   assert.notEqual(after.pid, before.pid);
   assert.deepEqual([after.framework_id, after.tasks], [before.framework_id, { TASK_RUNNING: 1 }]);

@@ -21,7 +21,7 @@ export async function removeIfEmpty(framework: Framework): Promise<boolean> {
   try {
     const driver = await subscription.ready(undefined, TEARDOWN_PATIENCE_MS);
     if (!isEmpty()) return false;
-    await subscription.teardown(driver);
+    await subscription.teardown(driver, { keepJobs: true });
     return true;
   } catch {
     // The id is kept, so the next daemon can remove it.

@@ -22,6 +22,14 @@ const FLAGS: Record<keyof FrameworkSettings, [flag: string, show: (value: never)
   executorUri: ['--executor-uri', (uri: string | undefined) => (uri ? 'another URI' : 'unset')],
 };
 
+const [MIN_HOLD_MS, MAX_HOLD_MS] = [100, 7 * 86_400_000];
+
+function checkSettings({ holdMs, maxOffers }: Partial<FrameworkSettings>): void {
+  if (holdMs !== undefined && (holdMs < MIN_HOLD_MS || holdMs > MAX_HOLD_MS))
+    throw invalid(`--hold must be from ${formatDuration(MIN_HOLD_MS)} to ${formatDuration(MAX_HOLD_MS)}.`);
+  if (maxOffers === 0) throw invalid("--max-offers must be 1 or more. 'mesos-ts suppress' takes none.");
+}
+
 function differences({ store }: Framework, wanted: Partial<FrameworkSettings>): (keyof FrameworkSettings)[] {
   const comparable = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
   return (Object.keys(FLAGS) as (keyof FrameworkSettings)[]).filter(
@@ -103,7 +111,7 @@ async function takeOver(context: ActionContext, name: string, force: boolean): P
   await needScheduler(context).catch(async (error: unknown) => {
     // Left in place, it would be tried again by any later command, with no question asked.
     await subscription.stop();
-    if (state.liveCount === 0) store.record({ kind: 'removed' });
+    if (state.liveCount === 0) store.record({ kind: 'removed', keepJobs: true });
     throw error;
   });
   for (const task of tasks.values()) {
@@ -127,6 +135,7 @@ async function subscribe(
 ): Promise<void> {
   const { framework } = context;
   const { store, state } = framework;
+  checkSettings(settings);
   if (frameworkId !== undefined) {
     if (settings.roles ?? settings.user ?? settings.failoverTimeoutMs)
       throw invalid(

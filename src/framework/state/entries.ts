@@ -34,8 +34,8 @@ export type Change =
   | { kind: 'settings'; settings: Partial<FrameworkSettings> }
   | { kind: 'framework'; id: string; adopted?: FrameworkInfo }
   | { kind: 'evicted'; evicted: boolean }
-  /** The framework is gone, and its tasks with it. */
-  | { kind: 'removed' }
+  /** The framework is gone, and its tasks with it. One that was only tidied away keeps the record of its jobs. */
+  | { kind: 'removed'; keepJobs?: boolean }
   | { kind: 'paused'; paused: boolean }
   | ({ kind: 'submit' } & JobOrder)
   | { kind: 'scale'; job: string; instances: number }

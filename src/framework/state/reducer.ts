@@ -8,7 +8,7 @@ import { applyUpdate } from './updates.js';
 
 const KEPT_ANSWERS = 1000;
 
-function removeFramework(state: State, at: number): void {
+function removeFramework(state: State, at: number, keepJobs = false): void {
   for (const job of state.jobs.values()) cancelJob(state, job, 'the framework was removed');
   // Mesos sends no last updates for a framework that it removes.
   for (const { id } of liveTasks(state)) {
@@ -27,10 +27,11 @@ function removeFramework(state: State, at: number): void {
   // The settings of a framework that was taken over were never the user's choice.
   if (state.adopted) state.settings = {};
   Object.assign(state, { frameworkId: undefined, adopted: undefined, evicted: false, paused: false });
-  state.jobsByName.clear();
-  state.jobs.clear();
   state.sharedExecutors.clear();
   state.answers.clear();
+  if (keepJobs) return;
+  state.jobsByName.clear();
+  state.jobs.clear();
 }
 
 function restoreTask(state: State, { kind: _kind, at, ...kept }: Extract<Entry, { kind: 'kept-task' }>): void {
@@ -86,13 +87,13 @@ export function reduce(state: State, entry: Entry): void {
       state.paused = entry.paused;
       return;
     case 'removed':
-      return removeFramework(state, at);
+      return removeFramework(state, at, entry.keepJobs);
     case 'executor':
       if (entry.info === undefined) state.sharedExecutors.delete(entry.key);
       else state.sharedExecutors.set(entry.key, entry.info);
       return;
     case 'answer':
-      state.answers.set(entry.preemption, entry.answer);
+      state.answers.set(entry.preemption, { answer: entry.answer, at });
       for (const oldest of [...state.answers.keys()].slice(0, -KEPT_ANSWERS)) state.answers.delete(oldest);
       return;
     case 'kept-job':

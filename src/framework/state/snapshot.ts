@@ -8,7 +8,7 @@ export function* snapshot(state: State, at: number): Generator<Entry> {
   yield { kind: 'evicted', at, evicted: state.evicted };
   yield { kind: 'paused', at, paused: state.paused };
   for (const [key, info] of state.sharedExecutors) yield { kind: 'executor', at, key, info };
-  for (const [preemption, answer] of state.answers) yield { kind: 'answer', at, preemption, answer };
+  for (const [preemption, given] of state.answers) yield { kind: 'answer', preemption, ...given };
   for (const { submittedAt, counts: _counts, queue: _queue, live: _live, ...job } of state.jobs.values()) {
     yield { kind: 'kept-job', at: submittedAt, ...job };
   }

@@ -76,7 +76,7 @@ export interface State {
   /** Base64 ExecutorInfo by `agent/executor`. A later task for a running executor must describe it the same way. */
   sharedExecutors: Map<string, string>;
   /** By preemption id. */
-  answers: Map<string, 'accepted' | 'declined'>;
+  answers: Map<string, { answer: 'accepted' | 'declined'; at: number }>;
   events: EventLog;
 
   // Indexes, so that no event costs a walk over all tasks.
