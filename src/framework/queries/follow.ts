@@ -2,7 +2,7 @@
 import { sleep } from '../../mesos/async.js';
 import { invalid, MesosError } from '../../mesos/errors.js';
 import { didYouMean } from '../../mesos/suggest.js';
-import { shortState, TASK_STATES } from '../../mesos/task-states.js';
+import { isDoubtfulState, shortState, TASK_STATES } from '../../mesos/task-states.js';
 import { count, quote } from '../../mesos/text.js';
 import type { EventRow } from '../../rpc/events.js';
 import type { Queries } from '../../rpc/queries.js';
@@ -16,6 +16,8 @@ import { EVICTED } from '../subscription.js';
 
 const EVENTS_PER_FRAME = 500;
 const PROGRESS_SPACING_MS = 100;
+/** An agent sends an update again after ten seconds. */
+const EXPLANATION_PATIENCE_MS = 12_000;
 
 export async function events(
   context: Context<EventRow[]>,
@@ -61,10 +63,20 @@ function stateNamed(name: string): string {
 /** A task that has run counts as having reached `running`, even if it has ended since. */
 function hasReached(task: TaskRecord, state: string): boolean {
   if (task.state === state) return true;
+  // Unknown and lost are as far out of reach, and may stay so for ever.
+  if (state === 'TASK_UNREACHABLE') return !task.ended && isDoubtfulState(task.state);
   const passing = ['TASK_STAGING', 'TASK_STARTING', 'TASK_RUNNING', 'TASK_KILLING'];
   return (
     passing.includes(state) && (task.earlier?.includes(state) ?? false) && (task.ended || passing.includes(task.state))
   );
+}
+
+/** The master may name a task's end before its agent's own update brings the exit code. */
+async function awaitExitCode({ framework, signal }: Context, task: TaskRecord): Promise<void> {
+  const due = (): boolean =>
+    task.reason === 'REASON_RECONCILIATION' && ['TASK_FAILED', 'TASK_KILLED'].includes(task.state);
+  const left = (task.updatedAt ?? 0) + EXPLANATION_PATIENCE_MS - Date.now();
+  if (due() && left > 0) await framework.changes.within(left, () => !due(), signal);
 }
 
 export async function wait(context: Context, input: Queries['wait']['input']): Promise<Queries['wait']['output']> {
@@ -81,7 +93,10 @@ export async function wait(context: Context, input: Queries['wait']['input']): P
     if (!current) throw new MesosError('not_found', `The master no longer knows ${named.name}.`);
     return (current.ended || (state !== undefined && hasReached(current, state))) && current;
   }, signal);
-  if (isOwn(task)) await framework.store.stored(signal);
+  if (isOwn(task)) {
+    await awaitExitCode(context, task);
+    await framework.store.stored(signal);
+  }
   return { task: framework.taskRow(task), reached: state === undefined || hasReached(task, state) };
 }
 
