@@ -37,7 +37,7 @@ export type ViewName = keyof Rows;
 export interface ListQuery<View extends ViewName = ViewName> {
   view: View;
   /**
-   * Words that must all hold. A bare word is looked for in ids, names, hostnames and states. `field:value` names
+   * Words that must all hold. A bare word is looked for in names, hostnames, states and ids. `field:value` names
    * a field (`state:failed`, `agent:a1`, `job:web`, `framework:marathon`), a label or an agent's attribute
    * (`rack:r12`), and matches whole values, with `*` for any text and commas between alternatives. `!` negates.
    */

@@ -15,7 +15,7 @@ test('a filter takes words, whole field values, wildcards, alternatives and nega
     { name: 'web-10', rack: 'r12' },
     { name: 'my db', rack: 'r2' },
   ];
-  const view = { words: (row) => [row.name], field: (row, name) => [row[name]] };
+  const view = { key: (row) => `${row.rack}.3fa2c07d`, words: (row) => [row.name], field: (row, name) => [row[name]] };
   const passing = (filter) =>
     rows
       .filter(compileFilter(filter, view))
@@ -27,6 +27,8 @@ test('a filter takes words, whole field values, wildcards, alternatives and nega
   assert.equal(passing('rack:r12,r2'), 'web-10,my db');
   assert.equal(passing('name:"my db"'), 'my db');
   assert.equal(passing('web-.'), '');
+  assert.equal(passing('a2'), '', 'a short word is not looked for in ids');
+  assert.equal(passing('r2.3fa2'), 'my db');
   assert.equal(compileFilter('  ', view), undefined);
 });
 

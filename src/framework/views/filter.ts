@@ -7,11 +7,15 @@ type Texts = readonly (string | null | undefined)[];
 export interface Searchable<Item> {
   /** Where a bare word is looked for. */
   words(item: Item): Texts;
+  /** A long word is looked for here too. */
+  key(item: Item): string;
   /** The values that `name:` may match. */
   field(item: Item, name: string): Texts;
 }
 
 const MAX_WILDCARDS = 4;
+/** Ids hold random digits, in which a shorter word such as `a2` would turn up by chance. */
+const MIN_ID_CHARACTERS = 6;
 
 const escape = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
@@ -34,7 +38,9 @@ function compileTerm<Item>(term: string, view: Searchable<Item>): (item: Item) =
   const [, name, value] = /^([\w@./-]+):(.*)$/s.exec(term) ?? [];
   const pattern = name === undefined ? new RegExp(escape(unquote(term)), 'i') : wholeValues(unquote(value ?? ''));
   const found = (texts: Texts): boolean => texts.some((text) => typeof text === 'string' && pattern.test(text));
-  return name === undefined ? (item) => found(view.words(item)) : (item) => found(view.field(item, name));
+  if (name !== undefined) return (item) => found(view.field(item, name));
+  const inIds = term.length >= MIN_ID_CHARACTERS;
+  return (item) => found(view.words(item)) || (inIds && pattern.test(view.key(item)));
 }
 
 /** Undefined for a filter that lets everything through. */

@@ -87,7 +87,6 @@ export function tasksView(framework: Framework): View<TaskRecord, TaskRow> {
     row: framework.taskRow,
     words: (task) => [
       task.name,
-      task.id,
       framework.hostnameOf(task),
       cachedShortState(task.state),
       isOwn(task) ? undefined : framework.frameworkNameOf(task),
@@ -111,7 +110,7 @@ export function agentsView(framework: Framework): View<AgentRecord, AgentRow> {
     row: framework.agentRow,
     words: (agent) => [
       agent.hostname,
-      agent.id,
+      shortId(agent.id),
       agent.state,
       ...(agent.attributes ?? []).map(({ text }) => text?.value),
     ],

@@ -10,7 +10,6 @@ import type { SortValue } from './sliced.js';
 export interface View<Item, Row> extends Searchable<Item> {
   /** A fresh array, in the view's own order. */
   items(query: ListQuery): Item[] | Promise<Item[]>;
-  key(item: Item): string;
   row(item: Item): Row;
   sortValue(item: Item, column: string): SortValue;
 }
@@ -50,7 +49,7 @@ export function viewOfRows<Name extends ViewName>(
     items,
     key,
     row: (row) => row,
-    words: (row) => [key(row), ...columns.map(({ text }) => text(row, Date.now()))],
+    words: (row) => columns.map(({ text }) => text(row, Date.now())),
     field: (row, field) => [...rowField(row, field), column(field)?.text(row, Date.now())],
     sortValue(row, wanted) {
       const { plain, text, alignRight } = column(wanted) ?? {};
