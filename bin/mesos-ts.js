@@ -1,3 +1,3 @@
 #!/usr/bin/env node
 'use strict';
-require('../dist/cli.cjs');
+require('../dist/code-cache.cjs').loadBundle(__dirname, '../dist/cli.cjs');

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
+import { writeBytecode } from './bytecode.js';
 import { generate } from './codegen/index.js';
 import { writeDeclarations } from './declarations.js';
 import { writeNotices } from './notices.js';
@@ -91,12 +92,12 @@ mkdirSync(dist);
 const results = await Promise.all([
   buildSplitPrograms(present({ cli: 'src/commands/main.ts' }), [withoutCommandersSpawn, oneStartupChunk(project)]),
   buildSplitPrograms(present({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' })),
-  build(uiBuild(esm, dist)),
-  // One file, because agents fetch it.
+  build(uiBuild(common, dist)),
+  // One file each: agents fetch the first, and the second loads the others.
   build({
     ...common,
     define: { ...common.define, BUILD_FOLDER: '__dirname' },
-    entryPoints: present({ executor: 'src/executor/main.ts' }),
+    entryPoints: present({ executor: 'src/executor/main.ts', 'code-cache': 'src/system/code-cache.ts' }),
     outdir: dist,
     outExtension: { '.js': '.cjs' },
   }),
@@ -110,6 +111,8 @@ const results = await Promise.all([
     external: Object.keys(manifest.dependencies),
   }),
 ]);
+const commandLine = results[0].outputFiles.map((file) => file.path);
+writeBytecode(dist, commandLine, [join(dist, 'ui.cjs')]);
 writeNotices(
   project,
   results.flatMap((result) => Object.keys(result.metafile.inputs)),

@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import { invalid } from '../mesos/errors.js';
 import type { UiProgram } from '../rpc/ui-host.js';
@@ -7,10 +6,6 @@ import type { CommandContext } from './core/context.js';
 import { examples } from './core/options.js';
 import { resolveTarget } from './target.js';
 import { createUiHost } from './ui-host.js';
-
-// The build turns each `import()` that it can see into `require`, which cannot load an ES module on Node 20.18.
-// oxlint-disable-next-line typescript/no-implied-eval
-const importModule = new Function('url', 'return import(url)') as (url: string) => Promise<unknown>;
 
 async function open(context: CommandContext): Promise<void> {
   const { io, options } = context;
@@ -22,11 +17,11 @@ async function open(context: CommandContext): Promise<void> {
   const attaching = resolveTarget(options, true).then(async ({ defaulted = false, ...target }) =>
     createUiHost(context, await context.attach(target), defaulted),
   );
-  const [host, ui] = await Promise.all([attaching, importModule(pathToFileURL(programPath('ui')).href)]);
+  const [host, ui] = await Promise.all([attaching, require(programPath('ui')) as Promise<UiProgram>]);
   context.clearProgress();
   io.releaseSignals?.();
   host.daemon.onLinkState = () => {};
-  await (ui as UiProgram).runUi(host);
+  await ui.runUi(host);
 }
 
 export function register(program: Command, context: CommandContext): void {

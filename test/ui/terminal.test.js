@@ -1,6 +1,6 @@
 // How the UI treats the terminal, its keys and other people's text.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SchedulerDriver } from '../../src/client/scheduler-driver.js';
@@ -22,8 +22,7 @@ function assertRestored(ui) {
 }
 
 test("the bundle holds only React's production build", () => {
-  const files = readdirSync('dist').filter((name) => /^ui.*\.mjs$/.test(name));
-  const bundle = files.map((name) => readFileSync(`dist/${name}`, 'utf8')).join('');
+  const bundle = readFileSync('dist/ui.cjs', 'utf8');
   assert.match(bundle, /Minified React error/);
   assert.doesNotMatch(bundle, /react(-reconciler)?\.development|process\.env\.NODE_ENV/);
 });
