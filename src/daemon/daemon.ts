@@ -241,7 +241,8 @@ export class Daemon {
 
   private async leaveIdle(): Promise<void> {
     const framework = this.attachment?.framework;
-    if (framework && this.hadWriter) await removeIfEmpty(framework);
+    // A client that comes meanwhile is greeted afterwards, so that it never uses a framework that is being removed.
+    if (framework && this.hadWriter) await (this.greeting = this.greeting.then(() => removeIfEmpty(framework)));
     if (this.sessions.size > 0) return;
     await this.leave(this.journal.isEmpty && !readStoredTarget(this.folder) ? 'discard' : 'restart');
   }

@@ -132,6 +132,20 @@ test('an idle daemon ends and removes its empty framework, but not while a task 
   );
 });
 
+test('a command that comes while an idle daemon removes its framework gets a new one', async (t) => {
+  const world = await startWorld(t);
+  const cli = world.cli.with({ MESOS_TS_IDLE_TIMEOUT: '500ms' });
+  let release;
+  world.onCall = (type) => {
+    if (type === 'TEARDOWN' && !release) world.proxy.stall(new Promise((resolve) => (release = resolve)));
+  };
+  const old = await cli.ok('start --content-type json -q');
+  await waitFor('the removal to begin', () => release);
+  const started = greeted(t, world, false).then((link) => link.request('act', { name: 'start', input: {} }));
+  setTimeout(release, 500);
+  assert.notEqual((await started).framework_id, old);
+});
+
 test("state is the user's alone, and holds no secret but in the file for the connection", async (t) => {
   const { cli, folder, cluster } = await startWorld(t, { auth: true });
   const { principal, secret } = cluster.connection.credential;
