@@ -25,10 +25,10 @@ const replacementDue = ({ job, doubtSince, replaced, kill, mainId }: OwnTask, no
 
 export class Reconciler {
   readonly unanswered = new Set<OwnTask>();
+  askedAllAt = 0;
   private waitMs = FIRST_WAIT_MS;
   private timer: NodeJS.Timeout | undefined;
   private sweptAt = 0;
-  private askedAllAt = 0;
 
   constructor(
     private readonly store: Store,

@@ -74,3 +74,15 @@ test('a task put on an agent after its preemption was accepted outlasts a restar
     [['after', false]],
   );
 });
+
+test('the first listing after an absence is current, or says that it may not be', async (t) => {
+  const { cli, operator } = await startWorld(t);
+  await cli.succeeds('accept a1 -c', [`until [ -e ${cli.home}/go ]; do sleep 0.05; done`]);
+  await cli.succeeds('stop');
+  cli.file('go', '');
+  await waitFor('the task to end', async () =>
+    JSON.stringify(await operator.getJson('/tasks')).includes('TASK_FINISHED'),
+  );
+  assert.match((await cli.succeeds('tasks --read-only')).stderr, /out of date/);
+  assert.deepEqual(await cli.json('tasks'), []);
+});

@@ -1,5 +1,6 @@
 import type { ListQuery, Queries, ViewName } from '../../rpc/queries.js';
 import { needCluster, needFrameworkOrCluster, type Context } from '../context.js';
+import type { Framework } from '../framework.js';
 import { events, wait, waitForJob } from './follow.js';
 import { inspect } from './inspect.js';
 import { sandboxes, usage } from './sandboxes.js';
@@ -14,13 +15,32 @@ type Handlers = {
 
 const CLUSTER_VIEWS: ViewName[] = ['agents', 'frameworks', 'losses', 'maintenance', 'volumes'];
 
+/** How long a listing waits for what happened while the daemon was away. */
+const CATCH_UP_MS = 2000;
+
+async function catchUp({ framework, signal }: Context): Promise<void> {
+  const { state, subscription, reconciler, changes } = framework;
+  if (state.liveCount === 0) return;
+  await changes.within(CATCH_UP_MS, () => subscription.phase !== 'connecting', signal);
+  const left = reconciler.askedAllAt + CATCH_UP_MS - Date.now();
+  if (left > 0) await changes.within(left, () => reconciler.unanswered.size === 0, signal);
+}
+
+function staleness({ state, subscription }: Framework): string | null {
+  const { phase, error } = subscription;
+  if (phase === 'connected' || (subscription.since === undefined && state.liveCount === 0)) return null;
+  const why = phase === 'evicted' ? 'another scheduler has the framework.' : 'the framework is not subscribed.';
+  return `This may be out of date: ${error?.message ?? why}`;
+}
+
 async function list(context: Context, query: ListQuery): Promise<Queries['list']['output']> {
   const { framework, lists, signal } = context;
-  const { cluster, subscription } = framework;
+  const { cluster } = framework;
   const ofCluster = query.everyFramework === true || CLUSTER_VIEWS.includes(query.view);
   const isFirstPage = !query.offset;
   if (!query.quick && isFirstPage) {
     await (ofCluster ? needCluster(context) : needFrameworkOrCluster(context));
+    if (!ofCluster) await catchUp(context);
     if (ofCluster && cluster.phase !== 'live') await cluster.settled(true, signal);
     if (cluster.phase === 'live' && (query.view === 'agents' || query.view === 'losses'))
       await cluster.gauges.refresh();
@@ -29,11 +49,7 @@ async function list(context: Context, query: ListQuery): Promise<Queries['list']
     await cluster.gauges.listFrameworks(signal);
   if (query.view === 'agents' && cluster.phase === 'live' && isFirstPage)
     await lists.facts.markMaintenance(query.quick === true);
-  const stale =
-    subscription.since === undefined
-      ? null
-      : `This may be out of date: ${subscription.error?.message ?? 'another scheduler has the framework.'}`;
-  return lists.page(query, ofCluster ? cluster.warning : stale);
+  return lists.page(query, ofCluster ? cluster.warning : staleness(framework));
 }
 
 export const QUERIES: Handlers = {
