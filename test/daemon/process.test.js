@@ -142,7 +142,7 @@ test('a command that comes while an idle daemon removes its framework gets a new
   const old = await cli.ok('start --content-type json -q');
   await waitFor('the removal to begin', () => release);
   const started = greeted(t, world, false).then((link) => link.request('act', { name: 'start', input: {} }));
-  setTimeout(release, 500);
+  setTimeout(() => release(), 500);
   assert.notEqual((await started).framework_id, old);
 });
 
