@@ -138,7 +138,9 @@ export class Messenger {
       const to = { agentId: task.agentId, executorId: task.id, task };
       channel = new MessageChannel({
         transmit: (frame) => this.transmit(to, frame),
-        onMessage: ({ data, inReplyTo }) => this.deliver(to, data, inReplyTo ?? ''),
+        // A task that was adopted is sent plain bytes, which have no id to answer.
+        onMessage: ({ data, inReplyTo }) =>
+          this.deliver(to, data, task.executor === 'built-in' ? (inReplyTo ?? '') : undefined),
       });
       this.channels.set(task, channel);
     }

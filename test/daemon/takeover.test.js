@@ -55,3 +55,10 @@ test('a takeover that fails leaves nothing for a later command to go on with', a
   assert.deepEqual(await cli.json('tasks --all'), []);
   assert.notEqual(await cli.ok('start -q'), id);
 });
+
+test('an interactive task still answers after it was adopted', async (t) => {
+  const { cli } = await startWorld(t);
+  await cli.as('marathon').succeeds('accept a2 -i --name echo -- cat');
+  await cli.succeeds(`start --framework-id ${await orphan(cli)} --yes`);
+  assert.equal(await cli.ok('message echo hello --reply'), 'hello');
+});
