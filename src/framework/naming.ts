@@ -103,6 +103,15 @@ export class Names {
     return found.get();
   }
 
+  /** An old task of ours must not hide another framework's live one of the same name. */
+  taskPreferringLive(name: string): TaskRecord {
+    const { state, cluster } = this.framework;
+    const meant = (task: TaskRecord): boolean => task.name === name && !task.ended;
+    if (this.matchOwnTask(name)?.fit !== Fit.Name || [...state.tasks.values()].some(meant)) return this.task(name);
+    const theirs = cluster.state.allTasks().filter((task) => meant(task) && task.frameworkId !== state.frameworkId);
+    return match<TaskRecord>(name, theirs, this.taskNaming)?.get() ?? this.task(name);
+  }
+
   /** `verb` completes "only its framework can …". */
   ownTask(name: string, verb: string): OwnTask {
     const task = this.task(name);

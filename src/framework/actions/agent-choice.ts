@@ -3,7 +3,7 @@ import { invalid, MesosError, messageOf } from '../../mesos/errors.js';
 import { count, listSome, quote } from '../../mesos/text.js';
 import { isLost, type AgentRecord } from '../cluster/records.js';
 import { needCluster, type Context } from '../context.js';
-import { compileFilter } from '../views/filter.js';
+import { checkNegations, compileFilter } from '../views/filter.js';
 import type { ActionContext } from './handler.js';
 
 export const agentName = (agent: AgentRecord): string => agent.hostname ?? agent.id;
@@ -22,7 +22,9 @@ export async function chooseAgents(
   if (names?.length) return [...new Set(names.map((name) => context.names.agent(name)))];
   const matches = compileFilter(filter, context.lists.agents);
   if (!matches) throw invalid('Name the agents, or give a --filter such as rack:r12.');
-  const agents = [...cluster.state.agents.byId.values()].filter(
+  const known = [...cluster.state.agents.byId.values()];
+  checkNegations(filter, context.lists.agents, known);
+  const agents = known.filter(
     (agent) => matches(agent) && agent.state !== 'gone' && (withLost || !isLost(agent.state)),
   );
   if (agents.length === 0) throw new MesosError('not_found', `No agent passes the filter ${quote(filter ?? '')}.`);

@@ -10,7 +10,7 @@ import { isOwn } from '../rows.js';
 import { liveTasks, type OwnTask } from '../state/state.js';
 import type { TaskRecord } from '../state/task-record.js';
 import { EVICTED } from '../subscription.js';
-import { compileFilter } from '../views/filter.js';
+import { checkNegations, compileFilter } from '../views/filter.js';
 import { everyTask } from '../views/large-views.js';
 import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
 
@@ -58,7 +58,12 @@ async function resolve(
   const { framework, names, lists } = context;
   if (wanted) {
     await awaitNames(context, wanted);
-    return [...new Set(wanted.map((name) => (force ? names.task(name) : refuseForeign(framework, names.task(name)))))];
+    if (force) await framework.cluster.settled(false, context.signal);
+    return [
+      ...new Set(
+        wanted.map((name) => (force ? names.taskPreferringLive(name) : refuseForeign(framework, names.task(name)))),
+      ),
+    ];
   }
   const matches = compileFilter(filter, lists.tasks);
   if (!all && !matches) throw invalid('Name the tasks to kill, or give --all or a --filter that is not empty.');
@@ -68,6 +73,7 @@ async function resolve(
   const tasks: TaskRecord[] = everybodys
     ? everyTask(framework).filter((task) => !task.ended)
     : liveTasks(framework.state);
+  checkNegations(filter, lists.tasks, tasks);
   return matches ? tasks.filter(matches) : tasks;
 }
 

@@ -17,6 +17,8 @@ const MAX_WILDCARDS = 4;
 /** Ids hold random digits, in which a shorter word such as `a2` would turn up by chance. */
 const MIN_ID_CHARACTERS = 6;
 
+const termsOf = (filter: string | undefined): string[] => filter?.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
+
 const escape = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 function wholeValues(alternatives: string): RegExp {
@@ -48,6 +50,18 @@ export function compileFilter<Item>(
   filter: string | undefined,
   view: Searchable<Item>,
 ): ((item: Item) => boolean) | undefined {
-  const terms = (filter?.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []).map((term) => compileTerm(term, view));
+  const terms = termsOf(filter).map((term) => compileTerm(term, view));
   return terms.length === 0 ? undefined : (item) => terms.every((matches) => matches(item));
+}
+
+/** For actions that do harm: a misspelt field after `!` would let every item through. */
+export function checkNegations<Item>(filter: string | undefined, view: Searchable<Item>, items: Item[]): void {
+  for (const term of termsOf(filter)) {
+    const [, name] = /^!([\w@./-]+):/.exec(term) ?? [];
+    if (name === undefined || items.length === 0) continue;
+    if (!items.some((item) => view.field(item, name).some((text) => typeof text === 'string')))
+      throw invalid(
+        `None has a field ${quote(name)}, so ${quote(term)} would spare none. Correct it, or leave it out.`,
+      );
+  }
 }
