@@ -3,6 +3,8 @@ import { MesosError } from '../mesos/errors.js';
 
 export const MAX_RECORD_BYTES = 512 * 2 ** 20;
 
+/** Once this much of a record has come, it is gathered in place: joining pieces would take the room twice. */
+const TRUSTED_BYTES = 2 ** 20;
 const MAX_DIGITS = 20;
 const NEWLINE = 10;
 const ZERO = 48;
@@ -14,6 +16,7 @@ export class RecordDecoder {
   private digits = 0;
   /** The start of a record that spans chunks. Memory follows the bytes that came, never the length that was claimed. */
   private pieces: Buffer[] | undefined;
+  private whole: Buffer | undefined;
   private missing = 0;
 
   constructor(private readonly maxBytes = MAX_RECORD_BYTES) {}
@@ -40,16 +43,25 @@ export class RecordDecoder {
         this.missing = this.length;
       }
       const piece = chunk.subarray(at, at + this.missing);
-      this.pieces.push(piece);
+      this.gather(this.pieces, piece);
       at += piece.length;
-      this.missing -= piece.length;
       if (this.missing === 0) {
-        records.push(Buffer.concat(this.pieces, this.length));
-        this.pieces = undefined;
+        records.push(this.whole ?? Buffer.concat(this.pieces, this.length));
+        this.pieces = this.whole = undefined;
         this.length = this.digits = 0;
       }
     }
     return records;
+  }
+
+  private gather(pieces: Buffer[], piece: Buffer): void {
+    if (this.whole) piece.copy(this.whole, this.length - this.missing);
+    else pieces.push(piece);
+    this.missing -= piece.length;
+    if (this.whole || this.length - this.missing < TRUSTED_BYTES) return;
+    // The system gives its pages only as they are written.
+    this.whole = Buffer.allocUnsafeSlow(this.length);
+    Buffer.concat(pieces.splice(0)).copy(this.whole);
   }
 
   /** Returns where the record starts, or -1 if the chunk ends first. */

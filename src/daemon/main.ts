@@ -4,9 +4,11 @@ import { MesosError, messageOf } from '../mesos/errors.js';
 import { listenAsOwner } from '../system/instance-lock.js';
 import { Daemon } from './daemon.js';
 import { logFault } from './log.js';
+import { keepMemorySmall } from './memory.js';
 
 async function main(folder: string): Promise<void> {
   process.umask(0o077);
+  keepMemorySmall();
   // Whoever started us stops listening once we answer.
   process.stderr.on('error', () => {});
   // Past a limit on file size, the write should fail rather than the process.

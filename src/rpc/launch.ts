@@ -13,8 +13,8 @@ import { daemonFolder, type Target } from './target.js';
 
 const PATIENCE_MS = 60_000;
 const RELAUNCH_MS = 500;
-/** On a machine with much memory, V8 lets a heap grow to four times what is live before it collects. */
-const V8_FLAGS = ['--heap-growing-percent=30'];
+/** glibc then gives the buffers of a burst back to the system. */
+const MALLOC_SETTINGS = { MALLOC_MMAP_THRESHOLD_: '65536' };
 
 interface Launched {
   endedAt?: number;
@@ -26,9 +26,9 @@ interface Launched {
 function spawnDaemon(folder: string): Launched {
   // Settings travel over the socket, because a command line is public.
   const home = process.env['MESOS_TS_HOME'] ? { MESOS_TS_HOME: stateFolder() } : {};
-  const child = spawn(process.execPath, [...V8_FLAGS, programPath('daemon'), folder], {
+  const child = spawn(process.execPath, [programPath('daemon'), folder], {
     cwd: '/',
-    env: { ...process.env, ...home },
+    env: { ...MALLOC_SETTINGS, ...process.env, ...home },
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
