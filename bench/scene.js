@@ -40,7 +40,7 @@ export class Scene {
     return Scene.with({ agents: size.agents }, async (scene) => {
       await scene.start();
       await scene.place(size.tasks);
-      await scene.order('flood', { states: 2 });
+      await scene.advance('STARTING', 'RUNNING');
       return work(scene);
     });
   }
@@ -88,6 +88,11 @@ export class Scene {
     const job = { id: 'web', cmd: 'serve', instances, cpus: 1.25, mem: 64, constraints: [['rack', 'GROUP_BY']] };
     writeFileSync(file, JSON.stringify(job));
     return timed(() => Promise.all([this.cli('submit', file), this.order('launched', { tasks: instances })]));
+  }
+
+  /** Takes every task through these states. */
+  async advance(...states) {
+    for (const state of states) await this.order('flood', { states: [`TASK_${state}`] });
   }
 
   async stopDaemon() {

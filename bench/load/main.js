@@ -147,10 +147,10 @@ const ORDERS = {
 
   someTask: () => [...master.ours.values()].map(({ id, name }) => ({ id, name })).at(master.ours.size / 2),
 
-  /** Takes every task through its first `states` states, as fast as they are acknowledged. All is encoded first. */
+  /** Takes every task through these states, as fast as they are acknowledged. All is encoded first. */
   async flood({ states }) {
     const tasks = [...master.ours.values()];
-    const writes = LIFE.slice(0, states).flatMap((state) =>
+    const writes = states.flatMap((state) =>
       encodeWrites(tasks, (news, task) => {
         if (task.state === 'TASK_STAGING') news.added(task);
         news.updated(task, state);
@@ -166,7 +166,7 @@ const ORDERS = {
     await until(() => acknowledged >= updatesMade);
     const { user, system } = process.cpuUsage(usedBefore);
     const ms = performance.now() - startedAt;
-    return { perSecond: (tasks.length * states * 1000) / ms, generatorShare: (user + system) / 1000 / ms };
+    return { perSecond: (tasks.length * states.length * 1000) / ms, generatorShare: (user + system) / 1000 / ms };
   },
 
   /** Sends updates at a steady rate, until there were `updates` of them or `stopPacing` is called. */

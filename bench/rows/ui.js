@@ -128,7 +128,7 @@ export function heap({ agents, tasks, events }) {
   return Scene.with({ agents: Math.ceil(agents / 100), env }, async (scene) => {
     await scene.start();
     await scene.order('addTasks', { tasks: Math.max(50, Math.floor(tasks / 100)) });
-    await scene.order('flood', { states: 2 });
+    await scene.advance('STARTING', 'RUNNING');
     const ui = await Screen.onTasks(scene);
     async function weigh(pid) {
       const file = join(scene.home, `heap-${pid}`);

@@ -40,11 +40,13 @@ export async function updates({ agents, tasks, runs }) {
   const flood = (prepare) => () =>
     Scene.with({ agents }, async (scene) => {
       await prepare(scene);
-      return scene.order('flood', { states: 3 });
+      return scene.order('flood', { states: ['TASK_RUNNING', 'TASK_FINISHED'] });
     });
   async function daemon(scene) {
     await scene.start();
     await scene.place(tasks);
+    await scene.advance('STARTING');
+    await scene.status();
   }
   async function mesosGo(scene) {
     const child = spawn(go, ['acknowledge', scene.url], { stdio: ['ignore', 'ignore', 'inherit'] });

@@ -70,7 +70,8 @@ export class Reconciler {
   tick(now: number): void {
     const { unheard, doubtful } = this.store.state;
     if (now - this.askedAllAt > EVERYTHING_MS) return this.askAboutAll();
-    const sweep = now - this.sweptAt >= SILENCE_MS;
+    // While a large job is still going out, silence is expected, and questions would queue ahead of its launches.
+    const sweep = now - this.sweptAt >= SILENCE_MS && this.sender.unsettled.size < TASKS_PER_CALL;
     if (sweep) this.sweptAt = now;
     const silent = (task: OwnTask): boolean => sweep && now - (task.updatedAt ?? 0) >= SILENCE_MS;
     this.ask([...(sweep ? unheard : []), ...doubtful].filter((task) => silent(task) || replacementDue(task, now)));
