@@ -64,11 +64,20 @@ export function keys(size) {
       const arrows = [KEYS.down, KEYS.up];
       const side = (scene, ui, pair, reach) => () =>
         whileEventsArrive(scene, () => timeMoves(ui, size.keys, pair, reach));
+      async function wholePages() {
+        onMany.type('z');
+        await onMany.seesNo(/─ Events/);
+        const reach = Math.min(size.keys, Math.floor(size.tasks / 50));
+        const time = await side(many, onMany, [KEYS.pageDown, KEYS.pageUp], reach)();
+        onMany.type('z');
+        await onMany.sees(/─ Events/);
+        return time;
+      }
       const [ours, small, scrolls, pages, frame] = await alternate(size.runs, [
         side(many, onMany, arrows, FEW.tasks - 1),
         side(few, onFew, arrows, FEW.tasks - 1),
         side(many, onMany, arrows, size.keys),
-        side(many, onMany, [KEYS.pageDown, KEYS.pageUp], Math.min(size.keys, Math.floor(size.tasks / 50))),
+        wholePages,
         () => plainFrame(size),
       ]);
       const plain = ['plain Ink frame', frame];
@@ -77,7 +86,7 @@ export function keys(size) {
         compared(what, ours, 'ms', plain, atMost(1, '×')),
         compared('The same', ours, 'ms', [`${FEW.tasks} tasks`, small], atMost(1.5, '×')),
         compared('The same when each key scrolls', scrolls, 'ms', plain, atMost(1, '×')),
-        compared('The same for Page Down', pages, 'ms', plain, atMost(1, '×')),
+        compared('The same for Page Down, with tasks on the whole screen', pages, 'ms', plain, atMost(1, '×')),
       ];
     }),
   );

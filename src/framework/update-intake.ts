@@ -11,8 +11,8 @@ import { reportOf } from './state/task-record.js';
 import { isNews } from './state/updates.js';
 import type { Store } from './store.js';
 
-/** With this many updates not yet stored or acknowledged, the stream waits. */
-const MAX_BEHIND = 4096;
+/** With this many updates not yet stored or acknowledged, the stream waits. More would outlive the young heap. */
+const MAX_BEHIND = 1024;
 
 /** A task of our framework that we have no record of, with what the operator API knows of it. */
 export function adoptedTask(
@@ -52,7 +52,7 @@ export class UpdateIntake {
     const task = this.store.state.tasks.get(status.task_id.value) ?? this.adopt(status);
     if (task) this.apply(task, status);
     if (status.uuid?.length && status.agent_id) this.acknowledgeWhenStored(driver, status);
-    if (this.behind < MAX_BEHIND && this.store.journal.backlog < MAX_BEHIND * 8) return undefined;
+    if (this.behind < MAX_BEHIND && this.store.journal.backlog < MAX_BEHIND * 32) return undefined;
     return new Promise((resolve) => {
       this.caughtUp = resolve;
       this.store.journal.afterStored(() => this.settle(0));
