@@ -23,6 +23,7 @@ export async function startWorld(t, clusterOptions = {}) {
   t.after(async () => {
     await Promise.all([...cli.shared.running].map((running) => running.stop('SIGKILL')));
     await cli.run('stop --timeout 30s');
+    for (const name of cli.shared.frameworks) await cli.run('stop --timeout 30s -F', [name]);
     await Promise.all([...rivals.map((rival) => rival.abort()), operator.close(), proxy.close(), cluster.close()]);
     await cli.close();
   });
