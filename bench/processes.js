@@ -1,6 +1,6 @@
 // Building, running and weighing the processes that are measured. Weighing needs Linux's /proc.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -24,6 +24,18 @@ export async function timed(work) {
   const startedAt = performance.now();
   await work();
   return performance.now() - startedAt;
+}
+
+/** From a program's start to its end. Forking this large process comes before the clock, and is not counted. */
+export function timeRun(command, env) {
+  const running = run(command, env);
+  return timed(() => running);
+}
+
+/** The command of a Node that does nothing. */
+export function emptyNode() {
+  writeFileSync(join(scratch, 'empty.cjs'), '');
+  return [process.execPath, join(scratch, 'empty.cjs')];
 }
 
 /** Bundles one of bench/programs as the product is bundled, and gives its path. */

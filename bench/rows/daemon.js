@@ -1,11 +1,9 @@
 // The daemon on a large cluster: commands, placement, memory, and the operator view.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { alternate, atMost, compared, figure, number } from '../figures.js';
-import { BIN, peakMegabytes, residentMegabytes, run, timed } from '../processes.js';
+import { BIN, emptyNode, peakMegabytes, residentMegabytes, timed, timeRun } from '../processes.js';
 import { Scene } from '../scene.js';
 
 const UPDATES_PER_SECOND = 5000;
@@ -17,16 +15,14 @@ const pluck = (samples, field) => samples.map((sample) => sample[field]);
 export function commands(size) {
   return Scene.withJob(size, async (scene) => {
     const { id, name } = await scene.order('someTask');
-    const empty = join(scene.home, 'empty.cjs');
-    writeFileSync(empty, '');
     const lines = {
       '`inspect` by id': ['inspect', id],
       '`inspect` by name': ['inspect', name],
       '`status`': ['status'],
     };
     const [node, ...ours] = await alternate(size.runs * 15, [
-      () => timed(() => run([process.execPath, empty], scene.env)),
-      ...Object.values(lines).map((args) => () => timed(() => scene.cli(...args))),
+      () => timeRun(emptyNode(), scene.env),
+      ...Object.values(lines).map((args) => () => timeRun([process.execPath, BIN, ...args], scene.env)),
     ]);
     return Object.keys(lines).map((what, index) =>
       compared(`${what}, ${number(size.tasks)} tasks`, ours[index], 'ms', ['empty Node', node], atMost(1.3, '×')),

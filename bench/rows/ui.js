@@ -1,11 +1,11 @@
 // The UI on a large cluster: its start, its keys, its heap, and what it costs when idle.
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS } from '../../test/support/terminal.js';
 import { waitFor } from '../../test/support/wait.js';
 import { alternate, atMost, compared, figure, number, percentile } from '../figures.js';
-import { bundled, cpuMs, ENV, run, timed } from '../processes.js';
+import { bundled, cpuMs, emptyNode, ENV, run, timed } from '../processes.js';
 import { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
 
@@ -43,15 +43,16 @@ async function timeMoves(screen, count, [forward, back], reach) {
 
 export function screen(size) {
   return Scene.withJob(size, async (scene) => {
-    const empty = join(scene.home, 'empty.cjs');
-    writeFileSync(empty, '');
     async function firstScreen() {
       const ui = new Screen(scene);
       const full = () => /web-\d+ .*running/.test(ui.text) && ui.text.includes('connected') && ui.lines.at(-1) !== '';
       return ui.timeStart(full).finally(() => ui.close());
     }
-    const emptyNode = () => timed(() => run([process.execPath, empty], scene.env));
-    const [ours, node] = await alternate(size.runs * 5, [firstScreen, emptyNode]);
+    function nothing() {
+      const terminal = new Screen(scene, ['sh', '-c', '"$@"; echo ended', 'sh', ...emptyNode()]);
+      return terminal.timeStart(() => terminal.text.includes('ended')).finally(() => terminal.close());
+    }
+    const [ours, node] = await alternate(size.runs * 5, [firstScreen, nothing]);
     const what = `First full screen, ${number(size.tasks)} tasks`;
     return [compared(what, ours, 'ms', ['empty Node', node], atMost(5, '×'))];
   });

@@ -128,7 +128,7 @@ function frameworkName(options: GlobalOptions, settings: Settings): string {
   const inEnvironment = process.env['MESOS_TS_FRAMEWORK'] || undefined;
   const [first, second] = options.context ? [settings.framework, inEnvironment] : [inEnvironment, settings.framework];
   const name = options.framework ?? first ?? second ?? 'mesos-ts';
-  if (/^\s*$|\p{Cc}/u.test(name))
+  if (/^\s*$|[\x00-\x1f\x7f-\x9f]/.test(name))
     throw invalid(`${quote(name)} cannot be a framework's name: it is blank, or not text.`);
   return name;
 }

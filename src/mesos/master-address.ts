@@ -37,7 +37,9 @@ const malformed = (spec: string, why: string): MesosError =>
   );
 
 function parseHostPort(text: string, defaultPort: number): { host: string; port: number } {
-  const [, name, port] = /^(\[[\da-f:.]+\]|[\p{L}\p{N}_.-]+)(?::(\d+))?$/iu.exec(text) ?? [];
+  // The second pattern takes in the first, but compiling it would slow every command.
+  const [, name, port] =
+    /^([\w.-]+)(?::(\d+))?$/.exec(text) ?? /^(\[[\da-f:.]+\]|[\p{L}\p{N}_.-]+)(?::(\d+))?$/iu.exec(text) ?? [];
   if (name === undefined) {
     if (/^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(text)) throw new Malformed('an IPv6 address needs brackets');
     throw new Malformed(text === '' ? 'a host is missing' : 'the host or the port is malformed');
