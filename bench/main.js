@@ -38,6 +38,8 @@ function sizeAt(scale, runs) {
     tasks: scaled(100_000),
     events: scaled(1_000_000),
     megabytes: scaled(256),
+    perSecond: scaled(5000, 200),
+    starts: runs * scaled(15),
     keys: scaled(100, 5),
     restMs: scaled(10_000, 100),
   };

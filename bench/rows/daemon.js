@@ -6,8 +6,6 @@ import { alternate, atMost, compared, figure, number } from '../figures.js';
 import { BIN, emptyNode, peakMegabytes, residentMegabytes, timed, timeRun } from '../processes.js';
 import { Scene } from '../scene.js';
 
-const UPDATES_PER_SECOND = 5000;
-
 const tenthOf = ({ agents, tasks }) => ({ agents: Math.ceil(agents / 10), tasks: Math.floor(tasks / 10) });
 
 const pluck = (samples, field) => samples.map((sample) => sample[field]);
@@ -20,7 +18,7 @@ export function commands(size) {
       '`inspect` by name': ['inspect', name],
       '`status`': ['status'],
     };
-    const [node, ...ours] = await alternate(size.runs * 15, [
+    const [node, ...ours] = await alternate(size.starts, [
       () => timeRun(emptyNode(), scene.env),
       ...Object.values(lines).map((args) => () => timeRun([process.execPath, BIN, ...args], scene.env)),
     ]);
@@ -71,12 +69,12 @@ export async function memory(size) {
 }
 
 /** Our own few tasks send updates all along. Three missed heartbeats, of a second each, would end the subscription. */
-function loadView({ agents, tasks, earlier, restMs }) {
+function loadView({ agents, tasks, earlier, restMs, perSecond }) {
   return Scene.with({ agents, heartbeatSeconds: 1 }, async (scene) => {
     const { lastTask, bytes } = await scene.order('holdState', { tasks, earlier });
     await scene.subscribe();
     await scene.order('addTasks', { tasks: 100 });
-    const pacing = scene.order('pace', { kind: 'health', perSecond: UPDATES_PER_SECOND });
+    const pacing = scene.order('pace', { kind: 'health', perSecond });
     const client = spawn(process.execPath, [BIN, 'events', '--follow'], { env: scene.env });
     scene.cleanUps.push(() => client.kill('SIGKILL'));
     await once(client.stdout, 'data');

@@ -9,8 +9,6 @@ import { bundled, cpuMs, emptyNode, ENV, run, timed } from '../processes.js';
 import { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
 
-const EVENTS_PER_SECOND = 5000;
-const HEAP_EVENTS_PER_SECOND = 25_000;
 const FEW = { agents: 4, tasks: 10 };
 /** About a held key's rate. It is uneven, so that keys do not fall into step with the UI's refresh. */
 const betweenKeys = () => sleep(15 + Math.random() * 40);
@@ -20,8 +18,8 @@ async function plainFrame({ keys }) {
   return percentile(JSON.parse(await run(command, { ...ENV, FORCE_COLOR: '1' })), 0.5);
 }
 
-async function whileEventsArrive(scene, work) {
-  const pacing = scene.order('pace', { kind: 'health', perSecond: EVENTS_PER_SECOND });
+async function whileEventsArrive(scene, { perSecond }, work) {
+  const pacing = scene.order('pace', { kind: 'health', perSecond });
   const result = await work();
   await Promise.all([scene.order('stopPacing'), pacing]);
   return result;
@@ -52,7 +50,7 @@ export function screen(size) {
       const terminal = new Screen(scene, ['sh', '-c', '"$@"; echo ended', 'sh', ...emptyNode()]);
       return terminal.timeStart(() => terminal.text.includes('ended')).finally(() => terminal.close());
     }
-    const [ours, node] = await alternate(size.runs * 5, [firstScreen, nothing]);
+    const [ours, node] = await alternate(Math.ceil(size.starts / 3), [firstScreen, nothing]);
     const what = `First full screen, ${number(size.tasks)} tasks`;
     return [compared(what, ours, 'ms', ['empty Node', node], atMost(5, '×'))];
   });
@@ -64,7 +62,7 @@ export function keys(size) {
       const [onMany, onFew] = [await Screen.onTasks(many), await Screen.onTasks(few)];
       const arrows = [KEYS.down, KEYS.up];
       const side = (scene, ui, pair, reach) => () =>
-        whileEventsArrive(scene, () => timeMoves(ui, size.keys, pair, reach));
+        whileEventsArrive(scene, size, () => timeMoves(ui, size.keys, pair, reach));
       async function wholePages() {
         onMany.type('z');
         await onMany.seesNo(/─ Events/);
@@ -118,7 +116,7 @@ export function filter(size) {
     }
     const list = (...args) => timed(() => scene.cli('tasks', '--limit', '40', ...args));
     const [typing, frame, filtered, sorted] = await alternate(size.runs, [
-      () => whileEventsArrive(scene, typeFilters),
+      () => whileEventsArrive(scene, size, typeFilters),
       () => plainFrame(size),
       () => list('--filter', 'web-77'),
       () => list('--sort', 'name'),
@@ -132,7 +130,7 @@ export function filter(size) {
   });
 }
 
-export function heap({ agents, tasks, events }) {
+export function heap({ agents, tasks, events, perSecond }) {
   const env = { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, '../programs/heap-probe.cjs'))}` };
   // A small heap shows a leak sooner than a large one.
   return Scene.with({ agents: Math.ceil(agents / 100), env }, async (scene) => {
@@ -149,7 +147,7 @@ export function heap({ agents, tasks, events }) {
     async function heapsAfter(updates) {
       // Events alone draw only a few frames a second.
       const paging = setInterval(() => ui.type(Math.random() < 0.5 ? KEYS.pageDown : KEYS.pageUp), 50);
-      await scene.order('pace', { kind: 'turnover', perSecond: HEAP_EVENTS_PER_SECOND, updates });
+      await scene.order('pace', { kind: 'turnover', perSecond: perSecond * 5, updates });
       clearInterval(paging);
       await sleep(500);
       return [await weigh(scene.pid), await weigh(ui.pid)];

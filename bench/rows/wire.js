@@ -13,7 +13,7 @@ const againstPeer = (what, ours, theirs, unit, target) =>
     ? compared(what, ours, unit, ['mesos-go', theirs], target)
     : { ...figure(what, ours, unit), against: NO_PEER, target: target?.text ?? 'none', verdict: 'skipped' };
 
-export function decode({ agents, tasks, runs }) {
+export function decode({ agents, tasks, starts }) {
   return Scene.with({ agents }, async (scene) => {
     const path = join(scene.home, 'stream');
     await scene.order('record', { path, tasks });
@@ -26,7 +26,7 @@ export function decode({ agents, tasks, runs }) {
     const go = await peer();
     const node = [process.execPath, await bundled('decode')];
     const sides = [side([...node, 'decodeLean']), side([...node, 'decode']), go && side([go, 'decode'])];
-    const [ours, whole, theirs] = await alternate(runs * 3, sides);
+    const [ours, whole, theirs] = await alternate(Math.ceil(starts / 5), sides);
     const what = `Decoding ${number(agents)} offers and ${number(tasks * 3)} updates`;
     return [
       againstPeer(what, ours, theirs, 'ms', atMost(1, '×')),
