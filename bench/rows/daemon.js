@@ -43,26 +43,28 @@ export async function placement(size) {
 
 export async function memory(size) {
   async function weigh({ pid }) {
-    await sleep(size.restMs);
+    await sleep(size.restMs * 0.7);
     return { resident: residentMegabytes(pid), peak: peakMegabytes(pid) };
   }
-  const side = (sized) => () =>
-    Scene.withJob(sized, async (scene) => {
-      const launched = await weigh(scene);
-      await scene.stopDaemon();
-      await scene.start();
-      const restarted = await weigh(scene);
-      return {
-        launched: launched.resident,
-        restarted: restarted.resident,
-        peak: Math.max(launched.peak, restarted.peak),
-      };
-    });
-  const [whole, tenth] = await alternate(size.runs, [side(size), side(tenthOf(size))]);
-  const what = `Daemon resident, having launched ${number(size.tasks)} tasks on ${number(size.agents)} agents`;
+  async function weighAndRestart(scene) {
+    const launched = await weigh(scene);
+    await scene.stopDaemon();
+    await scene.start();
+    const restarted = await weigh(scene);
+    return {
+      launched: launched.resident,
+      restarted: restarted.resident,
+      peak: Math.max(launched.peak, restarted.peak),
+    };
+  }
+  const [whole, tenth] = await alternate(size.runs, [
+    () => Scene.withJob(size, weighAndRestart),
+    () => Scene.withJob(tenthOf(size), weigh),
+  ]);
+  const what = `Daemon resident at rest, having launched ${number(size.tasks)} tasks on ${number(size.agents)} agents`;
   return [
     figure(what, pluck(whole, 'launched'), 'MB', atMost(300, ' MB')),
-    compared('The same', pluck(whole, 'launched'), 'MB', ['a tenth', pluck(tenth, 'launched')], atMost(10, '×')),
+    compared('The same', pluck(whole, 'launched'), 'MB', ['a tenth', pluck(tenth, 'resident')], atMost(10, '×')),
     figure('The same after a restart', pluck(whole, 'restarted'), 'MB', atMost(300, ' MB')),
     figure('The peak, while launching or restarting', pluck(whole, 'peak'), 'MB', atMost(300, ' MB')),
   ];

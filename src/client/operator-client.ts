@@ -47,7 +47,7 @@ export class OperatorClient {
     }
   }
 
-  /** @internal The first event in parts of about 1,000 items, each decoded when it is asked for; then batches of events. */
+  /** @internal The first event in parts of about 100 items, each decoded when it is asked for; then batches of events. */
   async *subscribeInParts({ signal }: CallOptions = {}): AsyncGenerator<OperatorPart, void> {
     const subscription = await this.open(signal);
     let first = true;

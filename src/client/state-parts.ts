@@ -6,7 +6,8 @@ import { MesosError } from '../mesos/errors.js';
 
 type State = master.Response.GetState;
 
-const PART_ITEMS = 1000;
+/** Only 64 acknowledgements leave in each turn of the event loop, so a turn must be short. */
+const PART_ITEMS = 100;
 const LENGTH_DELIMITED = 2;
 const EVENT_SUBSCRIBED = 2;
 const SUBSCRIBED_STATE = 1;

@@ -61,7 +61,7 @@ for (const contentType of ['protobuf', 'json']) {
       );
       if (events) break;
     }
-    assert.deepEqual(shapes, ['a', 1000, 1000, 500, 'last', 'HEARTBEAT']);
+    assert.deepEqual(shapes, ['a', ...Array(25).fill(100), 'last', 'HEARTBEAT']);
   });
 }
 

@@ -187,7 +187,7 @@ export class ClusterState {
 
   private joinAgent(task: ClusterTask): void {
     const agent = this.agents.ensure(task.agentId);
-    this.setTasks(agent, agent.tasks.concat(task), task);
+    this.setTasks(agent, agent.tasks.concat([task]), task);
   }
 
   private leaveAgent(task: ClusterTask): void {

@@ -57,7 +57,7 @@ export function addTask(state: State, task: OwnTask): void {
   countState(state, task.state, 1);
   if (task.ended) return keepEnded(state, task);
   state.liveCount++;
-  state.liveByAgent.set(task.agentId, state.liveByAgent.get(task.agentId)?.concat(task) ?? [task]);
+  state.liveByAgent.set(task.agentId, state.liveByAgent.get(task.agentId)?.concat([task]) ?? [task]);
   task.job?.live.add(task);
   if (!task.heard) state.unheard.add(task);
   if (isDoubtfulState(task.state)) state.doubtful.add(task);

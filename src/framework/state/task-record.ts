@@ -76,8 +76,8 @@ export function endsTask({ state, reason, unreachableAt }: Report): boolean {
 export function applyReport(task: TaskRecord, report: Report, at: number): void {
   if (task.updatedAt !== undefined) {
     // `concat` allocates exactly; `push` would reserve half as much again.
-    const kept = task.earlier?.slice(-(KEPT_STATES - 1) * FIELDS_PER_STATE) ?? [];
-    task.earlier = kept.concat(task.updatedAt, task.state, task.reason, task.message);
+    const present = [task.updatedAt, task.state, task.reason, task.message];
+    task.earlier = task.earlier?.slice(-(KEPT_STATES - 1) * FIELDS_PER_STATE).concat(present) ?? present;
   }
   task.state = report.state;
   task.ended = endsTask(report);
