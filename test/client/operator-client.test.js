@@ -31,7 +31,7 @@ test("a real master's first event is the same in parts as whole", () => {
   const { event, parts } = splitEncodedEvent(bytes);
   const state = merged(parts);
   assert.equal(state['get_agents.agents'].length, 3);
-  assert.deepEqual(state, merged([master_Event.decode(bytes).subscribed.get_state]));
+  assert.deepEqual(state, merged([master_Event.decodeLean(bytes).subscribed.get_state]));
   assert.deepEqual([event.type, event.subscribed.heartbeat_interval_seconds], ['SUBSCRIBED', 15]);
   assert.throws(() => [...splitEncodedEvent(bytes.subarray(0, 100)).parts], { code: 'protocol' });
 });
