@@ -11,9 +11,9 @@ import { hasLiveWork } from '../framework/state/state.js';
 import { Store } from '../framework/store.js';
 import { sleep } from '../mesos/async.js';
 import { parseDuration } from '../mesos/durations.js';
-import { invalid, MesosError } from '../mesos/errors.js';
+import { invalid } from '../mesos/errors.js';
 import { quote } from '../mesos/text.js';
-import { readStoredTarget, type StoredTarget } from '../rpc/daemons.js';
+import { readStoredTarget } from '../rpc/daemons.js';
 import type { ActParams, Hello, Welcome } from '../rpc/frames.js';
 import { writeAlias, type Target } from '../rpc/target.js';
 import { BUILD, VERSION } from '../system/build.js';
@@ -21,7 +21,7 @@ import { Attachment } from './attachment.js';
 import { ClientSession, type Request } from './client-session.js';
 import { FileJournal } from './journal.js';
 import { logFault } from './log.js';
-import { conflictsWith } from './stored-target.js';
+import { settleTarget } from './stored-target.js';
 
 const IDLE_MS = parseDuration(process.env['MESOS_TS_IDLE_TIMEOUT'] ?? '10m');
 /** For a daemon that has nothing to show for itself, such as one for a mistyped address. */
@@ -42,6 +42,8 @@ export class Daemon {
   private attachment: Attachment | undefined;
   private ephemeral = false;
   private hadWriter = false;
+  /** Only a daemon that was started on demand ends by itself. */
+  private startedByName = false;
   private leaving = false;
   private greeting: Promise<unknown> = Promise.resolve();
   private idleTimer: NodeJS.Timeout | undefined;
@@ -112,7 +114,9 @@ export class Daemon {
       stopDaemon: () => (stops = true),
     };
     try {
-      return await this.route(context, method, params);
+      const output = await this.route(context, method, params);
+      this.startedByName ||= method === 'act' && (params as ActParams).name === 'start';
+      return output;
     } catch (error) {
       // What fails only because we are leaving is not the answer.
       return this.leaving ? new Promise(() => {}) : Promise.reject(error);
@@ -159,7 +163,11 @@ export class Daemon {
 
   private async attach(target: Target): Promise<Attachment> {
     const kept = this.attachment?.target ?? readStoredTarget(this.folder);
-    const wanted = this.settle(kept, target);
+    const wanted = settleTarget(kept, target, {
+      hasFramework: this.store.state.frameworkId !== undefined,
+      hasClients: [...this.sessions].some((session) => session.greeted),
+      hasWorked: this.attachment?.framework.cluster.loaded === true,
+    });
     if (this.attachment && wanted === kept) return this.attachment;
 
     if (target.ephemeral) {
@@ -183,50 +191,9 @@ export class Daemon {
     return (this.attachment = next);
   }
 
-  /** Returns `kept` itself if it stands. */
-  private settle(
-    kept: StoredTarget | undefined,
-    { cluster, framework, connection, update, readOnly }: Target,
-  ): StoredTarget {
-    if (!kept) return { cluster, framework, connection };
-    // The embedded cluster may have come back with another port or credential.
-    if (
-      cluster === 'local' &&
-      kept.cluster === 'local' &&
-      conflictsWith(kept.connection, { ...connection, contentType: undefined }).length +
-        Number(connection.master !== kept.connection.master) >
-        0
-    ) {
-      return { ...kept, connection };
-    }
-    const conflicts = conflictsWith(kept.connection, connection);
-    const ownSpelling = cluster === kept.cluster;
-    // A secret inside an address may have been mistyped.
-    const mayMove =
-      update === true || (this.store.state.frameworkId === undefined && !this.attachment?.framework.cluster.loaded);
-    const moved = ownSpelling && mayMove && connection.master !== kept.connection.master;
-    if (conflicts.length === 0 && !moved) return kept;
-
-    const inUse = this.store.state.frameworkId !== undefined || [...this.sessions].some((session) => session.greeted);
-    if (inUse && conflicts.length > 0 && (!update || readOnly)) {
-      throw new MesosError(
-        'invalid',
-        `The daemon for ${framework} was started with another ${conflicts.join(' and ')}. Leave that out, change it with 'mesos-ts start --update', or use another name with -F.`,
-      );
-    }
-    return {
-      ...kept,
-      connection: {
-        ...kept.connection,
-        ...connection,
-        master: ownSpelling ? connection.master : kept.connection.master,
-      },
-    };
-  }
-
   private watchIdleness(): void {
     const working =
-      hasLiveWork(this.store.state) &&
+      (this.startedByName || hasLiveWork(this.store.state)) &&
       this.attachment?.framework.subscription.phase !== 'idle' &&
       !this.store.state.evicted;
     if (this.sessions.size > 0 || (working && this.attachment && !this.ephemeral)) {

@@ -2,8 +2,9 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectionOptions } from '../mesos/connection.js';
+import { invalid } from '../mesos/errors.js';
 import { CONNECTION_FILE, CONNECTION_VERSION, readStoredTarget, type StoredTarget } from '../rpc/daemons.js';
-import { allDaemonFolders } from '../rpc/target.js';
+import { allDaemonFolders, type Target } from '../rpc/target.js';
 import { writeVersionedJson } from '../system/private-files.js';
 
 const FLAGS: Record<Exclude<keyof ConnectionOptions, 'master'>, string> = {
@@ -17,12 +18,45 @@ const FLAGS: Record<Exclude<keyof ConnectionOptions, 'master'>, string> = {
 };
 
 /** The names of the settings that `given` would change. Their values may be secrets. */
-export function conflictsWith(kept: ConnectionOptions, given: ConnectionOptions): string[] {
+function conflictsWith(kept: ConnectionOptions, given: ConnectionOptions): string[] {
   const effective: ConnectionOptions = { contentType: 'protobuf', ...kept };
   const keys = Object.keys(FLAGS) as (keyof typeof FLAGS)[];
   return keys
     .filter((key) => given[key] !== undefined && !isDeepStrictEqual(given[key], effective[key]))
     .map((key) => FLAGS[key]);
+}
+
+interface Usage {
+  hasFramework: boolean;
+  hasClients: boolean;
+  /** Whether the kept settings have reached the cluster. */
+  hasWorked: boolean;
+}
+
+/** The settings to go on with: `kept` itself if it stands. Throws if the command may not change them. */
+export function settleTarget(kept: StoredTarget | undefined, given: Target, usage: Usage): StoredTarget {
+  const { cluster, framework, connection, update = false, readOnly } = given;
+  if (!kept) return { cluster, framework, connection };
+  const ownSpelling = cluster === kept.cluster;
+  const otherAddress = ownSpelling && connection.master !== kept.connection.master;
+  if (ownSpelling && cluster === 'local') {
+    // The embedded cluster may have come back with another port or credential.
+    const otherCredential =
+      connection.credential && !isDeepStrictEqual(connection.credential, kept.connection.credential);
+    if (otherAddress || otherCredential) return { ...kept, connection };
+  }
+
+  const conflicts = conflictsWith(kept.connection, connection);
+  // A secret inside an address may have been mistyped.
+  const moves = otherAddress && (update || (!usage.hasFramework && !usage.hasWorked));
+  if (conflicts.length === 0 && !moves) return kept;
+  if (conflicts.length > 0 && (usage.hasFramework || usage.hasClients) && (!update || readOnly)) {
+    throw invalid(
+      `The daemon for ${framework} was started with another ${conflicts.join(' and ')}. Leave that out, change it with 'mesos-ts start --update', or use another name with -F.`,
+    );
+  }
+  const master = ownSpelling ? connection.master : kept.connection.master;
+  return { ...kept, connection: { ...kept.connection, ...connection, master } };
 }
 
 export function storeTarget(folder: string, target: StoredTarget): void {

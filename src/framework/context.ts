@@ -57,3 +57,14 @@ export async function needScheduler({ framework, signal, send }: Context<Progres
     throw error;
   }
 }
+
+/** How long a query waits for what happened while the daemon was away. */
+const CATCH_UP_MS = 2000;
+
+export async function catchUp({ framework, signal }: Context): Promise<void> {
+  const { state, subscription, reconciler, changes } = framework;
+  if (state.liveCount === 0) return;
+  await changes.within(CATCH_UP_MS, () => subscription.phase !== 'connecting', signal);
+  const left = reconciler.askedAllAt + CATCH_UP_MS - Date.now();
+  if (left > 0) await changes.within(left, () => reconciler.unanswered.size === 0, signal);
+}

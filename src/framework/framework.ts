@@ -159,6 +159,10 @@ export class Framework {
 
   private onUpdate(task: OwnTask, status: TaskStatus, changed: boolean): void {
     this.reconciler.heardOf(task, status.state);
+    if (task.state === 'TASK_GONE_BY_OPERATOR' && status.state === 'TASK_RUNNING') {
+      // It was written off too soon.
+      this.subscription.driver?.kill(task.id, { agentId: task.agentId }).catch(() => {});
+    }
     // Somebody may be waiting for the answer, even if it is no news.
     if (!changed) return this.changes.wake();
     if (task.reason !== undefined) this.preemptions.onTaskChanged(task);

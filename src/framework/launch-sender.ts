@@ -68,12 +68,13 @@ export class LaunchSender {
     instances: PlannedInstance[],
   ): Promise<void> {
     const ids = taskIds(instances);
+    const wanted = instances.filter(({ main }) => !this.store.state.tasks.get(main.id)?.kill);
     let sent = false;
     try {
-      const operations = await this.operationsOf(instances).catch((error: unknown) => this.fail(ids, error));
+      const operations = await this.operationsOf(wanted).catch((error: unknown) => this.fail(ids, error));
       // With no filter, what is left of the offer comes straight back for the next task.
       await driver?.accept(offerIds, operations, { refuseMs: 0 });
-      sent = driver !== undefined;
+      sent = driver !== undefined && wanted.length === instances.length;
     } catch {
       await this.voidOffers(offerIds);
     }
@@ -84,13 +85,11 @@ export class LaunchSender {
   /** Once its offers are declined, or their subscription is over, an accept that was only delayed can launch nothing. */
   private async voidOffers(offerIds: string[]): Promise<void> {
     for (let driver; (driver = this.subscription.driver); await sleep(DECLINE_RETRY_MS)) {
-      if (
-        await driver.decline(offerIds, { refuseMs: 0 }).then(
-          () => true,
-          () => false,
-        )
-      )
-        return;
+      try {
+        return await driver.decline(offerIds, { refuseMs: 0 });
+      } catch {
+        // It is tried again.
+      }
     }
   }
 

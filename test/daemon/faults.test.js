@@ -8,6 +8,8 @@ import { waitFor } from '../support/wait.js';
 import { startWorld } from './world.js';
 
 const hasPrlimit = spawnSync('prlimit', ['--version']).status === 0;
+const limitFileSize = (pid, bytes) =>
+  assert.equal(spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:unlimited`]).status, 0);
 
 test('after a failover the daemon is back under its id, and learns what ended meanwhile', async (t) => {
   const { cli, cluster } = await startWorld(t);
@@ -74,17 +76,15 @@ test(
     await cli.succeeds('accept a1 --name ends -c', [`until [ -e ${cli.home}/go ]; do sleep 0.05; done`]);
     await waitFor('both updates to be acknowledged', () => world.count('ACKNOWLEDGE') >= 2);
     const { pid } = await cli.json('status');
-    const limit = (bytes) =>
-      assert.equal(spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:unlimited`]).status, 0);
 
-    limit(statSync(join(world.folder(), 'journal.jsonl')).size + 10);
+    limitFileSize(pid, statSync(join(world.folder(), 'journal.jsonl')).size + 10);
     const acknowledged = world.count('ACKNOWLEDGE');
     cli.file('go', '');
     await waitFor('the write to fail', async () => (await cli.json('status')).warning?.includes('the disk is full'));
     await cli.fails(1, /the disk is full/, 'accept a1 -- true');
     assert.deepEqual([world.count('ACKNOWLEDGE'), world.count('ACCEPT')], [acknowledged, 1]);
 
-    limit('unlimited');
+    limitFileSize(pid, 'unlimited');
     await waitFor('the acknowledgement', () => world.count('ACKNOWLEDGE') > acknowledged);
     await world.killDaemon();
     assert.deepEqual(
@@ -145,4 +145,27 @@ test('with the operator API closed, the rest works and says what is missing', as
   await cli.row('tasks -A', (task) => task.name === 'web');
   await cluster.lose('a3');
   await cli.row('agents', (agent) => agent.hostname === 'a3' && agent.state === 'unreachable');
+});
+
+test('a task that the master has forgotten is no success to kill, and --force writes it off', async (t) => {
+  const { cli, cluster } = await startWorld(t);
+  await cli.succeeds('accept a1 --name web -- sleep 600');
+  await cli.succeeds('stop');
+  await cluster.shutDown('a1');
+  await cli.row('tasks', (task) => task.state === 'TASK_UNKNOWN');
+  await cli.fails(1, /'kill --force' writes it off/, 'kill web');
+  await cli.succeeds('kill web --force --yes');
+  assert.deepEqual(await cli.json('tasks'), []);
+  assert.equal((await cli.json('stop')).framework_removed, true);
+});
+
+test('a launch that failed for a full disk never runs', { skip: !hasPrlimit && 'it needs prlimit' }, async (t) => {
+  const { cli, start, folder } = await startWorld(t);
+  await start();
+  await cli.succeeds('offers');
+  const { pid } = await cli.json('status');
+  limitFileSize(pid, statSync(join(folder(), 'journal.jsonl')).size);
+  await cli.fails(1, /the disk is full/, 'accept a1 -- true');
+  limitFileSize(pid, 'unlimited');
+  assert.equal((await cli.row('tasks --all', (task) => task.ended)).state, 'TASK_GONE');
 });

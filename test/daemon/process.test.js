@@ -139,7 +139,8 @@ test('a command that comes while an idle daemon removes its framework gets a new
   world.onCall = (type) => {
     if (type === 'TEARDOWN' && !release) world.proxy.stall(new Promise((resolve) => (release = resolve)));
   };
-  const old = await cli.ok('start --content-type json -q');
+  await cli.succeeds('reconcile --content-type json');
+  const old = (await world.frameworks())[0].framework_info.id.value;
   await waitFor('the removal to begin', () => release);
   const started = greeted(t, world, false).then((link) => link.request('act', { name: 'start', input: {} }));
   setTimeout(() => release(), 500);
@@ -174,4 +175,14 @@ test('files are served under an unguessable path, and only while a launch needs 
   assert.match(url.href, /^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\//);
   const [error] = await once(connect(Number(url.port), url.hostname), 'error');
   assert.equal(error.code, 'ECONNREFUSED');
+});
+
+test('a daemon that was started by name does not idle out', async (t) => {
+  const world = await startWorld(t);
+  const cli = world.cli.with({ MESOS_TS_IDLE_TIMEOUT: '200ms' });
+  await cli.succeeds('start');
+  const { pid } = await cli.json('status');
+  const { pid: onDemand } = await cli.as('other').json('status');
+  await waitFor('the daemon that started later, on demand, to end', () => !isAlive(onDemand));
+  assert.ok(isAlive(pid));
 });

@@ -7,7 +7,7 @@ import { awaitNames, needCluster, needFrameworkOrCluster, needScheduler, type Co
 import type { Framework } from '../framework.js';
 import { callAgent, sandboxOf } from '../queries/sandboxes.js';
 import { isOwn } from '../rows.js';
-import { liveTasks, type OwnTask } from '../state/state.js';
+import { liveTasks, queuedInstances, type OwnTask } from '../state/state.js';
 import type { TaskRecord } from '../state/task-record.js';
 import { EVICTED } from '../subscription.js';
 import { checkNegations, compileFilter } from '../views/filter.js';
@@ -15,6 +15,11 @@ import { everyTask } from '../views/large-views.js';
 import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
 
 const namesOf = (tasks: readonly TaskRecord[]): string => listSome(tasks.map((task) => task.name));
+
+/** Such a task may never be heard of again, so only the operator can say that it has ended. */
+const isForgotten = (task: TaskRecord): boolean => isOwn(task) && task.state === 'TASK_UNKNOWN';
+
+const WRITTEN_OFF = { state: 'TASK_GONE_BY_OPERATOR', message: 'Written off: the master no longer knew it' };
 
 /** Waits until the tasks have ended or are out of reach, telling of progress if there are several. */
 async function awaitEnds(
@@ -44,6 +49,12 @@ export async function awaitKilled(context: ActionContext, tasks: OwnTask[]): Pro
   await awaitEnds(context, tasks, (task) => task);
   const left = tasks.filter((task) => !task.ended);
   if (left.length === 0) return;
+  if (left.every(isForgotten)) {
+    throw new MesosError(
+      'failed',
+      `The master knows neither ${namesOf(left)} nor the agent, which may be gone for good. The kill is kept in case it returns; 'kill --force' writes it off.`,
+    );
+  }
   const [is, its] = left.length === 1 ? ['is', 'its agent returns'] : ['are', 'their agents return'];
   throw new MesosError(
     'failed',
@@ -142,6 +153,9 @@ export const kill: Handler<'kill'> = {
         ...(tasks.length > live.length
           ? [`That includes ${namesOf(tasks.slice(live.length))}, which would die with the same executor.`]
           : []),
+        ...(input.force && live.some(isForgotten)
+          ? ['What the master no longer knows is written off, and is killed only if it is heard of again.']
+          : []),
         ...(foreign.length > 0
           ? ['Their agents kill them at once. Their frameworks see a failure, and may start them again.']
           : []),
@@ -159,6 +173,8 @@ export const kill: Handler<'kill'> = {
       if (framework.state.evicted) throw new MesosError('refused', EVICTED);
       framework.store.record({ kind: 'kill', ids: own.map((task) => task.id), graceMs: input.graceMs });
     }
+    for (const { id } of input.force ? own.filter(isForgotten) : [])
+      framework.store.record({ kind: 'update', id, ...WRITTEN_OFF });
     await killForeign(
       context,
       live.filter((task) => !isOwn(task)),
@@ -170,9 +186,10 @@ export const kill: Handler<'kill'> = {
       only && tasks.length === 1
         ? `${only.name} had already ended (${shortState(only.state)}).`
         : 'No task was running.';
-    return {
-      tasks: tasks.map(framework.taskRow),
-      message: live.length > 0 ? `Killed ${live.length > 3 ? count(live.length, 'task') : namesOf(live)}.` : none,
-    };
+    const done = live.length > 0 ? `Killed ${live.length > 3 ? count(live.length, 'task') : namesOf(live)}.` : none;
+    const queued = input.all ? queuedInstances(framework.state) : 0;
+    const still =
+      queued > 0 ? ` ${count(queued, 'queued instance')} will still start: 'mesos-ts cancel JOB' stops a job.` : '';
+    return { tasks: tasks.map(framework.taskRow), message: done + still };
   },
 };

@@ -4,7 +4,7 @@ import { MesosError } from '../../mesos/errors.js';
 import { count } from '../../mesos/text.js';
 import { needFrameworkOrCluster, needScheduler } from '../context.js';
 import type { Framework } from '../framework.js';
-import { hasLiveWork, liveTasks } from '../state/state.js';
+import { hasLiveWork, liveTasks, queuedInstances } from '../state/state.js';
 import { tasksByFramework, type Handler } from './handler.js';
 
 const TEARDOWN_PATIENCE_MS = 3000;
@@ -34,7 +34,7 @@ export const stop: Handler<'stop'> = {
     const { state, store } = framework;
     const removed = await removeIfEmpty(framework);
     stopDaemon();
-    const queued = [...state.waitingJobs].reduce((sum, job) => sum + job.queue.size, 0);
+    const queued = queuedInstances(state);
     const { failoverTimeoutMs } = store.settings;
     const deadline = new Date(Date.now() + failoverTimeoutMs).toISOString().replace(/\.\d+/, '');
     const fate = state.evicted

@@ -41,7 +41,11 @@ export async function awaitStart(
     )
       return task;
     if (state.evicted) throw new MesosError('refused', EVICTED);
-    if (store.journal.failure) throw store.journal.failure;
+    if (store.journal.failure) {
+      // A caller that is told of a failure may try again, so this attempt must not run later.
+      store.record({ kind: 'cancel', job: key });
+      throw store.journal.failure;
+    }
     if (!task && job.cancelled) throw new MesosError('failed', gaveUp(job));
     const why = Date.now() - started > QUIET_WAIT_MS ? launcher.waitingFor(job) : undefined;
     if (why && why !== said) void send({ message: `Waiting: ${(said = why).replace(/^an offer/, 'for an offer')}` });

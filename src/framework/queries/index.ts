@@ -1,5 +1,5 @@
 import type { ListQuery, Queries, ViewName } from '../../rpc/queries.js';
-import { needCluster, needFrameworkOrCluster, type Context } from '../context.js';
+import { catchUp, needCluster, needFrameworkOrCluster, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { events, wait, waitForJob } from './follow.js';
 import { inspect } from './inspect.js';
@@ -14,17 +14,6 @@ type Handlers = {
 };
 
 const CLUSTER_VIEWS: ViewName[] = ['agents', 'frameworks', 'losses', 'maintenance', 'volumes'];
-
-/** How long a listing waits for what happened while the daemon was away. */
-const CATCH_UP_MS = 2000;
-
-async function catchUp({ framework, signal }: Context): Promise<void> {
-  const { state, subscription, reconciler, changes } = framework;
-  if (state.liveCount === 0) return;
-  await changes.within(CATCH_UP_MS, () => subscription.phase !== 'connecting', signal);
-  const left = reconciler.askedAllAt + CATCH_UP_MS - Date.now();
-  if (left > 0) await changes.within(left, () => reconciler.unanswered.size === 0, signal);
-}
 
 function staleness({ state, subscription }: Framework): string | null {
   const { phase, error } = subscription;

@@ -5,7 +5,7 @@ import { stringifyJson } from '../../mesos/json.js';
 import { quote } from '../../mesos/text.js';
 import type { Detail, Kind, Queries, StateChange } from '../../rpc/queries.js';
 import { openExtras, usedBy, type AgentRecord } from '../cluster/records.js';
-import { awaitNames, type Context } from '../context.js';
+import { awaitNames, catchUp, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { bestOf, Fit, match, type Match } from '../naming.js';
 import { frameworkRow, offerRow } from '../rows.js';
@@ -135,6 +135,7 @@ function finders(
 
 export async function inspect(context: Context, { name, kind }: Queries['inspect']['input']): Promise<Detail> {
   await awaitNames(context, [name]);
+  await catchUp(context);
   const byKind = finders(context, name);
   const found: (Match<Detail> | undefined)[] = [];
   for (const each of kind ? [kind] : (Object.keys(byKind) as Kind[])) {

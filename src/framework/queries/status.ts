@@ -2,10 +2,11 @@ import { sleep } from '../../mesos/async.js';
 import { invalid } from '../../mesos/errors.js';
 import { summarizeResources } from '../../mesos/resource-summary.js';
 import type { Queries, Status } from '../../rpc/queries.js';
-import { needFrameworkOrCluster, type Context } from '../context.js';
+import { catchUp, needFrameworkOrCluster, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { timeOrNull } from '../rows.js';
 import { KEPT_EVENTS } from '../state/event-log.js';
+import { queuedInstances } from '../state/state.js';
 import { EVICTED } from '../subscription.js';
 
 /** A watching client is told at most this often, however much changes. */
@@ -48,7 +49,7 @@ function statusOf({
     paused: state.paused,
     available: summarizeResources(offers.pool.offers.flatMap((offer) => offer.resources ?? [])),
     tasks: Object.fromEntries(state.countsByState),
-    queued: [...state.waitingJobs].reduce((sum, job) => sum + job.queue.size, 0),
+    queued: queuedInstances(state),
     preemptions: preemptions.rows(),
     failover_timeout_seconds: store.settings.failoverTimeoutMs / 1000,
   };
@@ -88,6 +89,7 @@ export async function status(context: Context, { since }: Queries['status']['inp
     () => cluster.phase !== 'loading' && subscription.phase !== 'connecting',
     signal,
   );
+  if (subscription.driver) await catchUp(context);
   return { ...statusOf(framework), ...(since !== undefined && changedSince(framework, since)) };
 }
 

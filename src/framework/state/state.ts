@@ -120,6 +120,9 @@ export const emptyState = (): State => ({
 
 export const hasLiveWork = (state: State): boolean => state.liveCount > 0 || state.waitingJobs.size > 0;
 
+export const queuedInstances = (state: State): number =>
+  [...state.waitingJobs].reduce((sum, job) => sum + job.queue.size, 0);
+
 export const liveTasks = (state: State): OwnTask[] => [...state.liveByAgent.values()].flat();
 
 export const executorKey = (agentId: string, executorId: string): string => `${agentId}/${executorId}`;
