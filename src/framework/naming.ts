@@ -80,7 +80,11 @@ export class Names {
   matchOwnTask(name: string): Match<OwnTask> | undefined {
     const { tasks } = this.framework.state;
     const exact = tasks.get(name);
-    return exact ? { fit: Fit.Id, get: () => exact } : match<OwnTask>(name, tasks.values(), this.taskNaming);
+    if (exact) return { fit: Fit.Id, get: () => exact };
+    // Names alone are far quicker to look through than the ends of ids, and they win anyway.
+    const named: OwnTask[] = [];
+    for (const task of tasks.values()) if (task.name === name) named.push(task);
+    return match<OwnTask>(name, named.length > 0 ? named : tasks.values(), this.taskNaming);
   }
 
   /** Ours come first. `FRAMEWORK/TASK` tells two frameworks' tasks of one id apart. */
