@@ -6,6 +6,7 @@ import { LineSplitter, TerminalText } from '../../src/commands/sandbox/output.js
 import { holds } from '../support/property.js';
 
 const MESOS_LINES = [
+  "[libprotobuf ERROR google/protobuf/wire_format_lite.cc:618] String field 'mesos.ExecutorInfo.name' contains invalid UTF-8 data \n",
   'I20261225 11:56:15.769083  7653 exec.cpp:164] Version: 1.12.0\n',
   'I1225 11:56:15.771000    12 executor.cpp:190] Received SUBSCRIBED event\n',
   "I1225 11:56:15.771000 12345 fetcher.cpp:618] Fetched 'http://h/é' to '/s/é'\n",

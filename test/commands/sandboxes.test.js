@@ -159,11 +159,20 @@ test('exec', async (t) => {
 
   await t.test('-it gives a terminal of our size, where Ctrl-C goes to the command', async () => {
     const terminal = cli.terminal(
-      ['exec', '-it', 'host', '--', 'sh', '-c', 'trap "exit 9" INT; stty size; read x; echo "got $x"; sleep 60'],
+      [
+        'exec',
+        '-it',
+        'host',
+        '--',
+        'sh',
+        '-c',
+        'trap "exit 9" INT; echo ready; read x; stty size; echo "got $x"; sleep 60',
+      ],
       { columns: 90, rows: 30 },
     );
-    await terminal.sees('30 90');
+    await terminal.sees('ready');
     terminal.type('abc\r');
+    await terminal.sees('30 90');
     await terminal.sees('got abc');
     terminal.type('\x03');
     assert.equal(await terminal.exited(), 9);

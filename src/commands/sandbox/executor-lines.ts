@@ -5,10 +5,10 @@ const SOURCES =
   'exec|executor|default_executor|fetcher|logging|process|checker_process|health_checker|openssl|libevent_ssl_socket|docker|hdfs';
 
 /** glog writes a line at once, but that may be in the middle of one of the task's. */
-const HEADER = new RegExp(
-  `[IWEF]\\d{4}(?:\\d{4})? \\d\\d:\\d\\d:\\d\\d\\.\\d{6} +\\d{1,15} (${SOURCES})\\.cpp:\\d{1,6}\\] `,
-  'g',
-);
+const GLOG = `[IWEF]\\d{4}(?:\\d{4})? \\d\\d:\\d\\d:\\d\\d\\.\\d{6} +\\d{1,15} (${SOURCES})\\.cpp:\\d{1,6}\\] `;
+/** An agent names an executor after its command, cut short even inside a character, and protobuf then complains. */
+const PROTOBUF = `\\[libprotobuf ERROR [\\w/.]{1,48}:\\d{1,5}\\] String field 'mesos\\.`;
+const HEADER = new RegExp(`${GLOG}|${PROTOBUF}`, 'g');
 const MAX_HEADER_BYTES = 96;
 
 /** What the launcher says before the task starts. Some versions say it on stdout. */

@@ -52,6 +52,8 @@ export function sessionInput(
   };
 
   send({ type: 'ATTACH_CONTAINER_INPUT', attach_container_input: { type: 'CONTAINER_ID', container_id } });
+  // Mesos ignores the size that a launch names.
+  onResize();
   window?.on('resize', onResize);
   calls.on('drain', () => stdin?.resume());
   if (stdin) stdin.on('data', onData).on('end', onEnd).resume();
