@@ -1,5 +1,5 @@
 // Generates the codecs and bundles each program into dist/. `--types` adds the library's declarations.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
@@ -82,28 +82,25 @@ async function buildSplitPrograms(entryPoints, plugins = []) {
   return result;
 }
 
-const present = (entries) =>
-  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(project, file))));
-
 generate(project);
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 
 const results = await Promise.all([
-  buildSplitPrograms(present({ cli: 'src/commands/main.ts' }), [withoutCommandersSpawn, oneStartupChunk(project)]),
-  buildSplitPrograms(present({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' })),
+  buildSplitPrograms({ cli: 'src/commands/main.ts' }, [withoutCommandersSpawn, oneStartupChunk(project)]),
+  buildSplitPrograms({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' }),
   build(uiBuild(common, dist)),
   // One file each: agents fetch the first, and the second loads the others.
   build({
     ...common,
     define: { ...common.define, BUILD_FOLDER: '__dirname' },
-    entryPoints: present({ executor: 'src/executor/main.ts', 'code-cache': 'src/system/code-cache.ts' }),
+    entryPoints: { executor: 'src/executor/main.ts', 'code-cache': 'src/system/code-cache.ts' },
     outdir: dist,
     outExtension: { '.js': '.cjs' },
   }),
   build({
     ...esm,
-    entryPoints: present({ index: 'src/index.ts' }),
+    entryPoints: { index: 'src/index.ts' },
     outdir: dist,
     splitting: true,
     minifyWhitespace: false,
