@@ -52,7 +52,7 @@ export class OperatorClient {
     const subscription = await this.open(signal);
     let first = true;
     for await (const records of subscription.records) {
-      if (first) yield* this.stateParts(subscription, records);
+      if (first) yield* this.stateParts(subscription, records.shift() as Buffer);
       first = false;
       if (records.length > 0) yield { events: records.map((record) => this.decode(record, true)) };
     }
@@ -91,9 +91,7 @@ export class OperatorClient {
     return this.connection.encoding.decode(master_Event, record, lean);
   }
 
-  /** It takes the first record out itself, so that no suspended generator keeps that large buffer alive. */
-  private *stateParts(subscription: Subscription, records: Buffer[]): Generator<OperatorPart> {
-    const record = records.shift() as Buffer;
+  private *stateParts(subscription: Subscription, record: Buffer): Generator<OperatorPart> {
     const { event, parts } =
       this.connection.encoding === ENCODINGS.protobuf
         ? splitEncodedEvent(record)

@@ -92,8 +92,7 @@ export class HttpResponse {
     for await (const batch of this.batches()) {
       const records: Buffer[] = [];
       try {
-        // In a function of its own, because a variable of this generator would keep the last record alive.
-        batch.forEach((chunk) => decoder.push(chunk).forEach((record) => records.push(record)));
+        for (const chunk of batch) for (const record of decoder.push(chunk)) records.push(record);
       } finally {
         // Whole records that came before garbage still count.
         if (records.length > 0) yield records;
