@@ -166,8 +166,11 @@ test('out of sight of the offers none is held, and nothing is written while noth
   await idle.ok('start --hold 2s');
   const ui = await openUi(t, idle);
   await seesSelected(ui, /cpus/);
+  // The header can trail the list, and its first count is 0 too.
+  await ui.sees(/[1-9] offers? held/);
   ui.type('?');
   await ui.sees('━ Help');
+  await ui.until('the held offers to expire', async () => (await idle.json('status')).offers === 0);
   await ui.sees('0 offers held');
   const written = ui.output.length;
   await sleep(2500);
