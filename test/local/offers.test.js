@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { testCluster } from '../support/cluster.js';
 import { waitFor } from '../support/wait.js';
-import { amount, askMaster, callOf, frameworkInfo, gist, id, scalar, Scheduler, small } from './wire.js';
+import { amount, askMaster, callOf, frameworkInfo, gist, id, scalar, Scheduler, small, taskInfo } from './wire.js';
 
 const start = (options) => testCluster({ auth: false, ...options });
 const hostnames = ({ offers }) => offers.map(({ hostname }) => hostname).toSorted();
@@ -191,4 +191,23 @@ test('a machine goes down with its tasks, and comes up as a new agent', async ()
   await askMaster(cluster, 'STOP_MAINTENANCE', { machines });
   const again = await scheduler.offer(({ agent_id }) => agent_id.value !== offer.agent_id.value);
   assert.deepEqual([again.hostname, again.unavailability, amount(again, 'cpus')], ['a1', undefined, 4]);
+});
+
+test('a volume at a nested or absolute path is not mounted, and its task runs all the same', async () => {
+  const cluster = await start({ agents: 1 });
+  const scheduler = await Scheduler.subscribe(cluster);
+  const disk = scalar('disk', 10, { reservations: [{ type: 'DYNAMIC', role: 'web' }] });
+  const volumes = ['data', 'db/files', '/files'].map((container_path, index) => ({
+    ...disk,
+    disk: { persistence: { id: `v${index}` }, volume: { container_path, mode: 'RW' } },
+  }));
+  const offer = await scheduler.offer();
+  await scheduler.accept(
+    offer,
+    callOf('RESERVE', { resources: [disk, disk, disk] }),
+    callOf('CREATE', { volumes }),
+    callOf('LAUNCH', { task_infos: [taskInfo(offer, 'lister', 'ls', { resources: [...small(), ...volumes] })] }),
+  );
+  assert.equal((await scheduler.update('lister')).state, 'TASK_FINISHED');
+  assert.equal(await scheduler.read(offer, 'lister'), 'data\nstderr\nstdout\n');
 });

@@ -79,9 +79,12 @@ export async function linkVolumes(
   account: Account | undefined,
 ): Promise<void> {
   for (const volume of resources.filter(isVolume)) {
+    const containerPath = volume.disk?.volume?.container_path ?? '';
+    // Mesos skips a nested or absolute path with only a line in the agent's log, and runs the task without the volume.
+    if (containerPath.includes('/')) continue;
     const path = volumePath(agentFolder, volume);
     await mkdir(path, { recursive: true });
     await giveTo(account, path);
-    await relink(path, pathInside(sandbox, volume.disk?.volume?.container_path ?? ''));
+    await relink(path, pathInside(sandbox, containerPath));
   }
 }
