@@ -26,9 +26,11 @@ export class RecordDecoder {
     return this.digits === 0;
   }
 
-  /** Returns the records that `chunk` completes. They may share memory with it. */
-  push(chunk: Buffer): Buffer[] {
-    const records: Buffer[] = [];
+  /**
+   * Adds the records that `chunk` completes to `records`. They may share memory with it.
+   * When garbage makes this throw, the records that came before the garbage have been added.
+   */
+  push(chunk: Buffer, records: Buffer[] = []): Buffer[] {
     let at = 0;
     while (at < chunk.length) {
       if (!this.pieces) {

@@ -56,3 +56,17 @@ test('garbage gives records or a protocol error', () => {
     }),
   );
 });
+
+test('the records before garbage are all kept, however the stream is split', () => {
+  holds(
+    fc.property(fc.array(fc.string()), fc.integer({ min: 1, max: 200 }), (texts, size) => {
+      const stream = Buffer.concat([...texts.map((text) => frameRecord(Buffer.from(text))), Buffer.from('<html>')]);
+      const decoder = new RecordDecoder();
+      const records = [];
+      assert.throws(() => {
+        for (let at = 0; at < stream.length; at += size) decoder.push(stream.subarray(at, at + size), records);
+      }, /not RecordIO/);
+      assert.deepEqual(records.map(String), texts);
+    }),
+  );
+});

@@ -288,8 +288,8 @@ describe('the subscription', { concurrency: true }, () => {
 
   test('ends when garbage comes, after the events before it, and is made again', async (t) => {
     const { seen, stream } = await subscribed(t);
-    stream.send(update('a'));
-    stream.response.write('9'.repeat(100));
+    const event = frameRecord(stream.encoding.encode(scheduler_Event, update('a')));
+    stream.response.write(Buffer.concat([event, Buffer.from('9'.repeat(100))]));
     await waitFor('a second subscription', () => seen.reregistered.length > 0);
     assert.match(seen.disconnected[0].message, /limit of 512 MiB/);
     assert.equal(seen.statusUpdate.length, 1);

@@ -92,7 +92,7 @@ export class HttpResponse {
     for await (const batch of this.batches()) {
       const records: Buffer[] = [];
       try {
-        for (const chunk of batch) for (const record of decoder.push(chunk)) records.push(record);
+        for (const chunk of batch) decoder.push(chunk, records);
       } finally {
         // Whole records that came before garbage still count.
         if (records.length > 0) yield records;
