@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { parseFlags } from '../../src/commands/mesos-execute/flags.js';
 import { workloadOf } from '../../src/commands/mesos-execute/workload.js';
 import { embeddedOnly, useCli } from '../support/cli.js';
+import { fakeMaster, update } from '../support/fake-master.js';
 import { waitFor } from '../support/wait.js';
 
 const cli = useCli();
@@ -51,6 +52,21 @@ test('--task and --task_group come inline, as a path or as file://', async () =>
   const { code, stdout } = await cli.run('execute', [`--task_group=file://${group}`]);
   assert.match(stdout, /Submitted task group with tasks \[ a, b \][^]*TASK_KILLED for task 'a'/);
   assert.equal(code, 5);
+});
+
+test("a group's exit code is that of the task that failed first, in whatever order the updates come", async (t) => {
+  const ending = (id, state, timestamp, how) => update(id, state, { timestamp, message: `Command ${how}` });
+  const greet = (stream) =>
+    stream.send(
+      { type: 'SUBSCRIBED', subscribed: { framework_id: { value: 'framework' } } },
+      ending('a', 'TASK_KILLED', 1, 'terminated with signal Terminated'),
+      ending('b', 'TASK_FAILED', 2, 'exited with status 6'),
+      ending('c', 'TASK_FAILED', 1, 'exited with status 5'),
+    );
+  const { address } = await fakeMaster(t, { greet });
+  const group = JSON.stringify({ tasks: ['a', 'b', 'c'].map((id) => task(id, 'true')) });
+  const { code, stderr } = await cli.run('execute', [`--master=${address}`, `--task_group=${group}`]);
+  assert.equal(code, 5, stderr);
 });
 
 test('--kill_after, Ctrl-C and --timeout each end the task and the framework', async () => {

@@ -41,10 +41,20 @@ function exitCodeOf({ state, message, source }: TaskStatus): number | undefined 
   return (state === 'TASK_FAILED' && source === 'SOURCE_EXECUTOR') || state === 'TASK_KILLED' ? 1 : undefined;
 }
 
+/**
+ * The ending that brought a group down, whose other tasks are then killed.
+ * The order of arrival does not tell, because Mesos keeps updates in order only within one task.
+ */
+function firstFailure(endings: TaskStatus[]): TaskStatus | undefined {
+  const failures = endings
+    .filter(({ state }) => state !== 'TASK_FINISHED')
+    .toSorted((a, b) => (a.timestamp ?? 0) - (b.timestamp ?? 0));
+  return failures.find(({ state }) => state !== 'TASK_KILLED') ?? failures[0];
+}
+
 export class Execution {
   private launched = false;
   private lacking: string | undefined;
-  /** In the order that they came: in a group, the first failure is the cause of the others. */
   private readonly endings = new Map<string, TaskStatus>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly done = deferred();
@@ -77,7 +87,7 @@ export class Execution {
       await abortable(driver.teardown(), AbortSignal.timeout(TEARDOWN_MS)).catch(ignore);
       await driver.abort();
     }
-    const failure = [...this.endings.values()].find((status) => status.state !== 'TASK_FINISHED');
+    const failure = firstFailure([...this.endings.values()]);
     const code = failure ? exitCodeOf(failure) : 0;
     if (code !== undefined) return code;
     throw new TaskLost(
