@@ -1,6 +1,7 @@
 // A long list comes from the daemon in pages, and may change between them.
 import assert from 'node:assert/strict';
 import { Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { test } from 'node:test';
 import { runCommandLine } from '../../src/commands/core/program.js';
 
@@ -14,14 +15,20 @@ async function listed(ids, change, ...options) {
     return page;
   };
   let text = '';
-  const output = new Writable({ write: (chunk, _, done) => ((text += chunk), setImmediate(done)) });
+  // The buffer is smaller than a page, so that the command has to wait for its reader.
+  const output = new Writable({
+    highWaterMark: 1024,
+    write: (chunk, _, done) => ((text += chunk), setImmediate(done)),
+  });
   const io = {
     stdout: output,
     stderr: output,
     signal: new AbortController().signal,
     ui: { daemon: { list, target: {} } },
   };
-  assert.equal(await runCommandLine(['tasks', '-q', ...options], io), 0, text);
+  const code = await runCommandLine(['tasks', '-q', ...options], io);
+  await finished(output.end());
+  assert.equal(code, 0, text);
   return text.split('\n').slice(0, -1);
 }
 
