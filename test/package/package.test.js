@@ -18,6 +18,8 @@ import { after, before, test } from 'node:test';
 import { promisify } from 'node:util';
 
 const PROJECT = join(import.meta.dirname, '../..');
+const TSC = join(PROJECT, 'node_modules/.bin/tsc');
+const TYPES = join(PROJECT, 'node_modules/@types');
 const INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
 
 const root = mkdtempSync(join(tmpdir(), 'mesos-ts-package-'));
@@ -57,7 +59,7 @@ async function runsTasks(mesosTs) {
 
 // Packing rebuilds dist/, which other tests are running, so it happens in a copy.
 before(async () => {
-  const left = /^\/(node_modules|dist|test|\.git|src\/generated)$/;
+  const left = /^\/(node_modules|dist|test|\.git|src\/generated|examples\/.*\.js)$/;
   cpSync(PROJECT, checkout, { recursive: true, filter: (path) => !left.test(path.slice(PROJECT.length)) });
   const git = (...args) =>
     run(
@@ -113,14 +115,29 @@ test('the library has these exports, prints nothing, and brings no React', async
   );
 });
 
-test('the example scheduler runs tasks under its own executor', async () => {
-  const { stdout, stderr } = await node('examples/hello/scheduler.js');
-  const expected = ['Ada', 'Edsger', 'Grace'].map((name) => `${name}: TASK_FINISHED Hello, ${name}!`);
+async function greets(scheduler, greeting) {
+  const { stdout, stderr } = await node(scheduler);
+  const expected = ['Ada', 'Edsger', 'Grace'].map((name) => `${name}: TASK_FINISHED ${greeting}, ${name}!`);
   assert.deepEqual([stdout.trim().split('\n').sort(), stderr], [expected, '']);
+}
+
+test('the example scheduler runs tasks under its own executor, where it is installed and in a clone', async () => {
+  await Promise.all(
+    [installed, checkout].map((folder) => greets(join(folder, 'examples/hello/scheduler.js'), 'Hello')),
+  );
+});
+
+test('a copy of an example can be changed, compiled as the manual says, and run', async () => {
+  cpSync(join(installed, 'examples/hello'), join(consumer, 'hello'), { recursive: true });
+  const executor = join(consumer, 'hello/executor.ts');
+  writeFileSync(executor, readFileSync(executor, 'utf8').replace('Hello', 'Welcome'));
+  const [, options] = /^npx tsc (.*)$/m.exec(readFileSync(join(installed, 'docs/library.md'), 'utf8'));
+  await run(consumer, 'sh', '-c', `"$0" --typeRoots "$1" ${options}`, TSC, TYPES);
+  await greets('hello/scheduler.js', 'Welcome');
 });
 
 test('the example of broadcast and reduce converges on the three centres', async () => {
-  const { stdout, stderr } = await node('examples/k-means/scheduler.js');
+  const { stdout, stderr } = await node(join(installed, 'examples/k-means/scheduler.js'));
   assert.match(stdout, /^round 1: .*\n(.*\n)+round \d+: 100 400 900\n$/);
   assert.equal(stderr, '');
 });
@@ -132,16 +149,15 @@ test('a consumer and the examples type-check, without the types of our dependenc
     target: 'es2023',
     lib: ['es2023'],
     strict: true,
-    checkJs: true,
     noEmit: true,
     types: ['node'],
-    typeRoots: [join(PROJECT, 'node_modules/@types')],
+    typeRoots: [TYPES],
   };
   writeFileSync(join(consumer, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
-  const { stdout } = await run(consumer, join(PROJECT, 'node_modules/.bin/tsc'), '--listFiles').catch((error) =>
+  const { stdout } = await run(consumer, TSC, '--listFiles').catch((error) =>
     assert.fail(error.stdout.replaceAll(/^\/.*\n/gm, '')),
   );
-  assert.match(stdout, /mesos-ts\/dist\/types\/index\.d\.ts\n[^]*examples\/hello\/scheduler\.js\n/);
+  assert.match(stdout, /mesos-ts\/dist\/types\/index\.d\.ts\n[^]*examples\/hello\/scheduler\.ts\n/);
   assert.doesNotMatch(stdout, /node_modules\/(undici|protobufjs)\//);
 });
 

@@ -2,8 +2,7 @@
 import { channelToScheduler, ExecutorDriver, toTypedArray } from 'mesos-ts';
 
 const driver = new ExecutorDriver();
-/** @type {Int32Array} */
-let numbers = new Int32Array();
+let numbers: Int32Array = new Int32Array();
 
 driver.on('launch', ({ task_id, data = new Uint8Array() }) => {
   numbers = toTypedArray(Int32Array, data);
@@ -17,8 +16,8 @@ const channel = channelToScheduler(driver, {
     for (const number of numbers) {
       const distances = Array.from(centres, (centre) => Math.abs(centre - number));
       const nearest = distances.indexOf(Math.min(...distances));
-      totals[nearest * 2] += number;
-      totals[nearest * 2 + 1] += 1;
+      const [sum = 0, count = 0] = totals.subarray(nearest * 2);
+      totals.set([sum + number, count + 1], nearest * 2);
     }
     await channel.send(totals, { inReplyTo: id });
   },

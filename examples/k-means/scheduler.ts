@@ -4,6 +4,7 @@ import {
   broadcast,
   channelToExecutor,
   cutResources,
+  type MessageChannel,
   parseResources,
   SchedulerDriver,
   startLocalCluster,
@@ -11,14 +12,15 @@ import {
 } from 'mesos-ts';
 
 const WORKERS = 3;
-const numbers = Int32Array.from({ length: 30_000 }, (_, index) => [100, 400, 900][index % 3] + (index % 41) - 20);
+// They lie around 100, 400 and 900.
+const numbers = Int32Array.from({ length: 30_000 }, (_, index) => 100 * ((index % 3) + 1) ** 2 + (index % 41) - 20);
 
 const cluster = await startLocalCluster({ agents: WORKERS });
 const driver = new SchedulerDriver(cluster.connection, { framework: { name: 'k-means' } });
+// An agent's plain node cannot run TypeScript, so it gets the JavaScript that is compiled from executor.ts.
 const command = { shell: false, value: process.execPath, arguments: ['node', `${import.meta.dirname}/executor.js`] };
 const share = { resources: parseResources('cpus:0.1;mem:128') };
-/** @type {Map<string, import('mesos-ts').MessageChannel>} */
-const channels = new Map();
+const channels = new Map<string, MessageChannel>();
 
 driver.on('offers', async (offers) => {
   for (const { id, agent_id, resources = [] } of offers) {
@@ -40,33 +42,34 @@ driver.on('offers', async (offers) => {
   }
 });
 
-async function findCentres() {
+async function findCentres(): Promise<void> {
   let centres = Int32Array.of(0, 150, 1000);
   for (let round = 1; ; round++) {
     // A reply holds a sum and a count for each centre.
     const { value: totals, failures } = await broadcast(channels, centres, {
       initial: new Float64Array(centres.length * 2),
-      reduce: (sums, reply) => toTypedArray(Float64Array, reply).map((value, index) => value + sums[index]),
+      reduce: (sums, reply) => toTypedArray(Float64Array, reply).map((value, index) => value + (sums[index] ?? 0)),
     });
     if (failures.size > 0)
       throw new AggregateError(failures.values(), `No reply from ${[...failures.keys()].join(', ')}`);
-    const better = centres.map((old, at) =>
-      totals[at * 2 + 1] ? Math.round(totals[at * 2] / totals[at * 2 + 1]) : old,
-    );
+    const better = centres.map((old, at) => {
+      const [sum = 0, count = 0] = totals.subarray(at * 2);
+      return count > 0 ? Math.round(sum / count) : old;
+    });
     console.log(`round ${round}: ${better.join(' ')}`);
     if (better.every((centre, at) => centre === centres[at])) return;
     centres = better;
   }
 }
 
-const running = new Set();
+const running = new Set<string>();
 driver.on('statusUpdate', ({ task_id, state, message }) => {
   if (state !== 'TASK_RUNNING') throw new Error(`${task_id.value}: ${state} ${message}`);
   if (running.has(task_id.value) || running.add(task_id.value).size < WORKERS) return;
   // Not awaited: replies are events too, and the next event waits for this handler.
   findCentres().then(
     () => driver.stop(),
-    (error) => driver.abort(error),
+    (error: Error) => driver.abort(error),
   );
 });
 

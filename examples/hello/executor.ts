@@ -1,12 +1,11 @@
 // Greets the name in its task's data, after a second's work that a kill can cut short. An agent starts it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ExecutorDriver } from 'mesos-ts';
+import { ExecutorDriver, type TaskInfo } from 'mesos-ts';
 
 const driver = new ExecutorDriver();
 const killed = new AbortController();
 
-/** @param {import('mesos-ts').TaskInfo} task */
-async function greet(task) {
+async function greet(task: TaskInfo): Promise<string> {
   await sleep(1000, undefined, { signal: killed.signal });
   return `Hello, ${new TextDecoder().decode(task.data)}!`;
 }

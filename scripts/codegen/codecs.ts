@@ -1,23 +1,32 @@
 // Emits a reader and a writer for every message, on protobufjs's Reader and Writer.
 // They go straight to and from plain objects, which saves the second pass that `toObject` costs.
-import protobuf from 'protobufjs';
+import protobuf, { type Enum, type Field, type Root, type Type } from 'protobufjs';
 import { SHARED_LISTS, UNREAD_FIELDS } from './lean.js';
 import { descendants, identifier, isEnum, isMessage, scalarKind, shortName } from './schema.js';
 
 const LENGTH_DELIMITED = 2;
+const WIRE_TYPES: Record<string, number> = protobuf.types.basic;
+/** The scalars that have a reader of ours in place of protobufjs's. */
+const OWN_READERS: Record<string, string> = {
+  bigint: 'readBigint',
+  int64: 'readInt64',
+  uint64: 'readUint64',
+  string: 'readString',
+};
 
-const wireType = (field) => (isEnum(field.resolvedType) ? 0 : (protobuf.types.basic[field.type] ?? LENGTH_DELIMITED));
-const tag = (field) => (field.id << 3) | (field.map ? LENGTH_DELIMITED : wireType(field));
+const wireType = (field: Field): number =>
+  isEnum(field.resolvedType) ? 0 : (WIRE_TYPES[field.type] ?? LENGTH_DELIMITED);
+const tag = (field: Field): number => (field.id << 3) | (field.map ? LENGTH_DELIMITED : wireType(field));
 
-function readValue(field) {
+function readValue(field: Field): string {
   if (isEnum(field.resolvedType)) return `wire.readEnum(r, ${identifier(field.resolvedType)}_names)`;
   if (field.resolvedType) return `read_${identifier(field.resolvedType)}(r, wire.nestedEnd(r, end))`;
   const kind = scalarKind(field);
-  const special = { bigint: 'readBigint', int64: 'readInt64', uint64: 'readUint64', string: 'readString' }[kind];
+  const special = OWN_READERS[kind];
   return special ? `wire.${special}(r)` : `r.${kind}()`;
 }
 
-function writeValue(field, value, fieldTag) {
+function writeValue(field: Field, value: string, fieldTag: number): string {
   const writer = `w.uint32(${fieldTag})`;
   if (isEnum(field.resolvedType)) {
     return `${writer}.int32(wire.enumNumber(${identifier(field.resolvedType)}_names, ${value}));`;
@@ -27,7 +36,7 @@ function writeValue(field, value, fieldTag) {
   return `${writer}.${field.type}(${value});`;
 }
 
-function readField(field) {
+function readField(field: Field): string {
   const target = `m.${field.name}`;
   if (field.map) {
     const parameter = isMessage(field.resolvedType) ? 'end' : '';
@@ -38,16 +47,17 @@ function readField(field) {
   return `{ const v = ${readValue(field)}; if (${target}) ${target}.push(v); else ${target} = [v]; }`;
 }
 
-function readCase(field) {
+function readCase(field: Field): string {
   const skip = UNREAD_FIELDS.has(shortName(field)) && `r.skipType(${wireType(field)});`;
   const share =
     field.repeated &&
-    SHARED_LISTS.has(field.resolvedType && shortName(field.resolvedType)) &&
+    field.resolvedType &&
+    SHARED_LISTS.has(shortName(field.resolvedType)) &&
     `m.${field.name} = wire.readSharedList(r, end, tag, read_${identifier(field.resolvedType)}, m.${field.name});`;
   return skip || share ? `if (r.lean) ${skip || share} else ${readField(field)}` : readField(field);
 }
 
-function writeField(field) {
+function writeField(field: Field): string {
   const source = `m.${field.name}`;
   if (field.map) {
     const value = writeValue(field, 'v', 16 | wireType(field));
@@ -58,7 +68,7 @@ function writeField(field) {
   return `if (${source} !== undefined) { ${writeValue(field, source, tag(field))} }`;
 }
 
-function emitMessage(type) {
+function emitMessage(type: Type): string {
   const [id, name] = [identifier(type), shortName(type)];
   const fields = type.fieldsArray;
   const checks = fields
@@ -85,12 +95,12 @@ ${fields.map((field) => `  ${writeField(field)}`).join('\n')}
 export const ${id} = /* @__PURE__ */ wire.messageType('${name}', read_${id}, write_${id});`;
 }
 
-function emitEnum(node) {
+function emitEnum(node: Enum): string {
   const names = Object.entries(node.values).map(([name, number]) => `${number}: '${name}'`);
   return `export const ${identifier(node)}_names: Record<number, t.${shortName(node)}> = { ${names.join(', ')} };`;
 }
 
-export function emitCodecs(root) {
+export function emitCodecs(root: Root): string {
   const nodes = [...descendants(root)];
   return [
     "import * as wire from '../client/protobuf.js';",

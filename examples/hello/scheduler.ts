@@ -1,10 +1,12 @@
 // Runs three tasks under an executor of its own: node scheduler.js [MASTER]
-// With no master it starts the embedded cluster. A real cluster's agents need this folder at the same path.
+// With no master it starts the embedded cluster. A real cluster's agents need node, this folder and the mesos-ts
+// package at the same paths as here.
 import { cutResources, isFinalState, parseResources, SchedulerDriver, startLocalCluster } from 'mesos-ts';
 
-const master = process.argv[2];
+const master = process.argv[2] ?? '';
 const cluster = master ? undefined : await startLocalCluster();
 const driver = new SchedulerDriver(cluster?.connection ?? { master }, { framework: { name: 'hello' } });
+// An agent's plain node cannot run TypeScript, so it gets the JavaScript that is compiled from executor.ts.
 const command = { shell: false, value: process.execPath, arguments: ['node', `${import.meta.dirname}/executor.js`] };
 const share = { resources: parseResources('cpus:0.1;mem:128') };
 const waiting = ['Ada', 'Grace', 'Edsger'];
