@@ -92,6 +92,7 @@ export class Framework {
     this.cluster.state.agents.onChange = (change, agent) => this.onAgentChanged(change, agent);
     this.cluster.state.agents.ownTasksOn = (id) => this.state.liveByAgent.get(id) ?? [];
     this.seen.relayedSeq = store.storedSeq;
+    store.onTaskEnded = (task) => this.onTaskEnded(task);
     store.onStored = () => this.relayEvents();
     this.stopListening = changes.listen(() => this.followIntents());
   }
@@ -165,10 +166,16 @@ export class Framework {
     }
     // Somebody may be waiting for the answer, even if it is no news.
     if (!changed) return this.changes.wake();
-    if (task.reason !== undefined) this.preemptions.onTaskChanged(task);
-    if (task.ended) this.messenger.onTaskEnded(task);
+    if (task.reason !== undefined && !task.ended) this.preemptions.onTaskChanged(task);
     if (task.reason === 'REASON_AGENT_REREGISTERED' && this.cluster.phase !== 'live')
       this.cluster.state.agents.markBack(task.agentId, Date.now());
+  }
+
+  private onTaskEnded(task: OwnTask): void {
+    this.options.files.release(task.id);
+    this.reconciler.unanswered.delete(task);
+    this.messenger.onTaskEnded(task);
+    if (task.reason !== undefined) this.preemptions.onTaskChanged(task);
   }
 
   private onExecutorLost(agentId: string, executorId: string, status: number | undefined): void {

@@ -185,7 +185,9 @@ export class Preemptions {
 
   private vacate({ id, job, kill, replaced, mainId }: OwnTask): void {
     if (kill || replaced || mainId !== undefined) return;
-    this.store.record(job && !job.oneOff ? { kind: 'replace', id, cause: 'moved' } : { kind: 'kill', ids: [id] });
+    this.store.record(
+      job && !job.oneOff ? { kind: 'replace', id, cause: 'moved' } : { kind: 'kill', ids: [id], cause: 'preempted' },
+    );
   }
 
   private reply(preemption: Preemption, answer: 'accepted' | 'declined'): void {

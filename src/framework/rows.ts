@@ -5,7 +5,7 @@ import type { AgentRow, FrameworkRow, JobRow, JobState, OfferRow, TaskRow, Time 
 import { isLost, rolesOf, usedBy, type AgentRecord, type FrameworkRecord } from './cluster/records.js';
 import { maintenanceStart, roleOf } from './placement/slots.js';
 import { isoTime } from './state/event-log.js';
-import { jobHasEnded } from './state/jobs.js';
+import { jobHasEnded, unreachableOf } from './state/jobs.js';
 import type { Job, OwnTask } from './state/state.js';
 import { exitCodeOf, summaryOf, type TaskRecord } from './state/task-record.js';
 
@@ -51,6 +51,8 @@ export function taskRow(task: TaskRecord, hostname: string | undefined, framewor
     hears_messages: own !== undefined && !task.ended && hearsMessages(own),
     created_at: timeOrNull(task.createdAt),
     updated_at: timeOrNull(task.updatedAt),
+    cause: task.cause ?? null,
+    attempt: own?.attempt ?? null,
   };
 }
 
@@ -88,17 +90,19 @@ function jobState(job: Job, ended: boolean): JobState {
 
 export function jobRow(job: Job, waitingFor: string | undefined): JobRow {
   const ended = jobHasEnded(job);
+  const unreachable = unreachableOf(job);
   return {
     name: job.spec.id,
     state: jobState(job, ended),
     ended,
     instances: job.instances.length,
     queued: job.counts.queued,
-    running: job.counts.active,
+    running: job.counts.active - unreachable,
     finished: job.counts.finished,
     failed: job.cancelled ? 0 : job.counts.failed,
     waiting_for: waitingFor ?? null,
     failure: job.failure ?? null,
     submitted_at: isoTime(job.submittedAt),
+    unreachable,
   };
 }

@@ -5,7 +5,7 @@ import type { EventBody } from '../rpc/events.js';
 import type { Changes } from './changes.js';
 import type { Change, Entry } from './state/entries.js';
 import { reduce } from './state/reducer.js';
-import type { State } from './state/state.js';
+import type { OwnTask, State } from './state/state.js';
 
 /** What the framework needs of the daemon's journal. */
 export interface Journal {
@@ -34,6 +34,8 @@ export class Store {
   storedSeq: number;
   /** Called before a change is announced, once it is on disk. */
   onStored: () => void = () => {};
+  /** Called for every end of a task, whichever change brought it. */
+  onTaskEnded: (task: OwnTask) => void = () => {};
   private awaitingDisk = false;
 
   constructor(
@@ -51,10 +53,11 @@ export class Store {
   record(change: Change): void {
     const entry = change as Entry;
     entry.at = Date.now();
-    reduce(this.state, entry);
+    const ended = reduce(this.state, entry);
     this.journal.append(entry);
     this.changes.version++;
     this.announceWhenStored();
+    for (const task of ended) this.onTaskEnded(task);
   }
 
   note(event: EventBody): void {

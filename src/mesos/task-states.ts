@@ -34,5 +34,16 @@ export const isFinalState = (state: string): boolean => FINAL.has(state);
 /** Whether the master has lost sight of the task. It may still run, and come back. */
 export const isDoubtfulState = (state: string): boolean => IN_DOUBT.has(state);
 
+const ENDS: Record<string, string | undefined> = {
+  TASK_FINISHED: 'finished',
+  TASK_FAILED: 'failed',
+  TASK_ERROR: 'could not be launched',
+  TASK_GONE: 'is gone',
+  TASK_GONE_BY_OPERATOR: 'was written off',
+};
+
+/** Words that follow the name of a task that ended in this state. */
+export const describeEnd = (state: string): string => ENDS[state] ?? `was ${shortState(state)}`;
+
 /** `running` for `TASK_RUNNING`. */
 export const shortState = (state: string): string => state.replace(/^TASK_/, '').toLowerCase();

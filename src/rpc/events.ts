@@ -16,6 +16,8 @@ export type TaskUpdate = Pick<
   | 'healthy'
   | 'framework_id'
   | 'job'
+  | 'cause'
+  | 'attempt'
 > & { task_id: string };
 
 export type EventBody =

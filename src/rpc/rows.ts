@@ -1,4 +1,5 @@
 // What lists show. These are also the `--json` output, so a field may be added but never renamed or removed.
+import type { Cause } from '../mesos/causes.js';
 import type { AttributeSummary, ResourceSummary } from '../mesos/resource-summary.js';
 
 /** ISO 8601. */
@@ -42,6 +43,10 @@ export interface TaskRow {
   hears_messages: boolean;
   created_at: Time | null;
   updated_at: Time | null;
+  /** Why it ended. Null while it runs, and if it ended by itself. */
+  cause: Cause | null;
+  /** Counts the tasks of its instance, from 1. Null for another framework's task. */
+  attempt: number | null;
 }
 
 export type AgentState = 'active' | 'disconnected' | 'deactivated' | 'draining' | 'drained' | 'unreachable' | 'gone';
@@ -94,11 +99,13 @@ export interface JobRow {
   running: number;
   finished: number;
   failed: number;
-  /** Why no offer fits. */
+  /** Why its queued instances have not started. */
   waiting_for: string | null;
   /** Why the first instance that failed for good did. */
   failure: string | null;
   submitted_at: Time;
+  /** Instances whose task the master has lost sight of. They are not among the running. */
+  unreachable: number;
 }
 
 export interface PreemptionRow {

@@ -114,6 +114,7 @@ export function taskRecordOf(
     reason: undefined,
     message: undefined,
     healthy: undefined,
+    cause: undefined,
     container: undefined,
     createdAt: undefined,
     updatedAt: task.statuses ? undefined : seenAt,

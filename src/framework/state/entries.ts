@@ -1,9 +1,24 @@
-// The journal's records. They are a stored format: a change needs a new journal version and a migration.
+// The journal's records. They are a stored format: a change needs a new journal version and a migration, unless it
+// only adds an optional field that an older release can pass over.
 import type { FrameworkInfo, Resource } from '../../generated/types.js';
+import type { Cause } from '../../mesos/causes.js';
+import type { JobSpec } from '../../mesos/job.js';
 import type { FrameworkSettings } from '../../rpc/actions.js';
 import type { EventBody, EventRow } from '../../rpc/events.js';
-import type { ExecutorKind, Instance, JobOrder, OwnTask } from './state.js';
-import type { Report } from './task-record.js';
+
+export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';
+
+export interface NewJob {
+  /** Unique for ever, unlike the spec's id. */
+  key: string;
+  spec: JobSpec;
+  /** Made by `run` or `accept`: not listed as a job, and never run a second time. */
+  oneOff?: boolean;
+  /** The hostname or id of the only agent that will do. */
+  agent?: string;
+  giveUpAt?: number;
+  executorUri?: string;
+}
 
 export interface NewTask {
   id: string;
@@ -20,14 +35,22 @@ export interface NewTask {
   placed?: (string | null)[];
 }
 
-export interface UpdateEntry extends Report {
+export interface UpdateEntry {
   kind: 'update';
   id: string;
+  state: string;
+  reason?: string;
+  message?: string;
+  healthy?: boolean;
+  container?: string;
+  unreachableAt?: number;
   uuid?: string;
   /** The executor's clock, in seconds. */
   reportedAt?: number;
   /** It could not fetch its files because the daemon that served them had gone. */
   unserved?: boolean;
+  /** The master never took its launch, so the task is forgotten and its instance waits again. */
+  withdrawn?: boolean;
 }
 
 export type Change =
@@ -37,23 +60,59 @@ export type Change =
   /** The framework is gone, and its tasks with it. One that was only tidied away keeps the record of its jobs. */
   | { kind: 'removed'; keepJobs?: boolean }
   | { kind: 'paused'; paused: boolean }
-  | ({ kind: 'submit' } & JobOrder)
+  | ({ kind: 'submit' } & NewJob)
   | { kind: 'scale'; job: string; instances: number }
-  | { kind: 'cancel'; job: string; failure?: string }
+  | { kind: 'cancel'; job: string; failure?: string; cause?: Cause }
   /** A launch that is about to be sent, or a task that we had no record of. */
   | ({ kind: 'task' } & NewTask)
   | UpdateEntry
-  | { kind: 'kill'; ids: string[]; graceMs?: number }
+  | { kind: 'kill'; ids: string[]; graceMs?: number; cause?: Cause }
   | { kind: 'replace'; id: string; cause: 'lost' | 'moved' }
   | { kind: 'executor'; key: string; info?: string }
   | { kind: 'answer'; preemption: string; answer: 'accepted' | 'declined' }
   /** An event that changes no state. It is stored so that its number is never used again. */
   | { kind: 'note'; event: EventBody };
 
+export interface KeptInstance {
+  status: 'queued' | 'active' | 'finished' | 'failed';
+  taskId?: string;
+  movingId?: string;
+  attempts?: number;
+  failures: number;
+  notBefore?: number;
+}
+
+export interface KeptJob extends NewJob {
+  cancelled: boolean;
+  failure?: string;
+  instances: KeptInstance[];
+}
+
+export interface KeptTask extends NewTask {
+  frameworkId: string;
+  state: string;
+  ended: boolean;
+  reason?: string;
+  message?: string;
+  healthy?: boolean;
+  cause?: Cause;
+  container?: string;
+  createdAt?: number;
+  updatedAt?: number;
+  /** The time, state, reason and message of each earlier state, in one flat list. */
+  earlier?: (number | string | undefined | null)[];
+  attempt?: number;
+  heard: boolean;
+  launchSeq?: number;
+  uuid?: string;
+  reportedAt?: number;
+  doubtSince?: number;
+  kill?: { cause?: Cause; graceMs?: number };
+  replaced?: 'lost' | 'moved';
+}
+
 /** What compaction writes in place of the changes that led to it. */
 export type Kept =
-  | ({ kind: 'kept-job'; cancelled: boolean; failure?: string; instances: Instance[] } & JobOrder)
-  | ({ kind: 'kept-task'; job?: string } & Omit<OwnTask, 'job'>)
-  | { kind: 'kept-event'; event: EventRow };
+  ({ kind: 'kept-job' } & KeptJob) | ({ kind: 'kept-task' } & KeptTask) | { kind: 'kept-event'; event: EventRow };
 
 export type Entry = (Change | Kept) & { at: number };

@@ -30,7 +30,13 @@ export class EventLog {
   }
 
   /** Nearly every event is one of these, and one literal is several times quicker than a copy. */
-  addUpdate(at: number, task: TaskRecord, hostname: string | undefined, job: string | undefined): void {
+  addUpdate(
+    at: number,
+    task: TaskRecord,
+    hostname: string | undefined,
+    job: string | undefined,
+    attempt?: number,
+  ): void {
     this.ring.push({
       seq: ++this.seq,
       time: isoTime(at),
@@ -49,6 +55,8 @@ export class EventLog {
       healthy: task.healthy ?? null,
       framework_id: task.frameworkId,
       job: job ?? null,
+      cause: task.cause ?? null,
+      attempt: attempt ?? null,
     });
   }
 

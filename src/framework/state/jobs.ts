@@ -1,12 +1,18 @@
 // The reducer's part for jobs: which instances wait, and what the end of a task means for its instance.
-import { isDoubtfulState, shortState } from '../../mesos/task-states.js';
-import type { UpdateEntry } from './entries.js';
-import type { Instance, Job, JobOrder, OwnTask, State } from './state.js';
+import { describeCause, type Cause } from '../../mesos/causes.js';
+import { describeEnd } from '../../mesos/task-states.js';
+import type { NewJob, UpdateEntry } from './entries.js';
+import type { Instance, Job, OwnTask, State } from './state.js';
 import { askKill } from './task-index.js';
+
+/** More would take gigabytes of memory, and make the daemon slow to answer. */
+export const MAX_UNFINISHED_INSTANCES = 2_000_000;
 
 const KEPT_ENDED_JOBS = 200;
 const FIRST_RETRY_MS = 1000;
 const MAX_RETRY_MS = 300_000;
+/** Mesos's default. */
+const HEALTH_CHECK_FAILURES = 3;
 
 const reasons = (names: string): Set<string | undefined> => new Set(names.split(' ').map((name) => `REASON_${name}`));
 
@@ -19,10 +25,15 @@ const TAKEN_BY_CLUSTER = reasons(
   'AGENT_DRAINING CONTAINER_PREEMPTED AGENT_REMOVED AGENT_REMOVED_BY_OPERATOR AGENT_RESTARTED',
 );
 
+function countInstance(state: State, job: Job, status: Instance['status'], change: number): void {
+  job.counts[status] += change;
+  if (status === 'queued' || status === 'active') state.unfinishedInstances += change;
+}
+
 function setStatus(state: State, job: Job, index: number, status: Instance['status'] | undefined): void {
   const instance = job.instances[index] as Instance;
-  job.counts[instance.status]--;
-  if (status) job.counts[(instance.status = status)]++;
+  countInstance(state, job, instance.status, -1);
+  if (status) countInstance(state, job, (instance.status = status), 1);
   if (status === 'queued') {
     job.queue.add(index);
     state.instancesQueued++;
@@ -34,15 +45,21 @@ function setStatus(state: State, job: Job, index: number, status: Instance['stat
 }
 
 function addInstance(state: State, job: Job, instance: Instance): void {
-  job.counts[instance.status]++;
+  countInstance(state, job, instance.status, 1);
   setStatus(state, job, job.instances.push(instance) - 1, instance.status);
 }
 
 /** An unreachable task that has been given up does not keep its job open. */
-export function jobHasEnded(job: Job): boolean {
-  if (job.counts.queued > 0 || job.counts.active > 0) return false;
-  for (const task of job.live) if (!isDoubtfulState(task.state)) return false;
-  return true;
+export const jobHasEnded = (job: Job): boolean => unfinishedOf(job) === 0 && job.live.size === job.doubtful.size;
+
+export const unfinishedOf = ({ counts }: Job): number => counts.queued + counts.active;
+
+/** The active instances whose task the master has lost sight of. */
+export function unreachableOf({ doubtful, instances }: Job): number {
+  let found = 0;
+  for (const { id, index = -1 } of doubtful)
+    if (instances[index]?.taskId === id && instances[index].status === 'active') found++;
+  return found;
 }
 
 function forgetOldJobs(state: State, oneOff: boolean): void {
@@ -56,7 +73,7 @@ function forgetOldJobs(state: State, oneOff: boolean): void {
   }
 }
 
-export function addJob(state: State, order: JobOrder, at: number, instances: Instance[] = []): Job {
+export function addJob(state: State, order: NewJob, at: number, instances: Instance[] = []): Job {
   const { key, spec, oneOff, agent, giveUpAt, executorUri } = order;
   const job: Job = {
     key,
@@ -72,6 +89,7 @@ export function addJob(state: State, order: JobOrder, at: number, instances: Ins
     counts: { queued: 0, active: 0, finished: 0, failed: 0 },
     queue: new Set(),
     live: new Set(),
+    doubtful: new Set(),
   };
   state.jobs.set(key, job);
   if (!oneOff) state.jobsByName.set(spec.id, job);
@@ -79,28 +97,28 @@ export function addJob(state: State, order: JobOrder, at: number, instances: Ins
   return job;
 }
 
-export function submitJob(state: State, order: JobOrder, at: number): void {
+export function submitJob(state: State, order: NewJob, at: number): void {
   forgetOldJobs(state, Boolean(order.oneOff));
   scaleJob(state, addJob(state, order, at), order.spec.instances);
 }
 
 export function scaleJob(state: State, job: Job, size: number): void {
-  while (job.instances.length < size) addInstance(state, job, { status: 'queued', failures: 0 });
+  while (job.instances.length < size) addInstance(state, job, { status: 'queued', attempts: 0, failures: 0 });
   while (job.instances.length > size) {
     setStatus(state, job, job.instances.length - 1, undefined);
     job.instances.pop();
   }
-  for (const task of job.live) if ((task.index ?? 0) >= size) askKill(state, task);
+  for (const task of job.live) if ((task.index ?? 0) >= size) askKill(state, task, 'scaled_down');
 }
 
-export function cancelJob(state: State, job: Job, failure?: string): void {
+export function cancelJob(state: State, job: Job, cause: Cause, failure?: string): void {
   if (jobHasEnded(job) && job.live.size === 0) return;
   job.cancelled = true;
   job.failure ??= failure;
   job.instances.forEach(({ status }, index) => {
     if (status === 'queued' || status === 'active') setStatus(state, job, index, 'failed');
   });
-  for (const task of job.live) askKill(state, task);
+  for (const task of job.live) askKill(state, task, cause);
 }
 
 /** The instance that a task is an attempt at. Sidecars have no say in it. */
@@ -108,6 +126,12 @@ function instanceOf({ job, index, mainId }: OwnTask): [Job, number, Instance] | 
   if (!job || index === undefined || mainId !== undefined) return undefined;
   const instance = job.instances[index];
   return instance && [job, index, instance];
+}
+
+/** A sidecar has the number of its main task, which is recorded first. */
+export function numberAttempt(task: OwnTask): void {
+  const instance = task.job?.instances[task.index ?? -1];
+  if (instance) task.attempt = task.mainId === undefined ? ++instance.attempts : instance.attempts;
 }
 
 export function startInstance(state: State, task: OwnTask): void {
@@ -123,14 +147,14 @@ export function replaceTask(state: State, task: OwnTask, cause: 'lost' | 'moved'
   if (!job || index === undefined || instance?.taskId !== task.id || instance.status !== 'active') return;
   task.replaced = cause;
   // A replacement that has to move in turn has not run yet, so the older task stays the one to wait for.
-  if (cause === 'moved' && instance.movingId !== undefined) askKill(state, task);
+  if (cause === 'moved' && instance.movingId !== undefined) askKill(state, task, 'preempted');
   else if (cause === 'moved') instance.movingId = task.id;
   instance.taskId = undefined;
   setStatus(state, job, index, 'queued');
 }
 
 function finishMove(state: State, instance: Instance): void {
-  if (instance.movingId !== undefined) askKill(state, state.tasks.get(instance.movingId));
+  if (instance.movingId !== undefined) askKill(state, state.tasks.get(instance.movingId), 'preempted');
   instance.movingId = undefined;
 }
 
@@ -139,7 +163,7 @@ export function onTaskAlive(state: State, task: OwnTask): void {
   const [job, index, instance] = instanceOf(task) ?? [];
   if (!job || !instance || index === undefined) return;
   if (task.replaced === 'lost' && !task.kill) {
-    if (instance.status !== 'queued') return askKill(state, task);
+    if (instance.status !== 'queued') return askKill(state, task, 'replaced');
     // It is back before its replacement was launched.
     task.replaced = undefined;
     startInstance(state, task);
@@ -169,9 +193,25 @@ function verdict(
   return instance.failures < (job.spec.retries ?? 0) ? 'retry' : 'failed';
 }
 
+function failureOf({ name, state, cause, message }: OwnTask, { spec }: Job): string {
+  const times = spec.healthCheck?.maxConsecutiveFailures ?? HEALTH_CHECK_FAILURES;
+  const howOften = cause === 'health_check' ? ` ${['once', 'twice'][times - 1] ?? `${times} times`}` : '';
+  return `${name} ${cause ? describeCause(cause) : describeEnd(state)}${howOften}${message ? `: ${message}` : ''}`;
+}
+
+/** It was no attempt, since nothing was launched. */
+export function onTaskWithdrawn(state: State, task: OwnTask): void {
+  const [job, index, instance] = instanceOf(task) ?? [];
+  if (!job || index === undefined || instance?.taskId !== task.id || instance.status !== 'active') return;
+  instance.attempts--;
+  instance.taskId = undefined;
+  setStatus(state, job, index, 'queued');
+}
+
 export function onTaskEnded(state: State, task: OwnTask, update: UpdateEntry, at: number): void {
   if (task.executor === 'group' && task.mainId === undefined) {
-    for (const other of state.liveByAgent.get(task.agentId) ?? []) if (other.mainId === task.id) askKill(state, other);
+    for (const other of state.liveByAgent.get(task.agentId) ?? [])
+      if (other.mainId === task.id) askKill(state, other, task.kill?.cause ?? 'killed');
   }
   const [job, index, instance] = instanceOf(task) ?? [];
   if (!job || !instance || index === undefined || instance.status === 'finished' || instance.status === 'failed')
@@ -182,7 +222,7 @@ export function onTaskEnded(state: State, task: OwnTask, update: UpdateEntry, at
     if (instance.movingId === task.id) instance.movingId = undefined;
     if (outcome !== 'finished' || !task.replaced || task.kill) return;
     // The task that was given up did the work after all, so its replacement is the surplus one.
-    if (instance.taskId !== undefined) askKill(state, state.tasks.get(instance.taskId));
+    if (instance.taskId !== undefined) askKill(state, state.tasks.get(instance.taskId), 'replaced');
   }
 
   if (outcome === 'again' || outcome === 'retry') {
@@ -191,8 +231,7 @@ export function onTaskEnded(state: State, task: OwnTask, update: UpdateEntry, at
     instance.taskId = undefined;
     return setStatus(state, job, index, 'queued');
   }
-  if (outcome === 'failed')
-    job.failure ??= `${task.name} ${shortState(task.state)}${task.message ? `: ${task.message}` : ''}`;
+  if (outcome === 'failed') job.failure ??= failureOf(task, job);
   finishMove(state, instance);
   setStatus(state, job, index, outcome);
 }

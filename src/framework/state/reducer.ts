@@ -1,17 +1,20 @@
 // The one place where state changes: deterministic, free of I/O, in place.
 // The live state and the state read back from the journal both come through here.
 import type { Entry } from './entries.js';
-import { addJob, cancelJob, replaceTask, scaleJob, startInstance, submitJob } from './jobs.js';
+import { cancelJob, numberAttempt, replaceTask, scaleJob, startInstance, submitJob } from './jobs.js';
+import { restoreEvent, restoreJob, restoreTask } from './snapshot.js';
 import { liveTasks, type OwnTask, type State } from './state.js';
 import { addTask, askKill, makeTask } from './task-index.js';
 import { applyUpdate } from './updates.js';
 
 const KEPT_ANSWERS = 1000;
+const NONE: readonly OwnTask[] = [];
 
-function removeFramework(state: State, at: number, keepJobs = false): void {
-  for (const job of state.jobs.values()) cancelJob(state, job, 'the framework was removed');
+function removeFramework(state: State, at: number, keepJobs = false): OwnTask[] {
+  for (const job of state.jobs.values()) cancelJob(state, job, 'killed', 'the framework was removed');
   // Mesos sends no last updates for a framework that it removes.
-  for (const { id } of liveTasks(state)) {
+  const ended = liveTasks(state);
+  for (const { id } of ended) {
     applyUpdate(
       state,
       {
@@ -29,33 +32,30 @@ function removeFramework(state: State, at: number, keepJobs = false): void {
   Object.assign(state, { frameworkId: undefined, adopted: undefined, evicted: false, paused: false });
   state.sharedExecutors.clear();
   state.answers.clear();
-  if (keepJobs) return;
+  if (keepJobs) return ended;
   state.jobsByName.clear();
   state.jobs.clear();
+  return ended;
 }
 
-function restoreTask(state: State, { kind: _kind, at, ...kept }: Extract<Entry, { kind: 'kept-task' }>): void {
-  const task = makeTask(state, kept, at);
-  const { job, resources, agentId, hostname } = task;
-  const frameworkId = kept.frameworkId === state.frameworkId ? task.frameworkId : kept.frameworkId;
-  addTask(
-    state,
-    Object.assign<OwnTask, object, Partial<OwnTask>>(task, kept, { job, resources, agentId, hostname, frameworkId }),
-  );
+/** Gives the tasks that the entry has ended. */
+export function reduce(state: State, entry: Entry): readonly OwnTask[] {
+  if (entry.kind === 'removed') return removeFramework(state, entry.at, entry.keepJobs);
+  const ended = entry.kind === 'update' ? applyUpdate(state, entry, entry.at) : void applyOther(state, entry);
+  return ended ? [ended] : NONE;
 }
 
-export function reduce(state: State, entry: Entry): void {
+function applyOther(state: State, entry: Exclude<Entry, { kind: 'update' | 'removed' }>): void {
   const { at } = entry;
   switch (entry.kind) {
-    case 'update':
-      return applyUpdate(state, entry, at);
     case 'task': {
       const task = makeTask(state, entry, at);
+      numberAttempt(task);
       addTask(state, task);
       return startInstance(state, task);
     }
     case 'kill':
-      for (const id of entry.ids) askKill(state, state.tasks.get(id), entry.graceMs);
+      for (const id of entry.ids) askKill(state, state.tasks.get(id), entry.cause ?? 'killed', entry.graceMs);
       return;
     case 'replace': {
       const task = state.tasks.get(entry.id);
@@ -69,7 +69,7 @@ export function reduce(state: State, entry: Entry): void {
     }
     case 'cancel': {
       const job = state.jobs.get(entry.job);
-      return job && cancelJob(state, job, entry.failure);
+      return job && cancelJob(state, job, entry.cause ?? 'cancelled', entry.failure);
     }
     case 'note':
       return state.events.add(at, entry.event);
@@ -86,8 +86,6 @@ export function reduce(state: State, entry: Entry): void {
     case 'paused':
       state.paused = entry.paused;
       return;
-    case 'removed':
-      return removeFramework(state, at, entry.keepJobs);
     case 'executor':
       if (entry.info === undefined) state.sharedExecutors.delete(entry.key);
       else state.sharedExecutors.set(entry.key, entry.info);
@@ -97,12 +95,11 @@ export function reduce(state: State, entry: Entry): void {
       for (const oldest of [...state.answers.keys()].slice(0, -KEPT_ANSWERS)) state.answers.delete(oldest);
       return;
     case 'kept-job':
-      Object.assign(addJob(state, entry, at, entry.instances), { cancelled: entry.cancelled, failure: entry.failure });
-      return;
+      return restoreJob(state, entry, at);
     case 'kept-task':
-      return restoreTask(state, entry);
+      return restoreTask(state, entry, at);
     case 'kept-event':
-      return state.events.restore(entry.event);
+      return restoreEvent(state, entry.event);
     default:
       throw new Error('it is of no known kind');
   }

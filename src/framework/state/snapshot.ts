@@ -1,5 +1,97 @@
-import type { Entry } from './entries.js';
-import type { State } from './state.js';
+// The state as the journal keeps it, and back. Each field is named, so that a rename in memory changes nothing on disk.
+import { causeOfEnd } from '../../mesos/causes.js';
+import type { EventRow } from '../../rpc/events.js';
+import type { Entry, KeptInstance, KeptJob, KeptTask } from './entries.js';
+import { addJob, numberAttempt } from './jobs.js';
+import type { Instance, Job, OwnTask, State } from './state.js';
+import { addTask, makeTask } from './task-index.js';
+
+const copyInstance = ({ status, taskId, movingId, attempts = 0, failures, notBefore }: KeptInstance): Instance => ({
+  status,
+  taskId,
+  movingId,
+  attempts,
+  failures,
+  notBefore,
+});
+
+function keepJob({ key, spec, oneOff, agent, giveUpAt, executorUri, cancelled, failure, instances }: Job): KeptJob {
+  const kept = instances.map(copyInstance);
+  return { key, spec, oneOff, agent, giveUpAt, executorUri, cancelled, failure, instances: kept };
+}
+
+export function restoreJob(state: State, kept: KeptJob, at: number): void {
+  const job = addJob(state, kept, at, kept.instances.map(copyInstance));
+  job.cancelled = kept.cancelled;
+  job.failure = kept.failure;
+}
+
+const keepTask = (task: OwnTask): KeptTask => ({
+  id: task.id,
+  name: task.name,
+  frameworkId: task.frameworkId,
+  agentId: task.agentId,
+  executorId: task.executorId,
+  resources: task.resources,
+  state: task.state,
+  ended: task.ended,
+  reason: task.reason,
+  message: task.message,
+  healthy: task.healthy,
+  cause: task.cause,
+  container: task.container,
+  createdAt: task.createdAt,
+  updatedAt: task.updatedAt,
+  earlier: task.earlier,
+  hostname: task.hostname,
+  executor: task.executor,
+  job: task.job?.key,
+  index: task.index,
+  attempt: task.attempt,
+  mainId: task.mainId,
+  placed: task.placed,
+  heard: task.heard,
+  launchSeq: task.launchSeq,
+  uuid: task.uuid,
+  reportedAt: task.reportedAt,
+  doubtSince: task.doubtSince,
+  kill: task.kill && { cause: task.kill.cause, graceMs: task.kill.graceMs },
+  replaced: task.replaced,
+});
+
+export function restoreTask(state: State, kept: KeptTask, at: number): void {
+  const task = makeTask(state, kept, at);
+  // Otherwise it shares the state's string.
+  if (kept.frameworkId !== task.frameworkId) task.frameworkId = kept.frameworkId;
+  task.state = kept.state;
+  task.ended = kept.ended;
+  task.reason = kept.reason;
+  task.message = kept.message;
+  task.healthy = kept.ended || kept.doubtSince === undefined ? kept.healthy : undefined;
+  task.container = kept.container;
+  task.createdAt = kept.createdAt;
+  task.updatedAt = kept.updatedAt;
+  task.earlier = kept.earlier;
+  task.heard = kept.heard;
+  task.launchSeq = kept.launchSeq;
+  task.uuid = kept.uuid;
+  task.reportedAt = kept.reportedAt;
+  task.doubtSince = kept.doubtSince;
+  task.replaced = kept.replaced;
+  // The first release stored neither causes nor attempts, so for its tasks they are worked out.
+  const intent = kept.kill?.cause ?? (task.job?.cancelled ? 'cancelled' : 'killed');
+  task.kill = kept.kill && { cause: intent, graceMs: kept.kill.graceMs };
+  task.cause = kept.attempt === undefined && kept.ended ? causeOfEnd(kept, task.kill?.cause) : kept.cause;
+  if (kept.attempt === undefined) numberAttempt(task);
+  else task.attempt = kept.attempt;
+  addTask(state, task);
+}
+
+export function restoreEvent(state: State, event: EventRow): void {
+  state.events.restore(
+    event.type === 'task_update' ? { ...event, cause: event.cause ?? null, attempt: event.attempt ?? null } : event,
+  );
+}
 
 /** The fewest entries that take an empty state to this one. */
 export function* snapshot(state: State, at: number): Generator<Entry> {
@@ -8,10 +100,9 @@ export function* snapshot(state: State, at: number): Generator<Entry> {
   yield { kind: 'evicted', at, evicted: state.evicted };
   yield { kind: 'paused', at, paused: state.paused };
   for (const [key, info] of state.sharedExecutors) yield { kind: 'executor', at, key, info };
-  for (const [preemption, given] of state.answers) yield { kind: 'answer', preemption, ...given };
-  for (const { submittedAt, counts: _counts, queue: _queue, live: _live, ...job } of state.jobs.values()) {
-    yield { kind: 'kept-job', at: submittedAt, ...job };
-  }
-  for (const task of state.tasks.values()) yield { kind: 'kept-task', at, ...task, job: task.job?.key };
+  for (const [preemption, given] of state.answers)
+    yield { kind: 'answer', at: given.at, preemption, answer: given.answer };
+  for (const job of state.jobs.values()) yield { kind: 'kept-job', at: job.submittedAt, ...keepJob(job) };
+  for (const task of state.tasks.values()) yield { kind: 'kept-task', at, ...keepTask(task) };
   for (const event of state.events.between(0)) yield { kind: 'kept-event', at, event };
 }

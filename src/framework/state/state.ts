@@ -1,18 +1,21 @@
 // Everything about our framework that outlasts the daemon. Only the reducer changes it.
 import type { FrameworkInfo } from '../../generated/types.js';
-import type { JobSpec } from '../../mesos/job.js';
+import type { Cause } from '../../mesos/causes.js';
 import type { FrameworkSettings } from '../../rpc/actions.js';
+import type { ExecutorKind, NewJob } from './entries.js';
 import { EventLog } from './event-log.js';
 import { Ring } from './ring.js';
 import { KEPT_ENDED_TASKS, type TaskRecord } from './task-record.js';
 
-export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';
+export type { ExecutorKind };
 
 export interface OwnTask extends TaskRecord {
   hostname: string | undefined;
   executor: ExecutorKind;
   job: Job | undefined;
   index: number | undefined;
+  /** Counts its instance's tasks, from 1. */
+  attempt: number;
   /** Set on a sidecar: the task whose group it is in. */
   mainId: string | undefined;
   /** The agent's values for the job's constraints, in their order. */
@@ -25,7 +28,7 @@ export interface OwnTask extends TaskRecord {
   uuid: string | undefined;
   reportedAt: number | undefined;
   doubtSince: number | undefined;
-  kill: { graceMs?: number } | undefined;
+  kill: { cause: Cause; graceMs?: number } | undefined;
   /** Its instance has been queued again, because it was lost or is being moved. */
   replaced: 'lost' | 'moved' | undefined;
 }
@@ -35,23 +38,14 @@ export interface Instance {
   taskId?: string;
   /** The task that is being moved, which runs until this instance's new one does. */
   movingId?: string;
+  /** How many tasks it has had. */
+  attempts: number;
+  /** How many of its retries it has used. */
   failures: number;
   notBefore?: number;
 }
 
-export interface JobOrder {
-  /** Unique for ever, unlike the spec's id. */
-  key: string;
-  spec: JobSpec;
-  /** Made by `run` or `accept`: not listed as a job, and never run a second time. */
-  oneOff?: boolean;
-  /** The hostname or id of the only agent that will do. */
-  agent?: string;
-  giveUpAt?: number;
-  executorUri?: string;
-}
-
-export interface Job extends JobOrder {
+export interface Job extends NewJob {
   submittedAt: number;
   cancelled: boolean;
   failure: string | undefined;
@@ -61,6 +55,8 @@ export interface Job extends JobOrder {
   queue: Set<number>;
   /** Its tasks that have not ended. */
   live: Set<OwnTask>;
+  /** Those of them that the master has lost sight of. */
+  doubtful: Set<OwnTask>;
 }
 
 export interface State {
@@ -82,6 +78,8 @@ export interface State {
   // Indexes, so that no event costs a walk over all tasks.
   jobsByName: Map<string, Job>;
   waitingJobs: Set<Job>;
+  /** Of all jobs: those that are queued or active. */
+  unfinishedInstances: number;
   endedTasks: Ring<OwnTask>;
   liveByAgent: Map<string, OwnTask[]>;
   countsByState: Map<string, number>;
@@ -107,6 +105,7 @@ export const emptyState = (): State => ({
   events: new EventLog(),
   jobsByName: new Map(),
   waitingJobs: new Set(),
+  unfinishedInstances: 0,
   endedTasks: new Ring(KEPT_ENDED_TASKS),
   liveByAgent: new Map(),
   countsByState: new Map(),

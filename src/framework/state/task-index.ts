@@ -1,4 +1,5 @@
 // Adds tasks to the state, and keeps the indexes over them true.
+import type { Cause } from '../../mesos/causes.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { NewTask } from './entries.js';
 import type { OwnTask, State } from './state.js';
@@ -25,6 +26,7 @@ export function makeTask(state: State, task: NewTask, at: number): OwnTask {
     reason: undefined,
     message: undefined,
     healthy: undefined,
+    cause: undefined,
     container: undefined,
     createdAt: at,
     updatedAt: at,
@@ -33,6 +35,7 @@ export function makeTask(state: State, task: NewTask, at: number): OwnTask {
     executor: task.executor,
     job: task.job === undefined ? undefined : state.jobs.get(task.job),
     index: task.index,
+    attempt: 1,
     mainId: task.mainId,
     placed: task.placed,
     heard: false,
@@ -45,11 +48,21 @@ export function makeTask(state: State, task: NewTask, at: number): OwnTask {
   };
 }
 
-function keepEnded(state: State, task: OwnTask): void {
+export function forgetTask(state: State, task: OwnTask): void {
+  if (state.tasks.get(task.id) !== task) return;
+  state.tasks.delete(task.id);
+  countState(state, task.state, -1);
+}
+
+export function keepEnded(state: State, task: OwnTask): void {
   const dropped = state.endedTasks.push(task);
-  if (!dropped || state.tasks.get(dropped.id) !== dropped) return;
-  state.tasks.delete(dropped.id);
-  countState(state, dropped.state, -1);
+  if (dropped) forgetTask(state, dropped);
+}
+
+export function markDoubtful(state: State, task: OwnTask, doubtful: boolean): void {
+  const change = doubtful ? 'add' : 'delete';
+  state.doubtful[change](task);
+  task.job?.doubtful[change](task);
 }
 
 export function addTask(state: State, task: OwnTask): void {
@@ -60,7 +73,7 @@ export function addTask(state: State, task: OwnTask): void {
   state.liveByAgent.set(task.agentId, state.liveByAgent.get(task.agentId)?.concat([task]) ?? [task]);
   task.job?.live.add(task);
   if (!task.heard) state.unheard.add(task);
-  if (isDoubtfulState(task.state)) state.doubtful.add(task);
+  if (isDoubtfulState(task.state)) markDoubtful(state, task, true);
   if (task.kill) state.killing.add(task);
 }
 
@@ -72,14 +85,14 @@ export function retireTask(state: State, task: OwnTask): void {
   else state.liveByAgent.delete(task.agentId);
   task.job?.live.delete(task);
   state.unheard.delete(task);
-  state.doubtful.delete(task);
+  markDoubtful(state, task, false);
   state.killing.delete(task);
-  keepEnded(state, task);
 }
 
-export function askKill(state: State, task: OwnTask | undefined, graceMs?: number): void {
+/** A task that is killed again keeps its first cause. */
+export function askKill(state: State, task: OwnTask | undefined, cause: Cause, graceMs?: number): void {
   if (!task || task.ended) return;
-  task.kill = { graceMs: graceMs ?? task.kill?.graceMs };
+  task.kill = { cause: task.kill?.cause ?? cause, graceMs: graceMs ?? task.kill?.graceMs };
   state.killing.add(task);
   state.killsAsked++;
 }

@@ -1,8 +1,9 @@
 // What is kept of a task, ours or another framework's. There may be hundreds of thousands, so it is small.
 import type { ContainerID, Resource, TaskStatus } from '../../generated/types.js';
+import { causeOfEnd, type Cause } from '../../mesos/causes.js';
 import { exitCodeInMessage } from '../../mesos/exit-codes.js';
 import { summarizeResources, type ResourceSummary } from '../../mesos/resource-summary.js';
-import { isFinalState } from '../../mesos/task-states.js';
+import { isDoubtfulState, isFinalState } from '../../mesos/task-states.js';
 
 /** A status update, cut down to what is used. */
 export interface Report {
@@ -29,6 +30,10 @@ export interface TaskRecord {
   reason: string | undefined;
   message: string | undefined;
   healthy: boolean | undefined;
+  /** Why it ended. */
+  cause: Cause | undefined;
+  /** Set once we have asked for its end. */
+  kill?: { cause: Cause };
   container: string | undefined;
   createdAt: number | undefined;
   updatedAt: number | undefined;
@@ -83,9 +88,17 @@ export function applyReport(task: TaskRecord, report: Report, at: number): void 
   task.ended = endsTask(report);
   task.reason = report.reason;
   task.message = report.message;
-  task.healthy = report.healthy ?? task.healthy;
+  task.healthy = isDoubtfulState(task.state) && !task.ended ? undefined : (report.healthy ?? task.healthy);
+  task.cause = task.ended ? causeOfEnd(report, task.kill?.cause) : undefined;
   task.container = report.container ?? task.container;
   task.updatedAt = at;
+}
+
+/** For the executor's own word on an end that was known only by its state. */
+export function explainEnd(task: TaskRecord, report: Report): void {
+  task.reason = report.reason;
+  task.message = report.message;
+  task.cause = causeOfEnd(report, task.kill?.cause);
 }
 
 export const exitCodeOf = (task: TaskRecord): number | null =>

@@ -1,10 +1,10 @@
 // The reducer's part for status updates, which may come twice, late, or as a master's guess.
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { UpdateEntry } from './entries.js';
-import { neverRan, onTaskAlive, onTaskEnded } from './jobs.js';
+import { neverRan, onTaskAlive, onTaskEnded, onTaskWithdrawn } from './jobs.js';
 import type { OwnTask, State } from './state.js';
-import { countState, retireTask } from './task-index.js';
-import { applyReport, endsTask } from './task-record.js';
+import { countState, forgetTask, keepEnded, markDoubtful, retireTask } from './task-index.js';
+import { applyReport, endsTask, explainEnd } from './task-record.js';
 
 const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
 
@@ -28,40 +28,47 @@ export function isNews(task: OwnTask, update: UpdateEntry): boolean {
   return (PROGRESS[update.state] ?? Infinity) > (PROGRESS[task.state] ?? -1);
 }
 
-export function applyUpdate(state: State, update: UpdateEntry, at: number): void {
+/** Gives the task if this update ends it. */
+export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnTask | undefined {
   const task = state.tasks.get(update.id);
-  if (!task || !isNews(task, update)) return;
-  if (task.ended) {
-    task.reason = update.reason;
-    task.message = update.message;
-    return;
-  }
+  if (!task || !isNews(task, update)) return undefined;
+  if (task.ended) return void explainEnd(task, update);
 
   const wasDoubtful = task.doubtSince !== undefined;
   countState(state, task.state, -1);
   countState(state, update.state, 1);
   applyReport(task, update, at);
+  if (update.withdrawn) {
+    retireTask(state, task);
+    forgetTask(state, task);
+    onTaskWithdrawn(state, task);
+    return task;
+  }
   if (update.uuid !== undefined) {
     task.uuid = update.uuid;
     task.reportedAt = update.reportedAt;
   }
-  state.events.addUpdate(at, task, task.hostname, task.job?.oneOff ? undefined : task.job?.spec.id);
+  state.events.addUpdate(at, task, task.hostname, task.job?.oneOff ? undefined : task.job?.spec.id, task.attempt);
   if (STARTED.has(task.state)) task.launchSeq ??= state.events.seq;
 
   if (task.ended) {
     task.heard ||= !neverRan(task, update);
     retireTask(state, task);
+    keepEnded(state, task);
     onTaskEnded(state, task, update, at);
-  } else if (isDoubtfulState(task.state)) {
+    return task;
+  }
+  if (isDoubtfulState(task.state)) {
     task.doubtSince ??= at;
-    state.doubtful.add(task);
+    markDoubtful(state, task, true);
   } else {
     if (!task.heard && task.state !== 'TASK_STAGING') task.heard = state.unheard.delete(task);
     if (wasDoubtful) {
       task.doubtSince = undefined;
-      state.doubtful.delete(task);
+      markDoubtful(state, task, false);
       if (task.kill) state.killsAsked++;
     }
     onTaskAlive(state, task);
   }
+  return undefined;
 }
