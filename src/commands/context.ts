@@ -16,6 +16,13 @@ interface ContextRow {
   master: string;
   framework: string | null;
   read_only: boolean;
+  ask: boolean;
+}
+
+interface AddOptions {
+  use?: true;
+  replace?: true;
+  ask?: true;
 }
 
 const COLUMNS: Column<ContextRow>[] = [
@@ -24,19 +31,20 @@ const COLUMNS: Column<ContextRow>[] = [
   { key: 'framework', text: (row) => row.framework ?? '' },
   { key: 'access', text: (row) => (row.read_only ? 'read-only' : 'read-write') },
   { key: 'current', text: (row) => (row.current ? 'current' : '') },
+  { key: 'ask', text: (row) => (row.ask ? 'asks' : '') },
 ];
 
 const shownMaster = (master: string): string => (master === 'local' ? master : canonicalMaster(master));
 
 function rowsOf({ contexts, current }: Config): ContextRow[] {
-  return [...contexts].map(([name, { master, framework = null, readOnly = false }]) => {
+  return [...contexts].map(([name, { master, framework = null, readOnly = false, ask = false }]) => {
     let shown = '(malformed)';
     try {
       shown = shownMaster(master);
     } catch {
       // The list is how one finds the context to correct.
     }
-    return { name, current: name === current, master: shown, framework, read_only: readOnly };
+    return { name, current: name === current, master: shown, framework, read_only: readOnly, ask };
   });
 }
 
@@ -47,15 +55,11 @@ function edit(context: CommandContext, name: string | undefined, change: (config
   context.report({ message }, name === undefined ? [] : [name]);
 }
 
-async function add(
-  context: CommandContext,
-  name: string,
-  { use, replace }: { use?: true; replace?: true },
-): Promise<void> {
+async function add(context: CommandContext, name: string, { use, replace, ask }: AddOptions): Promise<void> {
   if (!/^[\p{L}\p{N}][\p{L}\p{N}_.@-]*$/u.test(name)) {
     throw invalid(`${quote(name)} cannot name a context. Use letters, digits, dots and dashes.`);
   }
-  const { master, ...settings } = absoluteSettings(context.options);
+  const { master, ...settings } = absoluteSettings({ ...context.options, ask });
   if (master === undefined)
     throw invalid(`A context needs a master: 'mesos-ts context add ${name} --master HOST:5050'.`);
   const shown = shownMaster(master);
@@ -85,6 +89,7 @@ export function register(program: Command, context: CommandContext): void {
       'after',
       examples(
         'context add prod -m zk://zk1,zk2/mesos --credential ops.json --read-only',
+        'context add live -m mesos1:5050 --ask',
         'context use prod',
         'context',
       ),
@@ -98,8 +103,9 @@ export function register(program: Command, context: CommandContext): void {
   subcommand('list', 'List the contexts.', 'list --json', true).action(list);
   subcommand('add <name>', 'Save --master and the other connection options under a name.', 'add dev -m dev1:5050 --use')
     .option('--use', 'make it the current context')
+    .option('--ask', 'ask before cancel, scale, submit --replace, shutdown and the like kill tasks')
     .option('--replace', 'replace a context of that name')
-    .action((name: string, options: { use?: true; replace?: true }) => add(context, name, options));
+    .action((name: string, options: AddOptions) => add(context, name, options));
   subcommand('use <name>', 'Make a context the default.', 'use prod').action((name: string) => {
     edit(context, name, (config) => {
       const { master } = contextNamed(config, name);

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { JobRow } from '../rpc/rows.js';
 import type { CommandContext } from './core/context.js';
 import { examples, parseWholeNumber } from './core/options.js';
+import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
 export function register(program: Command, context: CommandContext): void {
   const report = (output: { job: JobRow; message: string }): void =>
@@ -11,15 +12,20 @@ export function register(program: Command, context: CommandContext): void {
     .command('scale')
     .argument('<job>', "the job's name")
     .argument('<instances>', 'how many it should have')
-    .addHelpText('after', examples('scale workers 20'))
-    .action(async (job: string, instances: string) =>
-      report(await context.act('scale', { job, instances: parseWholeNumber(instances) })),
-    );
+    .option(...LIST_VICTIMS)
+    .addHelpText('after', examples('scale workers 20', 'scale workers 5 --dry-run'))
+    .action(async (job: string, instances: string, { dryRun }: { dryRun?: boolean }) => {
+      const input = { job, instances: parseWholeNumber(instances) };
+      return dryRun ? listVictims(context, 'scale', input) : report(await context.act('scale', input));
+    });
 
   program
     .command('cancel')
     .description('Unqueue a job and kill its tasks. It returns once they have ended.')
     .argument('<job>', "the job's name")
-    .addHelpText('after', examples('cancel workers'))
-    .action(async (job: string) => report(await context.act('cancel', { job })));
+    .option(...LIST_VICTIMS)
+    .addHelpText('after', examples('cancel workers', 'cancel workers --dry-run'))
+    .action(async (job: string, { dryRun }: { dryRun?: boolean }) =>
+      dryRun ? listVictims(context, 'cancel', { job }) : report(await context.act('cancel', { job })),
+    );
 }

@@ -58,7 +58,9 @@ async function message(
   words: (string | undefined)[],
   { file, as, reply, chunkSize, agent, executor }: SendOptions & { agent?: string; executor?: string },
 ): Promise<void> {
-  if ((agent === undefined) !== (executor === undefined)) throw invalid('--agent and --executor go together.');
+  // An executor's exact name has its agent in it.
+  if (agent === undefined ? executor?.includes('/') === false : executor === undefined)
+    throw invalid('--agent and --executor go together.');
   const [task, text, extra] = executor === undefined ? words : [undefined, ...words];
   if (extra !== undefined) throw invalid('Name a task, or give --agent and --executor, but not both.');
   if (task === undefined && executor === undefined) throw invalid('Name the task to send to.');

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { CommandContext } from './core/context.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { examples } from './core/options.js';
+import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
 const ANSWERS = {
   accept: "Give the resources back. A job's tasks are replaced elsewhere first, then killed gracefully.",
@@ -21,12 +22,14 @@ export function register(program: Command, context: CommandContext): void {
     .action((options: ListOptions) => printList(context, listing, options));
 
   for (const answer of ['accept', 'decline'] as const) {
-    preemptions
-      .command(answer)
+    const command = preemptions.command(answer);
+    if (answer === 'accept') command.option(...LIST_VICTIMS);
+    command
       .description(ANSWERS[answer])
       .argument('<preemption>', 'its id, the end of it, or its hostname')
       .addHelpText('after', examples(`preemptions ${answer} a1`))
-      .action(async (preemption: string) => {
+      .action(async (preemption: string, { dryRun }: { dryRun?: boolean }) => {
+        if (dryRun) return listVictims(context, 'answerPreemption', { preemption, answer });
         const output = await context.act('answerPreemption', { preemption, answer });
         if (context.options.json) context.printJson(output.preemption);
         else context.report(output, [output.preemption.id]);

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
 import type { CommandContext } from './core/context.js';
 import { examples } from './core/options.js';
+import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
 export function register(program: Command, context: CommandContext): void {
   program
@@ -22,11 +23,14 @@ export function register(program: Command, context: CommandContext): void {
 
   program
     .command('shutdown')
-    .argument('<executor>', "an executor's id, or the end of it")
+    .argument('<executor>', "an executor's id, the end of it, or one of its tasks")
     .option('--agent <agent>', 'its agent, where several have an executor of that id')
+    .option(...LIST_VICTIMS)
     .addHelpText('after', examples('shutdown my-executor --agent a1'))
-    .action(async (executor: string, { agent }: { agent?: string }) =>
-      context.report(await context.act('shutdown', { executor, agent })),
+    .action(async (executor: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) =>
+      dryRun
+        ? listVictims(context, 'shutdown', { executor, agent })
+        : context.report(await context.act('shutdown', { executor, agent })),
     );
 
   program

@@ -28,9 +28,11 @@ const PLANNED_COLUMNS: Column<PlannedTask>[] = [
   { key: 'resources', text: (task) => formatSummary(task.resources) },
 ];
 
-async function showPlacement(context: CommandContext, jobs: JobSpec[]): Promise<void> {
-  const output = await context.act('dryRun', { jobs });
+async function showPlacement(context: CommandContext, jobs: JobSpec[], replace?: boolean): Promise<void> {
+  const output = await context.act('dryRun', { jobs, replace });
   if (context.options.json) return context.printJson(output);
+  for (const { id, name, hostname } of output.killed)
+    context.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);
   await printTable(context, PLANNED_COLUMNS, output.tasks, (task) => task.name);
   for (const { job, instances, waiting_for } of output.unplaced) {
     context.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
@@ -65,7 +67,7 @@ async function submit(context: CommandContext, file: string, options: SubmitOpti
   if (file === '-') context.willBlockOnStdin();
   const { jobs: specs, warnings } = readJobFile(file);
   for (const warning of warnings) context.warn(warning);
-  if (dryRun) return showPlacement(context, specs);
+  if (dryRun) return showPlacement(context, specs, replace);
 
   const { message, jobs } = await context.act('submit', { jobs: specs, replace, executorUri });
   context.inform(message);
@@ -86,8 +88,8 @@ export function register(program: Command, context: CommandContext): void {
     .description("Queue the jobs of a file, which uses Marathon's names. Submitting it again changes nothing.")
     .argument('<file>', 'JSON or YAML; - is standard input')
     .option('--wait', 'show progress until the jobs end, and exit 1 if one fails')
-    .option('--dry-run', 'show the tasks that it would launch, and submit nothing')
-    .option('--replace', 'replace a live job of the same id that differs')
+    .option('--dry-run', 'show the tasks that it would launch and kill, and submit nothing')
+    .option('--replace', 'replace a live job of the same id that differs, killing its tasks')
     .option(...EXECUTOR_URI)
     .addHelpText('after', examples('submit job.yaml --wait', 'submit marathon-app.json --dry-run'))
     .action((file: string, options: SubmitOptions) => submit(context, file, options));

@@ -141,7 +141,11 @@ export async function resolveTarget(
 ): Promise<Target & { defaulted?: boolean }> {
   const choice = await chooseCluster(options);
   const settings = choice?.settings ?? { ...options, master: LOCAL };
-  const identity = { framework: frameworkName(options, settings), readOnly: settings.readOnly ?? false };
+  const identity = {
+    framework: frameworkName(options, settings),
+    readOnly: settings.readOnly ?? false,
+    ...(settings.ask && { ask: true }),
+  };
   const given = await connectionSettings(settings);
   if (settings.master.trim() === LOCAL) {
     const local =

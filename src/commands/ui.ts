@@ -15,7 +15,7 @@ async function open(context: CommandContext): Promise<void> {
   }
   context.progress({ message: 'Starting…' });
   const attaching = resolveTarget(options, true).then(async ({ defaulted = false, ...target }) =>
-    createUiHost(context, await context.attach(target), defaulted),
+    createUiHost(context, await context.attach({ ...target, ask: true }), defaulted),
   );
   const [host, ui] = await Promise.all([attaching, require(programPath('ui')) as Promise<UiProgram>]);
   context.clearProgress();

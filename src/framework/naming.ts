@@ -1,69 +1,30 @@
-// Finds what a user named: by its id, by its whole name, or by a unique end of its id.
+// Finds what a user named, among all that the daemon knows.
 import type { Offer } from '../generated/types.js';
 import { MesosError } from '../mesos/errors.js';
 import { jobIdOf } from '../mesos/job-check.js';
 import { shortState } from '../mesos/task-states.js';
-import { listSome, quote } from '../mesos/text.js';
-import type { PreemptionRow } from '../rpc/rows.js';
+import { quote } from '../mesos/text.js';
+import { exactExecutorName } from '../rpc/exact-names.js';
+import type { ExecutorRow, PreemptionRow } from '../rpc/rows.js';
 import { isLost, type AgentRecord, type FrameworkRecord } from './cluster/records.js';
 import type { Framework } from './framework.js';
+import { bestOf, exactly, Fit, match, type Match, type Naming, type Purpose } from './name-match.js';
 import { isOwn } from './rows.js';
 import type { Job, OwnTask } from './state/state.js';
 import type { TaskRecord } from './state/task-record.js';
 
-interface Naming<T> {
-  noun: string;
-  id(item: T): string;
-  name(item: T): string | null | undefined;
-  /** Of several with one name, those that are current win. */
-  current?(item: T): boolean;
-  describe?(item: T): string;
-}
-
-/** How well a name fits: lower is better. */
-export const Fit = { Id: 0, Name: 1, IdEnd: 2 } as const;
-
-export interface Match<T> {
-  fit: number;
-  /** The one item, or an error that lists the candidates. */
-  get(): T;
-}
-
-function ambiguous<T>(name: string, items: T[], naming: Naming<T>): MesosError {
-  const candidates = items.map(
-    (item) => `${naming.id(item)} (${naming.describe?.(item) ?? naming.name(item) ?? 'unnamed'})`,
-  );
-  return new MesosError(
-    'ambiguous',
-    `${quote(name)} could be any of these ${naming.noun}s: ${listSome(candidates, 8)}. Use an id.`,
-  );
-}
-
-export function match<T>(name: string, items: Iterable<T>, naming: Naming<T>): Match<T> | undefined {
-  const found: T[][] = [[], [], []];
-  for (const item of items) {
-    const id = naming.id(item);
-    if (naming.name(item) === name && id !== name) found[Fit.Name]?.push(item);
-    else if (name !== '' && id.endsWith(name)) found[id.length === name.length ? Fit.Id : Fit.IdEnd]?.push(item);
-  }
-  const fit = found.findIndex((each) => each.length > 0);
-  const all = found[fit];
-  if (!all) return undefined;
-  const current = fit === Fit.IdEnd ? [] : all.filter((item) => naming.current?.(item));
-  const best = current.length > 0 ? current : all;
-  const get = (): T => {
-    if (best.length > 1) throw ambiguous(name, best, naming);
-    return best[0] as T;
-  };
-  return { fit, get };
-}
+/** The form of the ids that a master gives to frameworks. */
+const FRAMEWORK_ID = /^[\da-f]{8}-[\da-f-]{27}-\d{4,}$/;
 
 export const notFound = (noun: string, name: string, command: string): MesosError =>
   new MesosError('not_found', `There is no ${noun} ${quote(name)}. 'mesos-ts ${command}' lists them.`);
 
-/** The closest fit; of equals, the first. */
-export const bestOf = <T extends { fit: number }>(matches: (T | undefined)[]): T | undefined =>
-  matches.reduce((best, next) => (next && (!best || next.fit < best.fit) ? next : best), undefined);
+/** Our tasks are attempts at one thing even if their framework was removed between them. */
+function latestAttempt(tasks: TaskRecord[]): TaskRecord | undefined {
+  if (!tasks.every(isOwn) && new Set(tasks.map((task) => task.frameworkId)).size > 1) return undefined;
+  const began = (task: TaskRecord): number => task.createdAt ?? task.updatedAt ?? 0;
+  return tasks.reduce((latest, task) => (began(task) >= began(latest) ? task : latest));
+}
 
 export class Names {
   private readonly taskNaming: Naming<TaskRecord> = {
@@ -71,34 +32,67 @@ export class Names {
     id: (task) => task.id,
     name: (task) => task.name,
     current: (task) => !task.ended && !(isOwn(task) && task.replaced === 'lost'),
+    latest: latestAttempt,
     describe: (task) =>
-      `${shortState(task.state)} on ${this.framework.hostnameOf(task) ?? task.agentId}${isOwn(task) ? '' : `, of ${this.framework.frameworkNameOf(task)}`}`,
+      `${task.name}, ${shortState(task.state)} on ${this.framework.hostnameOf(task) ?? task.agentId}${isOwn(task) ? '' : `, of ${this.framework.frameworkNameOf(task)}`}`,
   };
 
-  constructor(private readonly framework: Framework) {}
+  constructor(
+    private readonly framework: Framework,
+    private readonly purpose: Purpose = 'reading',
+  ) {}
+
+  /** The same names, as a command that changes something takes them. */
+  get forChanges(): Names {
+    return new Names(this.framework, 'changing');
+  }
+
+  /** The ids in `FRAMEWORK_ID/TASK_ID` or `FRAMEWORK_ID/AGENT_ID/EXECUTOR_ID`, which mean that one thing or nothing. */
+  exactIds(name: string): [frameworkId: string, id: string, executorId?: string] | undefined {
+    const [frameworkId = '', id, ...rest] = name.split('/');
+    if (id === undefined) return undefined;
+    const { state, cluster } = this.framework;
+    const isId =
+      FRAMEWORK_ID.test(frameworkId) ||
+      frameworkId === state.frameworkId ||
+      frameworkId === state.tasks.get(id)?.frameworkId ||
+      cluster.state.frameworks.has(frameworkId);
+    return isId ? [frameworkId, id, rest.length > 0 ? rest.join('/') : undefined] : undefined;
+  }
 
   matchOwnTask(name: string): Match<OwnTask> | undefined {
     const { tasks } = this.framework.state;
-    const exact = tasks.get(name);
-    if (exact) return { fit: Fit.Id, get: () => exact };
+    const [frameworkId, id = name, executorId] = this.exactIds(name) ?? [];
+    const byId = tasks.get(id);
+    if (frameworkId !== undefined)
+      return byId?.frameworkId === frameworkId && executorId === undefined ? exactly(byId) : undefined;
+    if (byId) return exactly(byId);
     // Names alone are far quicker to look through than the ends of ids, and they win anyway.
     const named: OwnTask[] = [];
     for (const task of tasks.values()) if (task.name === name) named.push(task);
-    return match<OwnTask>(name, named.length > 0 ? named : tasks.values(), this.taskNaming);
+    return this.matchTaskAmong(name, named.length > 0 ? named : tasks.values());
   }
 
-  /** Ours come first. `FRAMEWORK/TASK` tells two frameworks' tasks of one id apart. */
+  /** Ours come first. `marathon/web` looks among that framework's tasks only. */
   matchTask(name: string): Match<TaskRecord> | undefined {
+    const { state, cluster } = this.framework;
     const own = this.matchOwnTask(name);
     if (own && own.fit !== Fit.IdEnd) return own;
+    const ids = this.exactIds(name);
+    if (ids) return ids[2] === undefined ? exactly(cluster.state.task(ids[0], ids[1])) : undefined;
     const slash = name.lastIndexOf('/');
     const owner = slash > 0 ? this.matchFramework(name.slice(0, slash))?.get() : undefined;
-    if (owner) return match(name.slice(slash + 1), owner.tasks.values(), this.taskNaming);
-    const { frameworks } = this.framework.cluster.state;
-    const others = [...frameworks.values()].filter(({ id }) => id !== this.framework.state.frameworkId || !own);
+    if (owner) {
+      const short = name.slice(slash + 1);
+      return (
+        (owner.id === state.frameworkId ? this.matchOwnTask(short) : undefined) ??
+        this.matchTaskAmong(short, owner.tasks.values())
+      );
+    }
+    const others = [...cluster.state.frameworks.values()].filter(({ id }) => id !== state.frameworkId || !own);
     const exact = others.flatMap(({ tasks }) => tasks.get(name) ?? []);
     const candidates = exact.length > 0 ? exact : others.flatMap(({ tasks }) => Array.from(tasks.values()));
-    return bestOf<Match<TaskRecord>>([own, match(name, candidates, this.taskNaming)]);
+    return bestOf<Match<TaskRecord>>([own, this.matchTaskAmong(name, candidates)]);
   }
 
   task(name: string): TaskRecord {
@@ -113,7 +107,7 @@ export class Names {
     const meant = (task: TaskRecord): boolean => task.name === name && !task.ended;
     if (this.matchOwnTask(name)?.fit !== Fit.Name || [...state.tasks.values()].some(meant)) return this.task(name);
     const theirs = cluster.state.allTasks().filter((task) => meant(task) && task.frameworkId !== state.frameworkId);
-    return match<TaskRecord>(name, theirs, this.taskNaming)?.get() ?? this.task(name);
+    return this.matchTaskAmong(name, theirs)?.get() ?? this.task(name);
   }
 
   /** `verb` completes "only its framework can …". */
@@ -126,11 +120,25 @@ export class Names {
     );
   }
 
+  /** Ours come first, unless another framework's fits better. */
+  matchExecutor(name: string, rows: ExecutorRow[]): Match<ExecutorRow> | undefined {
+    if (this.exactIds(name)) return exactly(rows.find((row) => exactExecutorName(row) === name));
+    const ours = rows.filter((row) => row.framework_id === this.framework.state.frameworkId);
+    const naming: Naming<ExecutorRow> = {
+      noun: 'executor',
+      id: (row) => row.id,
+      name: (row) => row.name,
+      describe: (row) => `on ${row.hostname ?? row.agent_id}, in full ${exactExecutorName(row)}`,
+    };
+    return bestOf([this.match(name, ours, naming), this.match(name, rows, naming)]);
+  }
+
   matchAgent(name: string): Match<AgentRecord> | undefined {
     const { byId } = this.framework.cluster.state.agents;
     const exact = byId.get(name);
-    return match(name, exact ? [exact] : byId.values(), {
+    return this.match(name, exact ? [exact] : byId.values(), {
       noun: 'agent',
+      shortForm: /^S\d+$/,
       id: (a) => a.id,
       name: (a) => a.hostname,
       current: (a) => !isLost(a.state),
@@ -148,8 +156,9 @@ export class Names {
     const { offers } = this.framework.offers.pool;
     const ofHost = offers.filter((offer) => offer.hostname === name);
     if (new Set(ofHost.map((offer) => offer.agent_id.value)).size === 1) return { fit: Fit.Name, get: () => ofHost };
-    const found = match(name, offers, {
+    const found = this.match(name, offers, {
       noun: 'offer',
+      shortForm: /^O\d+$/,
       id: (offer) => offer.id.value,
       name: (offer) => offer.hostname,
     });
@@ -157,7 +166,7 @@ export class Names {
   }
 
   matchFramework(name: string): Match<FrameworkRecord> | undefined {
-    return match(name, this.framework.cluster.state.frameworks.values(), {
+    return this.match(name, this.framework.cluster.state.frameworks.values(), {
       noun: 'framework',
       id: (f) => f.id,
       name: (f) => f.info.name,
@@ -166,6 +175,7 @@ export class Names {
   }
 
   matchJob(name: string): Match<Job> | undefined {
+    if (this.exactIds(name)) return undefined;
     const { jobsByName } = this.framework.state;
     const job = jobsByName.get(name) ?? jobsByName.get(jobIdOf(name));
     return job && { fit: Fit.Name, get: () => job };
@@ -179,11 +189,19 @@ export class Names {
 
   matchPreemption(name: string): Match<PreemptionRow> | undefined {
     const current = (row: PreemptionRow): boolean => row.kind === 'negotiable' && !row.done;
-    return match(name, this.framework.preemptions.rows(true), {
+    return this.match(name, this.framework.preemptions.rows(true), {
       noun: 'preemption',
       id: (row) => row.id,
       name: (row) => row.hostname,
       current,
     });
+  }
+
+  private match<T>(name: string, items: Iterable<T>, naming: Naming<T>): Match<T> | undefined {
+    return match(name, items, naming, this.purpose);
+  }
+
+  private matchTaskAmong<T extends TaskRecord>(name: string, tasks: Iterable<T>): Match<T> | undefined {
+    return this.match<TaskRecord>(name, tasks, this.taskNaming) as Match<T> | undefined;
   }
 }

@@ -45,6 +45,8 @@ export interface PlannedTask {
   resources: ResourceSummary;
 }
 
+export type TaskAtStake = Pick<TaskRow, 'id' | 'name' | 'framework' | 'hostname'>;
+
 /** Agents by name, or all that pass a filter. */
 interface AgentChoice {
   agents?: string[];
@@ -96,10 +98,10 @@ export interface Actions {
   /** To every running task of a job, or to the named tasks. Failures are in `deliveries`, not thrown. */
   broadcast: Action<MessageOptions & { job?: string; tasks?: string[] }, { deliveries: Delivery[] }>;
   submit: Action<{ jobs: JobSpec[]; replace?: boolean; executorUri?: string }, { jobs: JobRow[] }>;
-  /** What `submit` would launch on the cluster's free resources. It takes no offer. */
+  /** What `submit` would kill, and what it would launch on the resources that are then free. It takes no offer. */
   dryRun: Action<
-    { jobs: JobSpec[] },
-    { tasks: PlannedTask[]; unplaced: { job: string; instances: number; waiting_for: string }[] }
+    { jobs: JobSpec[]; replace?: boolean },
+    { tasks: PlannedTask[]; unplaced: { job: string; instances: number; waiting_for: string }[]; killed: TaskAtStake[] }
   >;
   scale: Action<{ job: string; instances: number }, { job: JobRow }>;
   /** Unqueues the job, and answers once its tasks have ended. */
@@ -137,10 +139,12 @@ export interface Plan<Name extends ActionName = ActionName> {
   /** Lines that name what is at stake. */
   details: string[];
   /** The tasks at stake. */
-  tasks: Pick<TaskRow, 'id' | 'name' | 'framework' | 'hostname'>[];
+  tasks: TaskAtStake[];
+  /** Whether anything would die, other than a single task that the operator named. */
+  kills: boolean;
   /** If set, the operator must type this word. `--yes` does not stand for it. */
   mustType: string | null;
-  /** The same action with names resolved to ids, so that what was confirmed is what is done. */
+  /** The same action with exact names, so that what was confirmed is what is done. */
   input: ActionInput<Name>;
 }
 
@@ -149,6 +153,8 @@ interface Description<Input> {
   changes: (input: Input) => boolean;
   /** Whether it must be confirmed. */
   asks: (input: Input) => boolean;
+  /** Whether a target with `ask` gets its plan first, and must confirm a plan that `kills`. */
+  mayKill: (input: Input) => boolean;
   /** Whether it is safe to send again, when the daemon went away before answering. */
   repeatable: boolean;
 }
@@ -156,7 +162,7 @@ interface Description<Input> {
 const always = (): boolean => true;
 const never = (): boolean => false;
 
-const once = { changes: always, asks: never, repeatable: false };
+const once = { changes: always, asks: never, mayKill: never, repeatable: false };
 const repeatable = { ...once, repeatable: true };
 const dangerous = { ...once, asks: always };
 
@@ -178,23 +184,27 @@ export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } =
   accept: once,
   decline: { ...once, asks: ({ all }) => all === true },
   run: repeatable,
-  kill: { ...repeatable, asks: ({ all, filter, force }) => all === true || filter !== undefined || force === true },
+  kill: {
+    ...repeatable,
+    mayKill: always,
+    asks: ({ all, filter, force }) => all === true || filter !== undefined || force === true,
+  },
   message: once,
   broadcast: once,
-  submit: repeatable,
+  submit: { ...repeatable, mayKill: ({ replace }) => replace === true },
   dryRun: { ...repeatable, changes: never },
-  scale: repeatable,
-  cancel: repeatable,
+  scale: { ...repeatable, mayKill: always },
+  cancel: { ...repeatable, mayKill: always },
   reconcile: repeatable,
   suppress: repeatable,
   revive: repeatable,
-  shutdown: once,
-  answerPreemption: repeatable,
+  shutdown: { ...once, mayKill: always },
+  answerPreemption: { ...repeatable, mayKill: ({ answer }) => answer === 'accept' },
   reserve: { ...once, asks: ({ filter }) => filter !== undefined },
   unreserve: { ...once, asks: ({ filter }) => filter !== undefined },
   createVolume: once,
   destroyVolume: dangerous,
   agent: dangerous,
   maintenance: dangerous,
-  call: { changes: callChanges, asks: callChanges, repeatable: false },
+  call: { ...once, changes: callChanges, asks: callChanges },
 };

@@ -14,7 +14,10 @@ export type LinkState = 'attached' | 'lost' | 'stopped';
 export interface ActOptions<Name extends ActionName> {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  /** Called if the action must ask first. It answers true, or the word typed for `mustType`; false cancels. */
+  /**
+   * Called at most once: if the action always asks, or if the target has `ask` and the plan kills. It answers true, or
+   * the word typed for `mustType`; false cancels. Without it, an action that only `mayKill` goes ahead.
+   */
   confirm?: (plan: Plan<Name>) => Promise<boolean | string>;
 }
 
@@ -75,11 +78,13 @@ export class DaemonClient {
     const { signal, onProgress, confirm } = options;
     const description = ACTIONS[name];
     const params: ActParams = { name, input };
+    const asks = description.asks(input);
+    const mayAsk = asks || (this.target.ask === true && description.mayKill(input));
     // A read-only client is not asked a question whose answer cannot matter: the daemon refuses it.
-    if (confirm && description.asks(input) && !this.target.readOnly) {
+    if (confirm && mayAsk && !this.target.readOnly) {
       const plan = await this.plan(name, input, signal);
       params.input = plan.input;
-      params.confirmed = await confirm(plan);
+      if (asks || plan.kills) params.confirmed = await confirm(plan);
       if (params.confirmed === false) throw new MesosError('aborted', 'Nothing was done.');
     }
     const send = (link: Link): Promise<ActionOutput<Name>> =>

@@ -12,6 +12,8 @@ export interface Target {
   connection: ConnectionOptions;
   framework: string;
   readOnly: boolean;
+  /** Asks before any action whose plan kills: in the UI, and in a context made with `--ask`. */
+  ask?: boolean;
   /** Lets `connection` replace the stored settings, for `start --update`. */
   update?: boolean;
   /** A daemon of this client's own, which removes its framework and its state when the client leaves. */

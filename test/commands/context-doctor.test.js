@@ -11,14 +11,14 @@ const cli = useCli().with({ MESOS_MASTER: '' });
 test("contexts are added, used and removed, and the file's other lines stay", embeddedOnly, async () => {
   const path = cli.file('config.yaml', '# mine\nui:\n  theme: light # kept\n');
   assert.deepEqual(await cli.json('context'), []);
-  await cli.succeeds('context add prod --master zk://ops:hunter2@z1/mesos');
+  await cli.succeeds('context add prod --master zk://ops:hunter2@z1/mesos --ask');
   await cli.succeeds('context add watch -m local --read-only --use');
   await cli.fails(2, /exists.*--replace/, 'context add prod -m other');
   await cli.fails(2, /needs a master/, 'context add other');
   await cli.fails(3, /Did you mean 'prod'/, 'context use prd');
   assert.deepEqual(await cli.json('context list'), [
-    { name: 'prod', current: false, master: 'zk://z1:2181/mesos', framework: null, read_only: false },
-    { name: 'watch', current: true, master: 'local', framework: null, read_only: true },
+    { name: 'prod', current: false, master: 'zk://z1:2181/mesos', framework: null, read_only: false, ask: true },
+    { name: 'watch', current: true, master: 'local', framework: null, read_only: true, ask: false },
   ]);
   assert.equal(await cli.ok('context current'), 'watch');
   assert.equal((await cli.json('agents')).length, 3);

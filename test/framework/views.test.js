@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { ClusterState } from '../../src/framework/cluster/cluster-state.js';
-import { match } from '../../src/framework/naming.js';
+import { match } from '../../src/framework/name-match.js';
 import { compileFilter } from '../../src/framework/views/filter.js';
 import { sortSliced } from '../../src/framework/views/sliced.js';
 import { fromJson } from '../../src/mesos/schema-check.js';

@@ -66,7 +66,7 @@ function readContexts(document: Document, complain: Complain): Map<string, Conte
       if (!Object.hasOwn(SETTING_KINDS, field)) {
         throw complain(key, `a context has no ${quote(field)}.${didYouMean(field, Object.keys(SETTING_KINDS))}`);
       }
-      if (!isBlank(value) || field === 'readOnly')
+      if (!isBlank(value) || field === 'readOnly' || field === 'ask')
         settings[field] = readSetting(field as keyof Settings, value, document, complain);
     }
     const { master, ...rest } = absoluteSettings(settings, dirname(configPath()));

@@ -11,6 +11,8 @@ export interface Settings {
   master?: string;
   framework?: string;
   readOnly?: boolean;
+  /** Of a context only: asks before a command kills tasks. */
+  ask?: boolean;
   credential?: string;
   principal?: string;
   secretFile?: string;
@@ -28,6 +30,7 @@ export const SETTING_KINDS = {
   master: 'text',
   framework: 'text',
   readOnly: 'switch',
+  ask: 'switch',
   credential: 'path',
   principal: 'text',
   secretFile: 'path',

@@ -1,4 +1,4 @@
-import type { ActionInput, ActionName, ActionOutput, Plan, Progress } from '../../rpc/actions.js';
+import type { ActionInput, ActionName, ActionOutput, Plan, Progress, TaskAtStake } from '../../rpc/actions.js';
 import type { Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { count, listSome } from '../../mesos/text.js';
@@ -15,8 +15,17 @@ export interface Handler<Name extends ActionName> {
 export interface PlanDraft<Name extends ActionName> extends Pick<Plan<Name>, 'question' | 'input'> {
   details?: string[];
   tasks?: readonly TaskRecord[];
+  /** By default, whether there are `tasks`. */
+  kills?: boolean;
   mustType?: string;
 }
+
+export const atStake = (framework: Framework, task: TaskRecord): TaskAtStake => ({
+  id: task.id,
+  name: task.name,
+  framework: framework.frameworkNameOf(task),
+  hostname: framework.hostnameOf(task) ?? null,
+});
 
 const NAMED_TASKS = 10;
 

@@ -7,7 +7,7 @@ import type { Context } from '../context.js';
 import { accept } from './accept.js';
 import { agent } from './agents.js';
 import { call } from './call.js';
-import type { ActionContext, Handler } from './handler.js';
+import { atStake, type ActionContext, type Handler } from './handler.js';
 import { cancel, dryRun, scale, submit } from './jobs.js';
 import { kill } from './kill.js';
 import { stop, teardown } from './lifecycle.js';
@@ -53,22 +53,24 @@ function handlerOf<Name extends ActionName>(name: Name): Handler<Name> {
   return HANDLERS[name];
 }
 
+const forChanges = <Item>(context: Context<Item>): Context<Item> => ({ ...context, names: context.names.forChanges });
+
 export async function plan<Name extends ActionName>(
   context: Context,
   name: Name,
   input: ActionInput<Name>,
 ): Promise<Plan<Name>> {
   const { framework } = context;
-  const draft = (await handlerOf(name).plan?.(context, input)) ?? { question: `Go ahead with ${name}?`, input };
+  const draft = (await handlerOf(name).plan?.(forChanges(context), input)) ?? {
+    question: `Go ahead with ${name}?`,
+    input,
+  };
+  const tasks = (draft.tasks ?? []).map((task) => atStake(framework, task));
   return {
     question: draft.question,
     details: draft.details ?? [],
-    tasks: (draft.tasks ?? []).map((task) => ({
-      id: task.id,
-      name: task.name,
-      framework: framework.frameworkNameOf(task),
-      hostname: framework.hostnameOf(task) ?? null,
-    })),
+    tasks,
+    kills: draft.kills ?? tasks.length > 0,
     mustType: draft.mustType ?? null,
     input: draft.input,
   };
@@ -103,7 +105,7 @@ export async function act<Name extends ActionName>(
   // Stopping must work even when the disk does not.
   if (name === 'stop') return handler.run(context, input);
   if (store.journal.failure) throw store.journal.failure;
-  const output = await handler.run(context, input);
+  const output = await handler.run(forChanges(context), input);
   await store.stored();
   return output;
 }

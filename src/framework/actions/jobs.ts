@@ -4,8 +4,8 @@ import { invalid, MesosError } from '../../mesos/errors.js';
 import { MAX_INSTANCES, type JobSpec } from '../../mesos/job.js';
 import { summarizeResources } from '../../mesos/resource-summary.js';
 import { reservedRole, subtractResources } from '../../mesos/resources.js';
-import { count } from '../../mesos/text.js';
-import type { ActionOutput } from '../../rpc/actions.js';
+import { count, listSome } from '../../mesos/text.js';
+import type { ActionInput, ActionOutput } from '../../rpc/actions.js';
 import { needCluster, needFrameworkOrCluster, needScheduler, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { instanceName } from '../launcher.js';
@@ -13,8 +13,9 @@ import { Misfits } from '../placement/misfits.js';
 import { place } from '../placement/place.js';
 import type { Slot } from '../placement/slots.js';
 import { jobHasEnded } from '../state/jobs.js';
-import type { Job } from '../state/state.js';
-import type { Handler } from './handler.js';
+import type { Job, OwnTask } from '../state/state.js';
+import type { TaskRecord } from '../state/task-record.js';
+import { atStake, tasksByFramework, type Handler } from './handler.js';
 import { awaitKilled } from './kill.js';
 import { checkSubmittable } from './one-off.js';
 
@@ -29,32 +30,65 @@ function checkAll(specs: JobSpec[]): void {
   }
 }
 
-function whatToDo(existing: Job | undefined, spec: JobSpec, replace: boolean): 'submit' | 'replace' | 'keep' {
+/** `refuse`: the job is live and differs, and `replace` was not given. */
+type Step = 'submit' | 'replace' | 'keep' | 'refuse';
+
+function whatToDo(existing: Job | undefined, spec: JobSpec, replace: boolean): Step {
   if (!existing || existing.cancelled) return 'submit';
   const ended = jobHasEnded(existing);
   if (sameSpec(existing.spec, spec)) return ended && replace ? 'submit' : 'keep';
   if (ended) return 'submit';
-  if (replace) return 'replace';
-  throw invalid(
-    `The job ${spec.id} is live, and this file differs from it. Add --replace to kill its tasks and start over, or change the id.`,
-  );
+  return replace ? 'replace' : 'refuse';
 }
 
+function stepsOf(
+  { state }: Framework,
+  { jobs, replace = false }: ActionInput<'dryRun'>,
+): { spec: JobSpec; existing: Job | undefined; step: Step }[] {
+  return jobs.map((spec) => {
+    const existing = state.jobsByName.get(spec.id);
+    return { spec, existing, step: whatToDo(existing, spec, replace) };
+  });
+}
+
+const replacedJobs = (framework: Framework, input: ActionInput<'dryRun'>): Job[] =>
+  stepsOf(framework, input).flatMap(({ existing, step }) => (existing && step === 'replace' ? existing : []));
+
+const liveTasksOf = (jobs: Job[]): OwnTask[] => jobs.flatMap((job) => [...job.live]);
+
+const differs = ({ id }: JobSpec): string =>
+  `The job ${id} is live, and this file differs from it. Add --replace to kill its tasks and start over, or change the id.`;
+
+const unchanged = (job: Job): string =>
+  `${job.spec.id} is unchanged${jobHasEnded(job) ? ', and has ended: --replace runs it again' : ''}.`;
+
+const andKill = (tasks: OwnTask[]): string => (tasks.length > 0 ? `, and kill ${count(tasks.length, 'task')}` : '');
+
 export const submit: Handler<'submit'> = {
-  async run(context, { jobs: specs, replace = false, executorUri }) {
+  async plan({ framework }, input) {
+    checkAll(input.jobs);
+    const jobs = replacedJobs(framework, input);
+    const tasks = liveTasksOf(jobs);
+    const [verb, specs] = jobs.length > 0 ? ['Replace', jobs.map((job) => job.spec)] : ['Submit', input.jobs];
+    return {
+      question: `${verb} ${listSome(specs.map(({ id }) => id))}${andKill(tasks)}?`,
+      details: tasksByFramework(framework, tasks),
+      tasks,
+      input,
+    };
+  },
+  async run(context, input) {
+    const { jobs: specs, executorUri } = input;
     const { framework } = context;
     const { state, store } = framework;
     checkAll(specs);
     await needScheduler(context);
     // Every job is judged before any is stored, so that a refusal submits nothing.
-    const steps = specs.map((spec) => ({
-      spec,
-      existing: state.jobsByName.get(spec.id),
-      step: whatToDo(state.jobsByName.get(spec.id), spec, replace),
-    }));
+    const steps = stepsOf(framework, input);
+    const refused = steps.find(({ step }) => step === 'refuse');
+    if (refused) throw invalid(differs(refused.spec));
     const lines = steps.map(({ spec, existing, step }) => {
-      if (existing && step === 'keep')
-        return `${spec.id} is unchanged${jobHasEnded(existing) ? ', and has ended: --replace runs it again' : ''}.`;
+      if (existing && step === 'keep') return unchanged(existing);
       if (existing && step === 'replace') store.record({ kind: 'cancel', job: existing.key });
       store.record({ kind: 'submit', key: randomUUID(), spec, executorUri });
       return `${step === 'replace' ? 'Replaced' : 'Submitted'} ${spec.id}, with ${count(spec.instances, 'instance')}.`;
@@ -63,8 +97,10 @@ export const submit: Handler<'submit'> = {
   },
 };
 
-/** What our roles could be offered if nobody else took it first. */
-function freeSlots(framework: Framework): Slot[] {
+/** What our roles could be offered once the `leaving` tasks have ended, if nobody else took it first. */
+function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
+  const freed = new Set(leaving.map((task) => task.id));
+  const stays = (task: TaskRecord): boolean => task.frameworkId !== framework.state.frameworkId || !freed.has(task.id);
   const roles = new Set(['*', ...framework.store.settings.roles]);
   const agents = [...framework.cluster.state.agents.byId.values()].filter(({ state }) => state === 'active');
   return agents.map((agent) => ({
@@ -77,19 +113,30 @@ function freeSlots(framework: Framework): Slot[] {
     executorIds: [],
     rest: subtractResources(
       agent.resources,
-      framework.tasksOn(agent).flatMap((task) => task.resources),
+      framework
+        .tasksOn(agent)
+        .filter(stays)
+        .flatMap((task) => task.resources),
     ).filter((resource) => roles.has(reservedRole(resource))),
   }));
 }
 
 export const dryRun: Handler<'dryRun'> = {
-  async run(context, { jobs }) {
-    checkAll(jobs);
+  async run(context, input) {
+    const { framework, send } = context;
+    checkAll(input.jobs);
     await needCluster(context);
     await context.lists.facts.markMaintenance(false);
-    const slots = freeSlots(context.framework);
-    const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [] };
-    for (const spec of jobs) {
+    const leaving = liveTasksOf(replacedJobs(framework, input));
+    const slots = freeSlots(framework, leaving);
+    const killed = leaving.map((task) => atStake(framework, task));
+    const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
+    for (const { spec, existing, step } of stepsOf(framework, input)) {
+      if (step === 'refuse') await send({ message: differs(spec), warning: true });
+      if (existing && step === 'keep') {
+        await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
+        continue;
+      }
       const misfits = new Misfits();
       const placed = place({ spec, instances: spec.instances, now: Date.now() }, slots, misfits);
       placed.forEach(({ slot, share }, index) => {
@@ -109,26 +156,47 @@ export const dryRun: Handler<'dryRun'> = {
     const waiting = result.unplaced.reduce((sum, { instances }) => sum + instances, 0);
     return {
       ...result,
-      message: `Would launch ${count(result.tasks.length, 'task')} now${waiting > 0 ? `, and ${waiting} would wait` : ''}. Nothing was submitted.`,
+      message: `Would ${killed.length > 0 ? `kill ${count(killed.length, 'task')} and ` : ''}launch ${count(result.tasks.length, 'task')} now${waiting > 0 ? `, and ${waiting} would wait` : ''}. Nothing was submitted.`,
     };
   },
 };
 
+/** A plan names a job by its key, which no later job of that name has. `run` cancels by it too. */
+async function jobNamed(context: Context, name: string): Promise<Job> {
+  await needFrameworkOrCluster(context);
+  return context.framework.state.jobs.get(name) ?? context.names.job(name);
+}
+
+async function jobToScale(context: Context, { job: name, instances }: ActionInput<'scale'>): Promise<Job> {
+  if (!Number.isInteger(instances) || instances < 0 || instances > MAX_INSTANCES)
+    throw invalid(`A job has from 0 to ${MAX_INSTANCES.toLocaleString('en')} instances.`);
+  const job = await jobNamed(context, name);
+  if (job.cancelled) throw new MesosError('refused', `${job.spec.id} was cancelled. Submit it again instead.`);
+  return job;
+}
+
+const surplusOf = (job: Job, instances: number): OwnTask[] =>
+  [...job.live].filter((task) => (task.index ?? 0) >= instances);
+
 export const scale: Handler<'scale'> = {
-  async run(context, { job: name, instances }) {
-    const { framework, names } = context;
-    if (!Number.isInteger(instances) || instances < 0 || instances > MAX_INSTANCES)
-      throw invalid(`A job has from 0 to ${MAX_INSTANCES.toLocaleString('en')} instances.`);
-    await needFrameworkOrCluster(context);
-    const job = names.job(name);
-    if (job.cancelled) throw new MesosError('refused', `${job.spec.id} was cancelled. Submit it again instead.`);
+  async plan(context, input) {
+    const job = await jobToScale(context, input);
+    const tasks = surplusOf(job, input.instances);
+    return {
+      question: `Scale ${job.spec.id} from ${job.instances.length} to ${count(input.instances, 'instance')}${andKill(tasks)}?`,
+      details: tasksByFramework(context.framework, tasks),
+      tasks,
+      input: { ...input, job: job.key },
+    };
+  },
+  async run(context, input) {
+    const { framework } = context;
+    const { instances } = input;
+    const job = await jobToScale(context, input);
     await needScheduler(context);
     const before = job.instances.length;
     framework.store.record({ kind: 'scale', job: job.key, instances });
-    await awaitKilled(
-      context,
-      [...job.live].filter((task) => (task.index ?? 0) >= instances),
-    );
+    await awaitKilled(context, surplusOf(job, instances));
     return {
       job: framework.jobRow(job),
       message: `Scaled ${job.spec.id} from ${before} to ${count(instances, 'instance')}.`,
@@ -136,23 +204,20 @@ export const scale: Handler<'scale'> = {
   },
 };
 
-/** `run` cancels by its token. */
-const jobNamed = ({ framework, names }: Context, name: string): Job =>
-  framework.state.jobs.get(name) ?? names.job(name);
-
 export const cancel: Handler<'cancel'> = {
   async plan(context, input) {
-    const job = jobNamed(context, input.job);
+    const job = await jobNamed(context, input.job);
+    const tasks = [...job.live];
     return {
-      question: `Cancel ${job.spec.id}, and kill its ${count(job.live.size, 'task')}?`,
-      tasks: [...job.live],
-      input,
+      question: `Cancel ${job.spec.id}${tasks.length > 0 ? `, and kill its ${count(tasks.length, 'task')}` : ''}?`,
+      details: tasksByFramework(context.framework, tasks),
+      tasks,
+      input: { job: job.key },
     };
   },
   async run(context, input) {
     const { framework } = context;
-    await needFrameworkOrCluster(context);
-    const job = jobNamed(context, input.job);
+    const job = await jobNamed(context, input.job);
     const tasks = [...job.live];
     const wasOver = jobHasEnded(job) && tasks.length === 0;
     framework.store.record({ kind: 'cancel', job: job.key });

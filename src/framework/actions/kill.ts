@@ -3,6 +3,7 @@ import { invalid, MesosError } from '../../mesos/errors.js';
 import { isDoubtfulState, shortState } from '../../mesos/task-states.js';
 import { count, listSome } from '../../mesos/text.js';
 import type { ActionInput } from '../../rpc/actions.js';
+import { exactTaskName } from '../../rpc/exact-names.js';
 import { awaitNames, needCluster, needFrameworkOrCluster, needScheduler, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { callAgent, sandboxOf } from '../queries/sandboxes.js';
@@ -161,7 +162,8 @@ export const kill: Handler<'kill'> = {
           : []),
       ],
       tasks,
-      input: { ...input, tasks: chosen.map((task) => (isOwn(task) ? task.id : `${task.frameworkId}/${task.id}`)) },
+      kills: tasks.length > 1 || (tasks.length > 0 && chosen.length > 1),
+      input: { ...input, tasks: chosen.map((task) => exactTaskName(task.frameworkId, task.id)) },
     };
   },
   async run(context, input) {

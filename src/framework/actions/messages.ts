@@ -10,6 +10,7 @@ import { awaitNames, needScheduler, type Context } from '../context.js';
 import { describeBytes, type Recipient } from '../messenger.js';
 import { hearsMessages } from '../rows.js';
 import type { OwnTask } from '../state/state.js';
+import { ownExecutor } from './executor-choice.js';
 import type { ActionContext, Handler } from './handler.js';
 
 /** Each file in transit holds up to 2 MiB; a line holds next to nothing. */
@@ -105,12 +106,27 @@ async function addressed(
     await awaitNames(context, [task]);
     return recipientOf(context, names.ownTask(task, 'send it messages'));
   }
-  if (agent === undefined || executor === undefined) throw invalid('Name a task, or give both --agent and --executor.');
+  if (executor === undefined) throw invalid('Name a task, or give both --agent and --executor.');
   await framework.cluster.settled(false, context.signal);
+  if (names.exactIds(executor)) {
+    const { id, agent_id: agentId } = await ownExecutor(context, { executor, agent }, 'send it messages');
+    return executorAt(context, agentId, id);
+  }
+  if (agent === undefined) throw invalid('--agent and --executor go together.');
+  // Without the operator API, only our own task may know its agent.
   const owner = framework.state.tasks.get(executor);
-  return owner
-    ? recipientOf(context, owner)
-    : { agentId: names.agent(agent).id, executorId: executor, task: undefined };
+  const isOwners = owner && (agent === owner.agentId || agent === owner.hostname);
+  return executorAt(context, isOwners ? owner.agentId : names.agent(agent).id, executor);
+}
+
+async function executorAt(context: Context, agentId: string, executorId: string): Promise<Recipient> {
+  const task = context.framework.state.tasks.get(executorId);
+  if (!task) return { agentId, executorId, task };
+  if (task.agentId === agentId) return recipientOf(context, task);
+  throw new MesosError(
+    'not_found',
+    `The executor ${executorId} is on ${task.hostname ?? task.agentId}, not on that agent.`,
+  );
 }
 
 export const message: Handler<'message'> = {

@@ -2,11 +2,12 @@
 import { MesosError } from '../../mesos/errors.js';
 import { formatSummary } from '../../mesos/resource-summary.js';
 import { count, listSome } from '../../mesos/text.js';
-import type { ActionInput } from '../../rpc/actions.js';
+import { exactExecutorName } from '../../rpc/exact-names.js';
 import type { ExecutorRow, PreemptionRow } from '../../rpc/rows.js';
-import { awaitNames, needFrameworkOrCluster, needScheduler, type Context } from '../context.js';
-import { match, notFound } from '../naming.js';
-import { liveTasks } from '../state/state.js';
+import { awaitNames, needScheduler, type Context } from '../context.js';
+import { notFound } from '../naming.js';
+import { liveTasks, type OwnTask } from '../state/state.js';
+import { ownExecutor } from './executor-choice.js';
 import { tasksByFramework, type Handler } from './handler.js';
 
 const ANSWER_PATIENCE_MS = 30_000;
@@ -36,37 +37,28 @@ export const reconcile: Handler<'reconcile'> = {
   },
 };
 
-async function executorNamed(
-  context: Context,
-  { executor: name, agent }: ActionInput<'shutdown'>,
-): Promise<ExecutorRow> {
-  const { names, lists } = context;
-  await needFrameworkOrCluster(context);
-  const agentId = agent === undefined ? undefined : names.agent(agent).id;
-  const rows = (await lists.facts.executors(false, false)).filter((row) => (agentId ?? row.agent_id) === row.agent_id);
-  const naming = {
-    noun: 'executor',
-    id: (row: ExecutorRow) => row.id,
-    name: (row: ExecutorRow) => row.name,
-    describe: (row: ExecutorRow) => `--agent ${row.hostname}`,
-  };
-  // A task's name stands for its executor.
-  const task = match(name, rows, naming) ? undefined : names.matchOwnTask(name)?.get();
-  const found = task
-    ? rows.find((row) => row.id === (task.executorId ?? task.id) && row.agent_id === task.agentId)
-    : match(name, rows, naming)?.get();
-  if (!found) throw notFound('executor', name, 'executors');
-  return found;
-}
+const tasksOf = ({ framework }: Context, { id, agent_id: agentId }: ExecutorRow): OwnTask[] =>
+  (framework.state.liveByAgent.get(agentId) ?? []).filter((task) => (task.executorId ?? task.id) === id);
 
 export const shutdown: Handler<'shutdown'> = {
+  async plan(context, input) {
+    const executor = await ownExecutor(context, input, 'shut it down');
+    const tasks = tasksOf(context, executor);
+    const andTasks = tasks.length > 0 ? `, and kill its ${count(tasks.length, 'task')}` : '';
+    return {
+      question: `Shut down the executor ${executor.id} on ${executor.hostname ?? executor.agent_id}${andTasks}?`,
+      details: tasksByFramework(context.framework, tasks),
+      tasks,
+      kills: true,
+      input: { executor: exactExecutorName(executor) },
+    };
+  },
   async run(context, input) {
     const { framework, signal } = context;
-    const { id, agent_id: agentId, hostname } = await executorNamed(context, input);
+    const executor = await ownExecutor(context, input, 'shut it down');
+    const { id, agent_id: agentId, hostname } = executor;
     const driver = await needScheduler(context);
-    const tasks = (framework.state.liveByAgent.get(agentId) ?? []).filter(
-      (task) => (task.executorId ?? task.id) === id,
-    );
+    const tasks = tasksOf(context, executor);
     await driver.shutdown({ agentId, executorId: id });
     const ended = await framework.changes.within(ANSWER_PATIENCE_MS, () => tasks.every((task) => task.ended), signal);
     if (!ended)
@@ -89,7 +81,9 @@ export const answerPreemption: Handler<'answerPreemption'> = {
   async plan(context, input) {
     const row = negotiable(context, input.preemption);
     const accepting = input.answer === 'accept';
-    const tasks = row.task_ids.flatMap((id) => context.framework.state.tasks.get(id) ?? []);
+    const tasks = row.task_ids
+      .flatMap((id) => context.framework.state.tasks.get(id) ?? [])
+      .filter((task) => !task.ended);
     return {
       question: accepting
         ? `Leave ${row.hostname}, freeing ${formatSummary(row.resources)}?`
@@ -101,6 +95,7 @@ export const answerPreemption: Handler<'answerPreemption'> = {
         ...tasksByFramework(context.framework, tasks),
       ],
       tasks,
+      kills: accepting && tasks.length > 0,
       input: { ...input, preemption: row.id },
     };
   },

@@ -7,7 +7,7 @@ import type { Detail, Kind, Queries, StateChange } from '../../rpc/queries.js';
 import { openExtras, usedBy, type AgentRecord } from '../cluster/records.js';
 import { awaitNames, catchUp, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
-import { bestOf, Fit, match, type Match } from '../naming.js';
+import { bestOf, Fit, type Match } from '../name-match.js';
 import { frameworkRow, offerRow } from '../rows.js';
 import { isoTime } from '../state/event-log.js';
 import { containerIdOf, FIELDS_PER_STATE, type TaskRecord } from '../state/task-record.js';
@@ -110,26 +110,18 @@ function finders(
       })),
     preemption: () => detailed(names.matchPreemption(name), (row) => ({ kind: 'preemption', row, json: row })),
     executor: async () =>
-      detailed(
-        match(name, await lists.facts.executors(true, false), {
-          noun: 'executor',
-          id: (row) => row.id,
-          name: (row) => row.name,
-          describe: (row) => `on ${row.hostname}`,
-        }),
-        (row) => ({
-          kind: 'executor',
-          row,
-          json: {
-            executor_info: {
-              executor_id: { value: row.id },
-              framework_id: { value: row.framework_id },
-              name: row.name ?? undefined,
-            },
-            agent_id: { value: row.agent_id },
+      detailed(names.matchExecutor(name, await lists.facts.executors(true, false)), (row) => ({
+        kind: 'executor',
+        row,
+        json: {
+          executor_info: {
+            executor_id: { value: row.id },
+            framework_id: { value: row.framework_id },
+            name: row.name ?? undefined,
           },
-        }),
-      ),
+          agent_id: { value: row.agent_id },
+        },
+      })),
   };
 }
 
@@ -138,7 +130,8 @@ export async function inspect(context: Context, { name, kind }: Queries['inspect
   await catchUp(context);
   const byKind = finders(context, name);
   const found: (Match<Detail> | undefined)[] = [];
-  for (const each of kind ? [kind] : (Object.keys(byKind) as Kind[])) {
+  const kinds = (context.names.exactIds(name) ? ['task', 'executor'] : Object.keys(byKind)) as Kind[];
+  for (const each of kinds.filter((other) => other === (kind ?? other))) {
     // Executors cost a call to the master, so they are the last resort.
     if (each !== 'executor' || !bestOf(found)) found.push(await byKind[each]());
     if ((found.at(-1)?.fit ?? Fit.IdEnd) < Fit.IdEnd) break;

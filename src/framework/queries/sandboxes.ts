@@ -7,7 +7,7 @@ import type { Queries, Sandbox, Usage } from '../../rpc/queries.js';
 import { isLost, openExtras } from '../cluster/records.js';
 import { awaitNames, type Context } from '../context.js';
 import type { Framework } from '../framework.js';
-import { Fit } from '../naming.js';
+import { Fit } from '../name-match.js';
 import { isOwn } from '../rows.js';
 import { isoTime } from '../state/event-log.js';
 import type { TaskRecord } from '../state/task-record.js';
@@ -66,7 +66,12 @@ function tasksNamed({ framework, names }: Context, name: string): TaskRecord[] {
   return [...latest.values()].sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
 }
 
-export async function sandboxes(context: Context, { names }: Queries['sandboxes']['input']): Promise<Sandbox[]> {
+/** `changing` is for a client that will do more than read there, as `exec` does. */
+export async function sandboxes(
+  given: Context,
+  { names, changing }: Queries['sandboxes']['input'] & { changing?: boolean },
+): Promise<Sandbox[]> {
+  const context = changing ? { ...given, names: given.names.forChanges } : given;
   const { framework, signal } = context;
   await awaitNames(context, names);
   const tasks = [...new Set(names.flatMap((name) => tasksNamed(context, name)))];
