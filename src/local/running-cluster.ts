@@ -13,7 +13,7 @@ import { Processes } from './agent/processes.js';
 import type { LocalCluster, Outage } from './cluster.js';
 import { LoopbackServer } from './http/server.js';
 import { Machine, type Host } from './machine.js';
-import { removeAgent } from './master/agent-departure.js';
+import { awaitRecoveredAgents, removeAgent } from './master/agent-departure.js';
 import { followerRoutes, leaderRoutes } from './master/routes.js';
 import { Master, Registry } from './master/state.js';
 import { LOOPBACK } from './messages.js';
@@ -168,6 +168,7 @@ export class RunningCluster implements LocalCluster, Host {
           .find((machine) => machine.hostname === hostname?.toLowerCase() && machine.status.state === 'down')
           ?.restore(),
     });
+    awaitRecoveredAgents(master);
     this.server.open(leaderRoutes(master, this.credential));
     return master;
   }

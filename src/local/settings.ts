@@ -27,6 +27,8 @@ export interface LocalClusterOptions {
   resendMs?: number;
   /** @internal How long a restarted agent waits for its executors. */
   executorReturnMs?: number;
+  /** @internal How long a new master waits for the agents of the one before it. */
+  agentReturnMs?: number;
   /** @internal With false the operator API answers 401 to all, while the scheduler API and /state stay open. */
   operatorApi?: boolean;
   /** @internal By default, a random one. */
@@ -51,6 +53,7 @@ export interface Settings {
   allocationMs: number;
   resendMs: number;
   executorReturnMs: number;
+  agentReturnMs: number;
   operatorApi: boolean;
   formerMasterIds: readonly string[];
 }
@@ -75,6 +78,7 @@ export function readSettings(options: LocalClusterOptions): Settings {
     allocationMs: whole('allocationMs', options.allocationMs ?? 1000, 1, DAY_MS),
     resendMs: options.resendMs ?? 10_000,
     executorReturnMs: options.executorReturnMs ?? 2000,
+    agentReturnMs: options.agentReturnMs ?? 600_000,
     operatorApi: options.operatorApi ?? true,
     formerMasterIds: options.formerMasterIds ?? [],
   };

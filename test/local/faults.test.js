@@ -137,3 +137,29 @@ test('an agent is named by hostname or by an end of its id', async () => {
   await assert.rejects(cluster.lose('0'), { code: 'ambiguous' });
   await assert.rejects(cluster.lose('a12'), { code: 'not_found' });
 });
+
+test('a new master gives up on an agent that stays away, and tells frameworks of the agent but of no task', async () => {
+  const { cluster, scheduler } = await start({}, { agentReturnMs: 1500 });
+  const { offer } = await scheduler.start('hidden', 'sleep 600');
+  const release = hold((outage) => cluster.restart('a1', outage));
+  await cluster.failover({ ms: 0 });
+  const gauges = async () => {
+    const metrics = (await get(`${cluster.url}/metrics/snapshot`)).json();
+    return ['connected', 'disconnected', 'inactive', 'unreachable'].map((name) => metrics[`master/slaves_${name}`]);
+  };
+  const [before, { stream }, again] = await Promise.all([
+    gauges(),
+    askMaster(cluster, 'SUBSCRIBE'),
+    Scheduler.subscribe(cluster, frameworkInfo({ id: scheduler.id })),
+  ]);
+  assert.deepEqual(before, [0, 0, 0, 0]);
+
+  assert.deepEqual((await again.stream.take('FAILURE')).failure.agent_id, offer.agent_id);
+  assert.deepEqual([await gauges(), await gauge(cluster, 'recovery_slave_removals')], [[0, 0, 0, 1], 1]);
+  assert.equal((await askMaster(cluster, 'GET_AGENTS')).get_agents.recovered_agents, undefined);
+  assert.ok(![...again.stream.events, ...stream.events].some(({ type }) => /^(UPDATE|TASK|AGENT)/.test(type)));
+  await again.call('RECONCILE', { tasks: [{ task_id: id('hidden'), agent_id: offer.agent_id }] });
+  assert.ok((await again.update('hidden', 'TASK_UNREACHABLE')).unreachable_time);
+  await release();
+  assert.equal((await again.update('hidden', 'TASK_RUNNING')).reason, 'REASON_AGENT_REREGISTERED');
+});

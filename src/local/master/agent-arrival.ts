@@ -89,6 +89,7 @@ export function admitAgent(
   const wasUnreachable = registry.unreachable.delete(id);
   if (wasUnreachable || registry.admitted.has(id)) agent.reregisteredAt = nowInfo();
   registry.admitted.set(id, agent.info);
+  master.recoveredAgents.delete(id);
   master.agents.set(id, agent);
   agent.link = new Link(port, cut);
   agent.total = registration.total;

@@ -27,19 +27,30 @@ export function disconnectAgent(master: Master, agentId: string): void {
   for (const { id, info } of master.frameworks.values()) if (!info.checkpoint) releaseAgent(master, agent, id);
 }
 
+function announceRemoval(master: Master, agentId: string): void {
+  master.count('master/slave_removals');
+  for (const framework of master.frameworks.values())
+    framework.send({ type: 'FAILURE', failure: { agent_id: { value: agentId } } });
+}
+
 function dropAgent(master: Master, agent: Agent): void {
   rescindAllOn(master, agent);
   master.agents.delete(agent.id);
   master.registry.admitted.delete(agent.id);
-  master.count('master/slave_removals');
-  for (const framework of master.frameworks.values())
-    framework.send({ type: 'FAILURE', failure: { agent_id: agent.info.id } });
+  announceRemoval(master, agent.id);
 }
 
 export function markUnreachable(master: Master, agentId: string): void {
+  if (master.registry.gone.has(agentId)) return;
   const unreachable_time = nowInfo();
   master.registry.admitted.delete(agentId);
   master.registry.unreachable.set(agentId, unreachable_time);
+  master.count('master/slave_unreachable_completed');
+  // The master never knew this agent's tasks, so it sends no updates, and nothing on the operator stream.
+  if (master.recoveredAgents.delete(agentId)) {
+    master.count('master/recovery_slave_removals');
+    return announceRemoval(master, agentId);
+  }
   const agent = master.agents.get(agentId);
   if (!agent) return;
   const why = { message: 'health check timed out', reason: 'REASON_AGENT_REMOVED', unreachable_time } as const;
@@ -54,8 +65,14 @@ export function markUnreachable(master: Master, agentId: string): void {
     sendUpdate(owner, status);
   }
   abandonOperations(master, agent.operations.values(), 'OPERATION_UNREACHABLE', 'Agent was marked unreachable');
-  master.count('master/slave_unreachable_completed');
   dropAgent(master, agent);
+}
+
+/** A new master gives the agents of the one before it only so long to register again. */
+export function awaitRecoveredAgents(master: Master): void {
+  master.recoveryTimer = setTimeout(() => {
+    for (const agentId of master.recoveredAgents.keys()) markUnreachable(master, agentId);
+  }, master.settings.agentReturnMs).unref();
 }
 
 function clearRegistry({ registry }: Master, agentId: string): void {
@@ -67,6 +84,7 @@ function clearRegistry({ registry }: Master, agentId: string): void {
 export function removeAgent(master: Master, agentId: string, cause: string): void {
   const agent = master.agents.get(agentId);
   clearRegistry(master, agentId);
+  master.recoveredAgents.delete(agentId);
   master.machines.shutDown(agentId);
   if (!agent) return;
   const why = { message: `Agent ${agent.info.hostname} removed: ${cause}`, reason: 'REASON_AGENT_REMOVED' } as const;
@@ -78,6 +96,7 @@ export function removeAgent(master: Master, agentId: string, cause: string): voi
 const isKnown = ({ registry }: Master, agentId: string): boolean =>
   registry.admitted.has(agentId) || registry.unreachable.has(agentId);
 
+/** As on Mesos, an agent that is still awaited after a failover stays listed as recovered, and nobody is told. */
 export function markGone(master: Master, agentId: string): void {
   if (master.registry.gone.has(agentId)) return;
   if (!isKnown(master, agentId)) throw new Refusal(404, `Agent '${agentId}' not found`);

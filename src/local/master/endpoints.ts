@@ -145,7 +145,7 @@ const slaves = (master: Master, query: URLSearchParams): object => ({
   slaves: [...master.agents.values()]
     .filter(({ id }) => isAsked(query, 'slave_id', id))
     .map((agent) => agentJson(master, agent)),
-  recovered_slaves: master.recoveredAgents
+  recovered_slaves: [...master.recoveredAgents.values()]
     .filter(({ id }) => isAsked(query, 'slave_id', id?.value))
     .map((info) => ({
       id: info.id?.value,

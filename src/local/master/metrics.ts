@@ -21,6 +21,7 @@ function gauges(master: Master): Record<string, number> {
     slaves_inactive: agents.length - active,
     slaves_unreachable: master.registry.unreachable.size,
     slave_removals: 0,
+    recovery_slave_removals: 0,
     slave_unreachable_completed: 0,
     frameworks_connected: subscribed,
     frameworks_active: subscribed,

@@ -117,12 +117,10 @@ export function acknowledgeOperation({ link, operations }: Agent, framework: Fra
   }
 }
 
-function unknownOperation({ registry, agents }: Master, agentId = ''): [OperationState, string] {
+function unknownOperation({ registry, recoveredAgents }: Master, agentId = ''): [OperationState, string] {
+  if (recoveredAgents.has(agentId)) return ['OPERATION_RECOVERING', 'Agent is recovered but has not re-registered'];
   if (registry.unreachable.has(agentId)) return ['OPERATION_UNREACHABLE', 'Agent is unreachable'];
   if (registry.gone.has(agentId)) return ['OPERATION_GONE_BY_OPERATOR', 'Agent marked gone by operator'];
-  if (registry.admitted.has(agentId) && !agents.has(agentId)) {
-    return ['OPERATION_RECOVERING', 'Agent is recovered but has not re-registered'];
-  }
   return ['OPERATION_UNKNOWN', 'Operation is unknown'];
 }
 

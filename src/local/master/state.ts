@@ -147,6 +147,9 @@ export class Master {
   readonly completedFrameworks: Framework[] = [];
   readonly removedFrameworkIds = new Set<string>();
   readonly agents = new Map<string, Agent>();
+  /** Agents that an earlier master knew, and that have not come back yet. No gauge counts them. */
+  readonly recoveredAgents: Map<string, AgentInfo>;
+  recoveryTimer: NodeJS.Timeout | undefined;
   readonly offers = new Map<string, Offer>();
   readonly subscribers = new Set<EventStream<master.Event>>();
   readonly counters = new Map<string, number>();
@@ -159,6 +162,7 @@ export class Master {
     port: number,
     readonly machines: Machines,
   ) {
+    this.recoveredAgents = new Map(registry.admitted);
     this.info = {
       id: randomUUID(),
       ip: Buffer.from(LOOPBACK.split('.').map(Number)).readUInt32LE(),
@@ -181,11 +185,6 @@ export class Master {
     return agent.link !== undefined && !this.registry.deactivated.has(agent.id);
   }
 
-  /** Agents that an earlier master knew, and that have not come back yet. */
-  get recoveredAgents(): AgentInfo[] {
-    return [...this.registry.admitted].filter(([id]) => !this.agents.has(id)).map(([, info]) => info);
-  }
-
   publish(event: master.Event): void {
     for (const stream of this.subscribers) stream.send(event);
   }
@@ -197,6 +196,7 @@ export class Master {
   stop(): void {
     this.stopped = true;
     this.allocator.stop();
+    clearTimeout(this.recoveryTimer);
     for (const framework of this.frameworks.values()) {
       clearTimeout(framework.failoverTimer);
       framework.subscription = undefined;

@@ -143,7 +143,7 @@ export function restatedStatus(task: Task, more: Partial<TaskStatus>): TaskStatu
 /** Undefined while an agent that may have the task has not come back after a failover. */
 function verdictOnUnknown(master: Master, agentId: AgentID | undefined): [TaskState, string] | undefined {
   const id = agentId?.value ?? '';
-  if (master.recoveredAgents.some((info) => !agentId || info.id?.value === id)) return undefined;
+  if (agentId ? master.recoveredAgents.has(id) : master.recoveredAgents.size > 0) return undefined;
   if (master.agents.has(id)) return ['TASK_GONE', 'Task is unknown to the agent'];
   if (master.registry.unreachable.has(id)) return ['TASK_UNREACHABLE', 'Task is unreachable'];
   if (master.registry.gone.has(id)) return ['TASK_GONE_BY_OPERATOR', 'Task is gone'];

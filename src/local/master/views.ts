@@ -89,7 +89,7 @@ export const frameworksView = (master: Master): api.Response.GetFrameworks => ({
 
 export const agentsView = (master: Master): api.Response.GetAgents => ({
   agents: [...master.agents.values()].map((agent) => agentView(master, agent)),
-  recovered_agents: master.recoveredAgents,
+  recovered_agents: [...master.recoveredAgents.values()],
 });
 
 export const stateView = (master: Master): api.Response.GetState => ({
