@@ -1,6 +1,7 @@
 // Settles doubt by asking the master, with backoff, until every task is accounted for.
 import { JOB_DEFAULTS } from '../mesos/job.js';
 import { isDoubtfulState } from '../mesos/task-states.js';
+import { NOT_BACK, type AgentRecord } from './cluster/records.js';
 import type { LaunchSender } from './launch-sender.js';
 import { liveTasks, type OwnTask } from './state/state.js';
 import type { Store } from './store.js';
@@ -52,6 +53,25 @@ export class Reconciler {
     this.send(fresh);
     this.waitMs = FIRST_WAIT_MS;
     this.scheduleRound();
+  }
+
+  /**
+   * After a failover the master keeps silent on the tasks of an agent that has not come back. It sends no update
+   * when the agent does, or when it gives the agent up, but from then on it answers.
+   */
+  onAgentChanged(agent: AgentRecord): void {
+    const tasks = [...(this.store.state.liveByAgent.get(agent.id) ?? [])];
+    if (agent.recovered && agent.state === 'disconnected') {
+      for (const { id, state } of tasks)
+        if (!isDoubtfulState(state)) this.store.record({ kind: 'update', id, ...NOT_BACK });
+      return;
+    }
+    const inDoubt = tasks.filter(
+      (task) => agent.recovered || task.doubtSince !== undefined || this.unanswered.has(task),
+    );
+    // Their next round may be half a minute away.
+    for (const task of inDoubt) this.unanswered.delete(task);
+    this.ask(inDoubt);
   }
 
   /** A lost task is replaced only on a fresh answer, never on the clock alone, which also runs while a laptop sleeps. */

@@ -5,7 +5,7 @@ import { EventLog } from '../state/event-log.js';
 import { Ring } from '../state/ring.js';
 import { applyReport, endsTask, KEPT_ENDED_TASKS, reportOf, type Report } from '../state/task-record.js';
 import { Agents } from './agents.js';
-import { taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
+import { NOT_BACK, taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
 
@@ -13,19 +13,22 @@ type Listed = master.Response.GetFrameworks.Framework;
 interface Loading {
   agents: Set<string>;
   frameworks: Set<FrameworkRecord>;
+  completedFrameworks: Set<FrameworkRecord>;
   /** The tasks from before that it has not named yet. */
   unconfirmed: Set<ClusterTask>;
   unreachableSince: Map<string, number | undefined>;
 }
 
 export class ClusterState {
-  readonly agents = new Agents();
+  readonly agents = new Agents((agent, at) => this.reviewRemembered(agent, at));
   readonly frameworks = new Map<string, FrameworkRecord>();
   /** Those of every framework. They start from the clock, so their numbers rise across the daemon's restarts. */
   readonly events = new EventLog(Date.now() * 1000);
   /** When a task with an executor of its own last came or went. */
   executorsChangedAt = 0;
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
+  /** Tasks from before a failover, which the new master cannot list until their agents come back. */
+  private readonly remembered = new WeakSet<ClusterTask>();
   private loading: Loading | undefined;
 
   frameworkName = (id: string): string => this.frameworks.get(id)?.info.name || id;
@@ -45,6 +48,7 @@ export class ClusterState {
     this.loading = {
       agents: new Set(),
       frameworks: new Set(),
+      completedFrameworks: new Set(),
       unconfirmed: new Set(live),
       unreachableSince: new Map(),
     };
@@ -56,13 +60,10 @@ export class ClusterState {
   ): void {
     const loading = this.loading as Loading;
     for (const agent of agents?.agents ?? []) loading.agents.add(this.agents.put(agent, at).id);
-    // After a failover these have yet to register again. That is no loss, unless the master later says so.
-    for (const { id, hostname } of agents?.recovered_agents ?? []) {
-      if (id && loading.agents.add(id.value)) this.agents.ensure(id.value).hostname = hostname;
-    }
+    for (const info of agents?.recovered_agents ?? []) loading.agents.add(this.agents.putRecovered(info, at).id);
     for (const framework of frameworks?.frameworks ?? []) loading.frameworks.add(this.putFramework(framework));
     for (const { framework_info: info } of frameworks?.completed_frameworks ?? [])
-      this.describeFramework(info).removed = true;
+      loading.completedFrameworks.add(Object.assign(this.describeFramework(info), { removed: true }));
     for (const task of tasks?.completed_tasks ?? []) this.putTask(task, undefined, true);
     for (const task of [...(tasks?.pending_tasks ?? []), ...(tasks?.tasks ?? [])]) this.putTask(task, undefined);
     for (const task of tasks?.unreachable_tasks ?? []) {
@@ -73,15 +74,23 @@ export class ClusterState {
   }
 
   endLoad(at: number): void {
-    const { agents, frameworks, unconfirmed, unreachableSince } = this.loading as Loading;
+    const { agents, frameworks, completedFrameworks, unconfirmed, unreachableSince } = this.loading as Loading;
     this.loading = undefined;
     for (const [id, since] of unreachableSince) if (!agents.has(id)) this.agents.markLost(id, 'unreachable', since);
     // An agent that only ended tasks name was never seen, so it is not mourned.
     if (this.agents.announcing) this.markUnlistedLost(agents, at);
-    for (const task of unconfirmed) this.dropTask(task);
-    for (const framework of this.frameworks.values()) {
-      if (!frameworks.has(framework)) this.removeFramework(framework);
+    for (const task of unconfirmed) {
+      if (this.agents.byId.get(task.agentId)?.recovered) this.remembered.add(task);
+      else this.dropTask(task);
     }
+    for (const framework of this.frameworks.values()) {
+      if (frameworks.has(framework)) continue;
+      // A new master may not have heard of a framework yet, which is no end to its tasks.
+      if (completedFrameworks.has(framework)) this.removeFramework(framework);
+      else this.unlistFramework(framework);
+    }
+    for (const agent of [...this.agents.lost, ...this.agents.disconnected]) this.reviewRemembered(agent, at);
+    this.agents.reportOverdue(at);
     this.agents.announcing = true;
   }
 
@@ -133,10 +142,25 @@ export class ClusterState {
     return Object.assign(this.describeFramework(info), { connected, active, removed: false });
   }
 
-  private removeFramework(framework: FrameworkRecord): void {
+  private unlistFramework(framework: FrameworkRecord): void {
     Object.assign(framework, { removed: true, connected: false, active: false });
-    for (const task of framework.tasks.values()) if (!task.ended) this.dropTask(task);
     if (framework.tasks.size === 0) this.frameworks.delete(framework.id);
+  }
+
+  private removeFramework(framework: FrameworkRecord): void {
+    for (const task of framework.tasks.values()) if (!task.ended) this.dropTask(task);
+    this.unlistFramework(framework);
+  }
+
+  /** An agent that comes back brings its tasks anew, so what we only remember of it is over. */
+  private reviewRemembered(agent: AgentRecord, at: number): void {
+    for (const task of agent.tasks.filter((each) => this.remembered.has(each))) {
+      if (!agent.recovered || agent.state === 'gone') this.dropTask(task);
+      else if (task.state !== NOT_BACK.state) {
+        applyReport(task, NOT_BACK, at);
+        this.announce(task, at);
+      }
+    }
   }
 
   private putTask(listed: Task, seenAt: number | undefined, ended?: boolean): ClusterTask {

@@ -10,6 +10,8 @@ import { ClusterState } from './cluster-state.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
 
 const MIN_POLL_MS = 5000;
+const OVERDUE_CHECK_MS = 1000;
+const ELECTION_TIMEOUT_MS = 2000;
 /** A 404 or 405 is how a proxy that passes only some paths closes the others. */
 const isClosed = ({ code, status }: MesosError): boolean => code === 'unauthorized' || status === 404 || status === 405;
 
@@ -28,6 +30,10 @@ export class ClusterWatch {
   private attempts = 0;
   private resting = new AbortController();
   private readonly stopping = new AbortController();
+  /** A live stream tells of each agent's return, so there the clock is enough. A polled view waits for its next look. */
+  private readonly overdueCheck = setInterval(() => {
+    if (this.phase === 'live' && this.state.agents.reportOverdue(Date.now())) this.changes.notify();
+  }, OVERDUE_CHECK_MS).unref();
 
   /** `wanted` says whether anyone would notice a loss, and so whether polling is worth its cost. */
   constructor(
@@ -46,8 +52,8 @@ export class ClusterWatch {
     if (this.phase === 'stale') return `The view of the cluster is ${this.loaded ? 'out of date' : 'missing'}: ${why}`;
     if (this.phase !== 'limited') return null;
     if (this.loaded)
-      return `The operator API is closed to us, so the cluster is polled: changes show late, and operator actions fail. ${why}`;
-    return `The operator API is closed to us: only our own tasks, and agents that made offers, are known. ${why}`;
+      return `The operator API is closed to you, so changes in the cluster show late, and operator actions fail. ${why}`;
+    return `The operator API is closed to you, so only this framework's tasks and the agents that made offers are known. ${why}`;
   }
 
   /** Waits for the first attempt. With `fresh`, a view that is not live gets one more try. */
@@ -59,6 +65,7 @@ export class ClusterWatch {
   }
 
   close(): void {
+    clearInterval(this.overdueCheck);
     this.stopping.abort();
     this.resting.abort();
   }
@@ -106,6 +113,7 @@ export class ClusterWatch {
       }
       this.state.loadPart(part.state, now);
       if (part.last) {
+        if (!this.loaded && this.state.agents.awaited.size > 0) this.dateFailover(await this.electedTime());
         this.state.endLoad(now);
         this.loaded = true;
         this.enter('live');
@@ -115,11 +123,22 @@ export class ClusterWatch {
     }
   }
 
+  /** Without an answer, the wait for the agents only starts later. */
+  private async electedTime(): Promise<number | undefined> {
+    const asking = this.operator.call({ type: 'GET_MASTER' }, { signal: AbortSignal.timeout(ELECTION_TIMEOUT_MS) });
+    return (await asking.catch(() => undefined))?.get_master?.elected_time;
+  }
+
+  private dateFailover(electedTime: number | undefined): void {
+    if (electedTime !== undefined) this.state.agents.dateFailover(Math.round(electedTime * 1000));
+  }
+
   private async poll(refusal: MesosError, signal: AbortSignal): Promise<void> {
     try {
       const state = await readStateEndpoints(this.operator, signal);
       this.state.beginLoad();
       this.state.loadPart(state, Date.now());
+      if (!this.loaded) this.dateFailover(state.electedTime);
       this.state.endLoad(Date.now());
       this.loaded = true;
     } catch {

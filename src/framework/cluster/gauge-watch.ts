@@ -71,7 +71,7 @@ export class GaugeWatch {
     const values = read(AGENT_GAUGES);
     const [connected, , , inactive, counted] = values;
     const unreachable = Number.isNaN(counted) ? undefined : counted;
-    const allAccountedFor = connected === agents.count - agents.disconnected.size;
+    const allAccountedFor = connected === agents.count - new Set([...agents.disconnected, ...agents.awaited]).size;
     if (unreachable !== this.unreachable) this.changes.notify();
     this.unreachable = unreachable;
     // The master keeps count of the unreachable agents, so with none there, ours must be gone for good.
@@ -105,7 +105,8 @@ export class GaugeWatch {
     const present = new Set([...agents.byId.keys()].filter(overtaken));
     for (const agent of listed.agents ?? [])
       if (!present.has(agent.agent_info.id?.value ?? '')) present.add(agents.put(agent, now).id);
-    for (const { id } of listed.recovered_agents ?? []) present.add(id?.value ?? '');
+    for (const info of listed.recovered_agents ?? [])
+      if (!present.has(info.id?.value ?? '')) present.add(agents.putRecovered(info, now).id);
     this.cluster.markUnlistedLost(present, now);
     this.changes.notify();
   }

@@ -41,6 +41,13 @@ function stateOf(members: Member[]): LossRow['state'] {
   return (['unreachable', 'gone', 'disconnected'] as const).find((state) => away.includes(state)) ?? 'back';
 }
 
+function noteOn(members: Member[], inferred: boolean): string | null {
+  if (members.some(({ agent, returnedAt }) => agent.recovered && returnedAt === undefined))
+    return `not back since the master failed over${inferred ? ": other frameworks' tasks there are unknown" : ''}`;
+  const nameless = members.some(({ agent }) => agent.hostname === undefined);
+  return inferred ? `lost before we looked${nameless ? ': the master no longer has its hostname' : ''}` : null;
+}
+
 export class Losses {
   private readonly losses: Loss[] = [];
   private readonly away = new Map<AgentRecord, Member>();
@@ -86,7 +93,6 @@ export class Losses {
       .toSorted((a, b) => (b.firstAt ?? 0) - (a.firstAt ?? 0))
       .map(({ id, firstAt, place, members, tasks, inferred }): LossRow => {
         const state = stateOf(members);
-        const nameless = members.some(({ agent }) => agent.hostname === undefined);
         return {
           id: `L${id}`,
           lost_at: firstAt === undefined ? null : isoTime(firstAt),
@@ -101,11 +107,11 @@ export class Losses {
           shared: members.length > 1 ? (place ?? null) : null,
           task_count: members.reduce((sum, member) => sum + member.taskCount, 0),
           tasks: tasks.map((task) => ({ id: task.id, name: task.name, framework: frameworkName(task.frameworkId) })),
-          note: inferred ? `lost before we looked${nameless ? ': the master no longer has its hostname' : ''}` : null,
+          note: noteOn(members, inferred),
         };
       });
     if (unnamed <= 0) return rows;
-    const note = `the master counts ${count(unnamed, 'more unreachable agent')}, but tells neither which nor since when`;
+    const note = `the master counts ${count(unnamed, 'more unreachable agent')}, but gives no names or times`;
     return [
       ...rows,
       {

@@ -1,12 +1,17 @@
 // Where the operator API is closed to us, the master's older JSON endpoints may be open. This reads them as a state.
 import type { OperatorClient } from '../../client/operator-client.js';
-import type { Attribute, master, Resource, Task, TaskState } from '../../generated/types.js';
+import type { AgentInfo, Attribute, master, Resource, Task, TaskState } from '../../generated/types.js';
 import { codeOf, MesosError } from '../../mesos/errors.js';
 import { isRecord } from '../../mesos/json.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { fromJson } from '../../mesos/schema-check.js';
 
 type Json = Record<string, unknown>;
+
+interface PolledState extends master.Response.GetState {
+  /** In seconds. Only `/state` has it. */
+  electedTime: number | undefined;
+}
 
 const text = (value: unknown): string => (typeof value === 'string' ? value : '');
 const objects = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isRecord) : []);
@@ -29,12 +34,14 @@ const attributesOf = (values: unknown): Attribute[] =>
     text: { value: String(value) },
   }));
 
+const agentInfoOf = (agent: Json): AgentInfo => ({
+  id: { value: text(agent['id']) },
+  hostname: text(agent['hostname']),
+  attributes: attributesOf(agent['attributes']),
+});
+
 const agentOf = (agent: Json): master.Response.GetAgents.Agent => ({
-  agent_info: {
-    id: { value: text(agent['id']) },
-    hostname: text(agent['hostname']),
-    attributes: attributesOf(agent['attributes']),
-  },
+  agent_info: agentInfoOf(agent),
   pid: text(agent['pid']),
   version: text(agent['version']),
   active: agent['active'] === true,
@@ -72,9 +79,14 @@ const frameworkOf = (framework: Json): master.Response.GetFrameworks.Framework =
   recovered: framework['recovered'] === true,
 });
 
-function stateOf(agents: Json[], frameworks: Json[], tasks: Task[]): master.Response.GetState {
+/** `reply` is that of `/state` or `/slaves`. */
+function stateOf(reply: Json, frameworks: Json[], tasks: Task[]): PolledState {
   return {
-    get_agents: { agents: agents.map(agentOf) },
+    electedTime: typeof reply['elected_time'] === 'number' ? reply['elected_time'] : undefined,
+    get_agents: {
+      agents: objects(reply['slaves']).map(agentOf),
+      recovered_agents: objects(reply['recovered_slaves']).map(agentInfoOf),
+    },
     get_frameworks: { frameworks: frameworks.map(frameworkOf) },
     get_tasks: {
       tasks: tasks.filter((task) => task.state !== 'TASK_UNREACHABLE'),
@@ -84,10 +96,7 @@ function stateOf(agents: Json[], frameworks: Json[], tasks: Task[]): master.Resp
 }
 
 /** Tries `/state`, then `/slaves` with `/tasks`. Throws if those are closed too. */
-export async function readStateEndpoints(
-  operator: OperatorClient,
-  signal: AbortSignal,
-): Promise<master.Response.GetState> {
+export async function readStateEndpoints(operator: OperatorClient, signal: AbortSignal): Promise<PolledState> {
   const get = async (path: string): Promise<Json> => {
     const reply = await operator.getJson(path, { signal });
     if (!isRecord(reply)) throw new MesosError('protocol', `The master's ${path} is not a JSON object.`);
@@ -99,11 +108,11 @@ export async function readStateEndpoints(
     const tasks = frameworks.flatMap((framework) =>
       ['tasks', 'unreachable_tasks', 'completed_tasks'].flatMap((list) => objects(framework[list])),
     );
-    return stateOf(objects(state['slaves']), frameworks, tasks.map(taskOf));
+    return stateOf(state, frameworks, tasks.map(taskOf));
   } catch (error) {
     if (codeOf(error) === 'unreachable') throw error;
   }
-  const agents = objects((await get('/slaves'))['slaves']);
+  const agents = await get('/slaves');
   const tasks = objects((await get('/tasks?limit=1000000').catch((): Json => ({})))['tasks']).map(taskOf);
   const frameworks = [...new Set(tasks.map((task) => task.framework_id.value))].map((id) => ({ id }));
   return stateOf(agents, frameworks, tasks);

@@ -4,7 +4,7 @@ import type { Attribute, DomainInfo, FrameworkInfo, master, Resource, Task } fro
 import type { ResourceSummary } from '../../mesos/resource-summary.js';
 import { addResources } from '../../mesos/resources.js';
 import type { AgentState } from '../../rpc/rows.js';
-import { applyReport, endsTask, reportOf, shareResources, type TaskRecord } from '../state/task-record.js';
+import { applyReport, endsTask, reportOf, shareResources, type Report, type TaskRecord } from '../state/task-record.js';
 
 export interface ClusterTask extends TaskRecord {
   /** Its labels, container and the like as an encoded Task, which only `inspect` and a few filters open. */
@@ -18,6 +18,8 @@ export interface AgentRecord {
   pid: string | undefined;
   version: string | undefined;
   state: AgentState;
+  /** It has not registered since the master failed over, so the master knows none of its tasks. */
+  recovered: boolean;
   resources: Resource[];
   /** The master's own sum, which includes executors. It holds until a task comes or goes. */
   allocated: ResourceSummary | undefined;
@@ -41,6 +43,12 @@ export interface FrameworkRecord {
 
 export const isLost = (state: AgentState): boolean => state === 'unreachable' || state === 'gone';
 
+/** What we say of a task on such an agent. The master says nothing of it, even when it is asked. */
+export const NOT_BACK: Report = {
+  state: 'TASK_UNREACHABLE',
+  message: 'Its agent has not come back since the master failed over',
+};
+
 export const rolesOf = (info: FrameworkInfo): string[] => info.roles ?? [info.role ?? '*'];
 
 export const usedBy = (tasks: Iterable<TaskRecord>): Resource[] =>
@@ -52,6 +60,7 @@ export const unknownAgent = (id: string): AgentRecord => ({
   pid: undefined,
   version: undefined,
   state: 'active',
+  recovered: false,
   resources: shareResources(),
   allocated: undefined,
   attributes: undefined,
