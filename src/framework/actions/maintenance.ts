@@ -7,8 +7,9 @@ import type { ActionInput } from '../../rpc/actions.js';
 import type { AgentRecord } from '../cluster/records.js';
 import { needCluster, type Context } from '../context.js';
 import { machineKey, machineOf } from '../views/asked-facts.js';
-import { chooseAgents } from './agent-choice.js';
+import { agentNames, chooseAgents } from './agent-choice.js';
 import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
+import { gapsInTaskList, tasksAtStake } from './task-list.js';
 
 type Input = ActionInput<'maintenance'>;
 
@@ -27,10 +28,11 @@ async function resolve(context: Context, input: Input): Promise<Chosen> {
   const windows = await context.lists.facts.schedule();
   const scheduled = windows.flatMap((window) => window.machine_ids ?? []);
   // A machine that is down has no agent, so only the schedule still knows its name.
+  // The same goes for the address of an agent that has not come back after a failover.
+  const isLocated = (name: string): boolean =>
+    context.names.matchAgent(name) !== undefined && context.names.agent(name).pid !== undefined;
   const inSchedule = (name: string): MachineID[] =>
-    context.names.matchAgent(name)
-      ? []
-      : scheduled.filter((machine) => machineName(machine).toLowerCase() === name.toLowerCase());
+    isLocated(name) ? [] : scheduled.filter((machine) => machineName(machine).toLowerCase() === name.toLowerCase());
   const agentless = (input.agents ?? []).filter((name) => inSchedule(name).length > 0);
   const rest = input.agents?.filter((name) => !agentless.includes(name));
   const agents =
@@ -48,7 +50,14 @@ async function resolve(context: Context, input: Input): Promise<Chosen> {
   if (missing.length > 0) {
     throw new MesosError(
       'refused',
-      `${listSome(missing.map(machineName))} is not in the maintenance schedule. 'mesos-ts maintenance list' shows it.`,
+      `${listSome(missing.map(machineName))} ${missing.length === 1 ? 'is' : 'are'} not in the maintenance schedule. 'mesos-ts maintenance schedule' adds a machine to it.`,
+    );
+  }
+  const unlocated = agents.filter(({ pid }) => pid === undefined);
+  if (input.operation === 'schedule' && unlocated.length > 0) {
+    throw new MesosError(
+      'refused',
+      `Maintenance is scheduled by a machine's address, and the master has none for ${agentNames(unlocated)}. Try again once 'mesos-ts agents' shows it as active.`,
     );
   }
   if (input.operation === 'schedule' && input.inMs === undefined)
@@ -83,7 +92,7 @@ function wordsFor(
   return {
     schedule: {
       question: `Schedule maintenance of ${names} ${when}?`,
-      effect: 'Frameworks are asked to leave. Nothing is killed yet.',
+      effect: 'Frameworks are asked to move their tasks away. Nothing is killed yet.',
       done: `Scheduled maintenance of ${names} ${when}.`,
     },
     cancel: {
@@ -93,13 +102,13 @@ function wordsFor(
     },
     down: {
       question: `Take ${names} down?`,
-      effect: 'Their agents are shut down, and their tasks are lost for good.',
+      effect: 'Every agent there is shut down, and every task there ends for good.',
       done: `Took ${names} down.`,
     },
     up: {
       question: `Bring ${names} back up?`,
-      effect: 'They leave the schedule, and their agents may register again.',
-      done: `Brought ${names} up.`,
+      effect: 'The maintenance ends and leaves the schedule. Agents there may register again.',
+      done: `Brought ${names} back up.`,
     },
   }[operation];
 }
@@ -130,16 +139,17 @@ export const maintenance: Handler<'maintenance'> = {
     const { question, effect } = wordsFor(input, chosen);
     const keys = new Set(chosen.machines.map(machineKey));
     // Several agents may share a machine, and all of them go down with it.
-    const affected = [...framework.cluster.state.agents.byId.values()].filter((agent) =>
-      keys.has(machineKey(machineOf(agent))),
-    );
-    const tasks =
-      input.operation === 'schedule' || input.operation === 'down'
-        ? affected.flatMap((agent) => framework.tasksOn(agent))
-        : [];
+    const hostnames = new Set(chosen.machines.map(({ hostname }) => hostname?.toLowerCase()));
+    const affected = [...framework.cluster.state.agents.byId.values()].filter((agent) => {
+      const machine = machineOf(agent);
+      return machine.ip === undefined ? hostnames.has(machine.hostname) : keys.has(machineKey(machine));
+    });
+    const namesTasks = input.operation === 'schedule' || input.operation === 'down';
+    const gaps = namesTasks ? await gapsInTaskList(context, affected) : [];
+    const tasks = namesTasks ? tasksAtStake(framework, affected) : [];
     return {
       question,
-      details: [effect, ...tasksByFramework(framework, tasks)],
+      details: [effect, ...gaps, ...tasksByFramework(framework, tasks)],
       tasks,
       input: { ...input, agents: chosen.names },
     };
