@@ -5,10 +5,10 @@ import type { CommandContext } from './core/context.js';
 import { duration, examples } from './core/options.js';
 
 const OPERATIONS = [
-  ['drain', 'Kill every task on the agents gracefully, and offer them no more.'],
-  ['deactivate', 'Offer the agents no more. Their tasks run on.'],
-  ['reactivate', 'Offer deactivated or drained agents again.'],
-  ['gone', 'Declare the agents gone for good, with their tasks. It cannot be undone.'],
+  ['drain', 'Kill every task on the agents gracefully, and let no new task start there.'],
+  ['deactivate', 'Let no new task start on the agents. Their tasks keep running.'],
+  ['reactivate', 'Let tasks start again on deactivated or drained agents.'],
+  ['gone', 'Tell the master that the agents and their tasks are gone for good. This cannot be undone.'],
 ] as const;
 
 interface AgentOptions extends ChoiceOptions {
@@ -33,7 +33,7 @@ export function register(program: Command, context: CommandContext): void {
       });
     if (operation !== 'drain') continue;
     command
-      .option('--max-grace <duration>', "the most that any task's grace period may be", duration)
-      .option('--wait', 'return once the agents are drained');
+      .option('--max-grace <duration>', 'the longest that any task gets to stop', duration)
+      .option('--wait', 'return once the master says that the agents are drained');
   }
 }

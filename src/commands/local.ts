@@ -18,7 +18,7 @@ import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';
 
 const FAULTS: [fault: LocalFault, description: string, progress: string][] = [
-  ['lose', 'Cut an agent off. It returns once the master has marked it unreachable.', 'Cutting the agent off…'],
+  ['lose', 'Cut an agent off from the master, which marks it unreachable at once.', 'Cutting the agent off…'],
   ['restore', 'Bring a lost agent back, with its tasks.', 'Bringing the agent back…'],
   ['restart', "Restart an agent's process, which takes a few seconds.", 'Restarting the agent…'],
   ['failover', 'Replace the leading master, which takes a few seconds.', 'Electing another master…'],
@@ -52,7 +52,9 @@ async function down(context: CommandContext): Promise<void> {
     await forgetCluster('local');
     return stopLocalCluster();
   });
-  const message = stopped ? 'The local cluster is down, with all its tasks.' : 'The local cluster was not running.';
+  const message = stopped
+    ? 'The local cluster is down, and all its tasks have ended.'
+    : 'The local cluster was not running.';
   const output = { stopped, message };
   context.report(output);
 }
@@ -79,7 +81,7 @@ export function register(program: Command, context: CommandContext): void {
 
   group
     .command('up')
-    .description('Start it, and return when it is ready.')
+    .description('Start the local cluster, and return when it is ready.')
     .option('--agents <n>', 'how many agents (default: 3)', wholeNumber)
     .option('--port <port>', "the master's port (default: any free one)", wholeNumber)
     .option('--no-auth', 'let anyone on this machine run commands as you')
@@ -88,13 +90,13 @@ export function register(program: Command, context: CommandContext): void {
 
   group
     .command('down')
-    .description('Stop it, with its tasks and their daemons.')
+    .description('Stop the local cluster, its tasks, and the daemons that use it.')
     .addHelpText('after', examples('local down'))
     .action(() => down(context));
 
   group
     .command('status')
-    .description('Show its address and its agents. It exits 4 if the cluster is not running.')
+    .description("Show the local cluster's address and agents, or exit with 4 if it is not running.")
     .addHelpText('after', examples('local status --json'))
     .action(() => showStatus(context));
 

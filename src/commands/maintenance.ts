@@ -7,7 +7,7 @@ import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { duration, examples } from './core/options.js';
 
 const OPERATIONS = [
-  ['schedule', "Announce a window, and ask frameworks to leave. Other machines' windows stay."],
+  ['schedule', 'Announce a window, and ask frameworks to move their tasks. Other machines keep their windows.'],
   ['cancel', 'Take the machines out of the schedule.'],
   ['down', 'Begin the maintenance: the agents shut down, and their tasks are lost.'],
   ['up', 'End the maintenance, so that the agents may register again.'],
@@ -22,7 +22,7 @@ const LISTING = {
 export function register(program: Command, context: CommandContext): void {
   const group = program
     .command('maintenance')
-    .description("Plan and carry out machines' maintenance. Each change asks first.")
+    .description('Plan and carry out the maintenance of machines. Each change asks first.')
     .addHelpText('after', examples('maintenance schedule a1 --in 2h --for 30m', 'maintenance list'));
 
   addListOptions(group.command('list'), 'maintenance')

@@ -71,7 +71,9 @@ export class BackgroundCluster {
       auth !== undefined && auth !== status.auth && `${status.auth ? 'with' : 'without'} authentication`,
     ].filter(Boolean);
     if (differences.length === 0) return;
-    throw invalid(`The local cluster already runs, ${differences.join(' and ')}. Run 'mesos-ts local down' first.`);
+    throw invalid(
+      `The local cluster is already running, ${differences.join(' and ')}. Run 'mesos-ts local down' first.`,
+    );
   }
 
   /** Returns what happened, in words. */
@@ -85,7 +87,7 @@ export class BackgroundCluster {
     const { hostname, state } = cluster.machine(agent).status;
     await cluster[fault](agent);
     if (fault === 'lose')
-      return `Agent ${hostname} is unreachable. Its tasks run on; 'mesos-ts local restore ${hostname}' brings it back.`;
+      return `Agent ${hostname} is unreachable. Its tasks keep running. 'mesos-ts local restore ${hostname}' brings it back.`;
     if (fault === 'restart') return `Agent ${hostname} has restarted.`;
     return state === 'unreachable' || state === 'down'
       ? `Agent ${hostname} is back.`

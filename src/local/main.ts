@@ -63,7 +63,9 @@ async function answer(request: LocalRequest): Promise<LocalReply> {
     case 'failover':
       return { words: await (await running())?.cause(request.method, request.agent) };
     default:
-      throw invalid("The local cluster is of another version. Run 'mesos-ts local down', and try again.");
+      throw invalid(
+        "The local cluster was started by another version of mesos-ts. Run 'mesos-ts local down', and try again.",
+      );
   }
 }
 

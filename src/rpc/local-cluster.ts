@@ -64,7 +64,11 @@ export async function findLocalCluster(): Promise<LocalStatus | undefined> {
 /** Returns the running cluster, starting it if need be. Options that a running one does not meet are an error. */
 export async function ensureLocalCluster(options: LocalOptions = {}): Promise<LocalStatus> {
   const { status } = await askNewProcess({ method: 'start', options });
-  if (!status) throw new MesosError('protocol', "The local cluster gave no status. Run 'mesos-ts local down'.");
+  if (!status)
+    throw new MesosError(
+      'protocol',
+      "The local cluster did not report its address. Run 'mesos-ts local down', and try again.",
+    );
   return status;
 }
 

@@ -48,7 +48,7 @@ test('options that are bad, or that the running cluster does not meet, are refus
   await ensureLocalCluster({ agents: 1 });
   await assert.rejects(
     ensureLocalCluster({ agents: 2, auth: false }),
-    /already runs, with 1 agent and with authentication/,
+    /is already running, with 1 agent and with authentication/,
   );
 });
 
