@@ -1,22 +1,16 @@
 import type { Command } from 'commander';
-import { invalid, MesosError } from '../mesos/errors.js';
-import { shortState, TASK_STATES } from '../mesos/task-states.js';
-import { quote } from '../mesos/text.js';
+import { MesosError } from '../mesos/errors.js';
+import { taskStateNamed } from '../mesos/task-state-named.js';
+import { shortState } from '../mesos/task-states.js';
 import type { CommandContext } from './core/context.js';
 import { examples, reader } from './core/options.js';
-
-function parseState(text: string): string {
-  const state = TASK_STATES.find((known) => shortState(known) === shortState(text.toUpperCase()));
-  if (state) return state;
-  throw invalid(`There is no state ${quote(text)}. The states are ${TASK_STATES.map(shortState).join(', ')}.`);
-}
 
 export function register(program: Command, context: CommandContext): void {
   program
     .command('wait')
     .description('Wait for a task to end, however it does, and print its state.')
     .argument('<task>', "a task's id, its name, or the end of its id")
-    .option('--state <state>', 'wait for this state instead, and exit 1 if it ends without it', reader(parseState))
+    .option('--state <state>', 'wait for this state instead, and exit 1 if it ends without it', reader(taskStateNamed))
     .addHelpText('after', examples('wait web --state running --timeout 1m', 'wait backup --state finished'))
     .action(async (name: string, { state }: { state?: string }) => {
       const daemon = await context.daemon();

@@ -24,6 +24,15 @@ test('a failing job is retried, and then --wait exits 1 with the reason', async 
   );
 });
 
+test('a filter for an end lists ended tasks, and a misspelt state is an error', async () => {
+  for (const filter of ['state:failed', 'exit_code:4'])
+    assert.equal((await cli.json(`tasks --filter ${filter}`)).length, 2);
+  for (const line of ['tasks --filter state:faild', 'jobs --filter state:faild', 'kill --yes --filter !state:faild'])
+    await cli.fails(2, /Did you mean 'failed'/, line);
+  await cli.fails(2, /Did you mean 'failed'/, 'wait flop-0 --state faild');
+  await cli.fails(2, /Did you mean 'active'/, 'agents --filter state:activ');
+});
+
 test('submitting again changes nothing, and a changed file needs --replace', async () => {
   const job = { id: 'web', cmd: 'sleep 600', instances: 2 };
   await cli.ok(...submit(job));

@@ -3,8 +3,10 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { ClusterState } from '../../src/framework/cluster/cluster-state.js';
 import { match } from '../../src/framework/name-match.js';
-import { compileFilter } from '../../src/framework/views/filter.js';
+import { FIELD_RULES } from '../../src/framework/views/choices.js';
+import { asksForEnded, compileFilter } from '../../src/framework/views/filter.js';
 import { sortSliced } from '../../src/framework/views/sliced.js';
+import { TASK_FIELDS } from '../../src/framework/views/task-fields.js';
 import { fromJson } from '../../src/mesos/schema-check.js';
 import { holds } from '../support/property.js';
 import { readRecording } from '../support/recordings.js';
@@ -30,6 +32,37 @@ test('a filter takes words, whole field values, wildcards, alternatives and nega
   assert.equal(passing('a2'), '', 'a short word is not looked for in ids');
   assert.equal(passing('r2.3fa2'), 'my db');
   assert.equal(compileFilter('  ', view), undefined);
+});
+
+test('a value outside a closed set is refused, and one that is being typed is not', () => {
+  for (const rules of [TASK_FIELDS, ...Object.values(FIELD_RULES)]) {
+    const view = { rules, field: (value) => [value] };
+    for (const [name, { choices = [] }] of Object.entries(rules)) {
+      for (const choice of choices) {
+        assert.ok(compileFilter(`${name}:${choice.toUpperCase()}`, view)(choice));
+        for (const term of [`${name}:${choice}x`, `!${name}:${choice}x`, `${name}:${choice},${choice}x`])
+          assert.throws(() => compileFilter(term, view), { code: 'invalid', message: new RegExp(`mean '${choice}'`) });
+        for (let length = 0; length < choice.length; length++) {
+          const start = choice.slice(0, length);
+          assert.equal(compileFilter(`${name}:${start}`, view, { typing: true })(choice), !choices.includes(start));
+        }
+      }
+    }
+  }
+  const tasks = { rules: TASK_FIELDS };
+  assert.throws(() => compileFilter('!state:', tasks), /cannot be empty.*running/);
+  assert.throws(() => compileFilter('state:x*', tasks), /one of these: staging/);
+  assert.ok(compileFilter('state:TASK_FAILED,kill* constructor:any', tasks));
+});
+
+test('a filter brings ended tasks in only if it is after them', () => {
+  const asks = (filter) => asksForEnded(filter, { rules: TASK_FIELDS });
+  const after = ['state:failed', 'web state:running,TASK_KILLED', 'state:fin*', 'exit_code:3', 'reason:*', 'Failed'];
+  assert.deepEqual(after.filter(asks), after);
+  assert.deepEqual(
+    [undefined, 'web', 'state:unreachable', '!state:failed', '!failed', '!exit_code:0', 'name:failed'].filter(asks),
+    [],
+  );
 });
 
 test('a sort in slices agrees with a plain one, and counts numbers as numbers', async () => {

@@ -1,9 +1,9 @@
 // Queries that wait: for events, for a task's state, for a job's end.
 import { sleep } from '../../mesos/async.js';
-import { invalid, MesosError } from '../../mesos/errors.js';
-import { didYouMean } from '../../mesos/suggest.js';
-import { isDoubtfulState, shortState, TASK_STATES } from '../../mesos/task-states.js';
-import { count, quote } from '../../mesos/text.js';
+import { MesosError } from '../../mesos/errors.js';
+import { taskStateNamed } from '../../mesos/task-state-named.js';
+import { isDoubtfulState } from '../../mesos/task-states.js';
+import { count } from '../../mesos/text.js';
 import type { EventRow } from '../../rpc/events.js';
 import type { Queries } from '../../rpc/queries.js';
 import type { JobRow } from '../../rpc/rows.js';
@@ -53,13 +53,6 @@ export async function events(
   return null;
 }
 
-function stateNamed(name: string): string {
-  const state = TASK_STATES.find((known) => shortState(known) === shortState(name.toUpperCase()));
-  if (state) return state;
-  const known = TASK_STATES.map(shortState);
-  throw invalid(`${quote(name)} is not a task state.${didYouMean(name, known) || ` They are ${known.join(', ')}.`}`);
-}
-
 /** A task that has run counts as having reached `running`, even if it has ended since. */
 function hasReached(task: TaskRecord, state: string): boolean {
   if (task.state === state) return true;
@@ -81,7 +74,7 @@ async function awaitExitCode({ framework, signal }: Context, task: TaskRecord): 
 
 export async function wait(context: Context, input: Queries['wait']['input']): Promise<Queries['wait']['output']> {
   const { framework, names, signal } = context;
-  const state = input.state === undefined ? undefined : stateNamed(input.state);
+  const state = input.state === undefined ? undefined : taskStateNamed(input.state);
   await awaitNames(context, [input.task]);
   const named = names.task(input.task);
   const task = await framework.changes.until(() => {

@@ -1,33 +1,23 @@
 // Tasks and agents, of which there may be too many to make a row of each.
 import { scalarIn } from '../../mesos/resource-summary.js';
-import { shortState } from '../../mesos/task-states.js';
 import { shortId } from '../../rpc/describe.js';
+import { exactTaskName } from '../../rpc/exact-names.js';
 import type { AgentRow, TaskRow } from '../../rpc/rows.js';
 import { openExtras, type AgentRecord, type ClusterTask } from '../cluster/records.js';
 import type { Framework } from '../framework.js';
 import { fieldValue } from '../placement/constraints.js';
 import { isOwn } from '../rows.js';
-import { exitCodeOf, summaryOf, type TaskRecord } from '../state/task-record.js';
+import { summaryOf, type TaskRecord } from '../state/task-record.js';
+import { FIELD_RULES } from './choices.js';
+import type { Texts } from './filter.js';
 import type { SortValue } from './sliced.js';
+import { cachedShortState, TASK_FIELDS } from './task-fields.js';
 import type { View } from './view.js';
-
-const shortStates = new Map<string, string>();
-
-function cachedShortState(state: string): string {
-  if (!shortStates.has(state)) shortStates.set(state, shortState(state));
-  return shortStates.get(state) ?? state;
-}
 
 const attributeOf = (agent: AgentRecord | undefined, name: string): string | null =>
   agent
     ? fieldValue({ hostname: agent.hostname ?? '', attributes: agent.attributes, domain: agent.domain }, name)
     : null;
-
-const jobName = (task: TaskRecord): string | undefined =>
-  isOwn(task) && !task.job?.oneOff ? task.job?.spec.id : undefined;
-
-const health = ({ healthy, ended }: TaskRecord): string | undefined =>
-  healthy === undefined || ended ? undefined : healthy ? 'healthy' : 'unhealthy';
 
 function labelOf(task: TaskRecord, name: string): string | undefined {
   if (!isOwn(task)) return openExtras(task as ClusterTask)?.labels?.labels?.find(({ key }) => key === name)?.value;
@@ -48,42 +38,17 @@ export function everyTask({ cluster, state, subscription }: Framework): TaskReco
 
 export function tasksView(framework: Framework): View<TaskRecord, TaskRow> {
   const { state, cluster } = framework;
-  const fields = (task: TaskRecord, name: string): (string | null | undefined)[] => {
-    switch (name) {
-      case 'id':
-        return [task.id];
-      case 'name':
-        return [task.name];
-      case 'state':
-        return [cachedShortState(task.state), task.state];
-      case 'agent':
-      case 'host':
-      case 'hostname':
-        return [framework.hostnameOf(task), task.agentId, task.agentId.slice(task.agentId.lastIndexOf('-') + 1)];
-      case 'framework':
-        return [framework.frameworkNameOf(task), task.frameworkId];
-      case 'executor':
-        return [task.executorId ?? task.id];
-      case 'job':
-        return [jobName(task)];
-      case 'health':
-        return [health(task)];
-      case 'reason':
-        return [task.reason, task.reason?.replace('REASON_', '')];
-      case 'message':
-        return [task.message];
-      case 'exit_code':
-        return [exitCodeOf(task)?.toString()];
-      default:
-        return [attributeOf(cluster.state.agents.byId.get(task.agentId), name) ?? labelOf(task, name)];
-    }
-  };
+  const fields = (task: TaskRecord, name: string): Texts =>
+    (Object.hasOwn(TASK_FIELDS, name) && TASK_FIELDS[name]?.values(task, framework)) || [
+      attributeOf(cluster.state.agents.byId.get(task.agentId), name) ?? labelOf(task, name),
+    ];
   return {
     items({ everyFramework, ended }) {
       const tasks: TaskRecord[] = everyFramework ? everyTask(framework) : Array.from(state.tasks.values());
       return (ended ? tasks : tasks.filter((task) => !task.ended)).reverse();
     },
-    key: (task) => (task.frameworkId === state.frameworkId || isOwn(task) ? task.id : `${task.frameworkId}/${task.id}`),
+    key: (task) =>
+      task.frameworkId === state.frameworkId || isOwn(task) ? task.id : exactTaskName(task.frameworkId, task.id),
     row: framework.taskRow,
     words: (task) => [
       task.name,
@@ -92,6 +57,7 @@ export function tasksView(framework: Framework): View<TaskRecord, TaskRow> {
       isOwn(task) ? undefined : framework.frameworkNameOf(task),
     ],
     field: fields,
+    rules: TASK_FIELDS,
     sortValue(task, column): SortValue {
       if (column === 'cpus' || column === 'mem') return scalarIn(summaryOf(task.resources), column);
       if (column === 'age') return task.createdAt && -task.createdAt;
@@ -119,6 +85,7 @@ export function agentsView(framework: Framework): View<AgentRecord, AgentRow> {
         return [agent.hostname, agent.id, shortId(agent.id)];
       return [name === 'state' ? agent.state : attributeOf(agent, name)];
     },
+    rules: FIELD_RULES.agents,
     sortValue(agent, column): SortValue {
       if (['cpus', 'mem', 'disk'].includes(column))
         return used(agent, column) / (scalarIn(summaryOf(agent.resources), column) || 1);

@@ -4,12 +4,13 @@ import { didYouMean } from '../../mesos/suggest.js';
 import { quote } from '../../mesos/text.js';
 import { COLUMNS } from '../../rpc/columns.js';
 import type { EventRow } from '../../rpc/events.js';
+import { exactExecutorName } from '../../rpc/exact-names.js';
 import type { ListQuery, Page, Rows, ViewName } from '../../rpc/queries.js';
 import type { LossRow, MessageRow } from '../../rpc/rows.js';
 import type { Framework } from '../framework.js';
 import { frameworkRow } from '../rows.js';
 import { AskedFacts } from './asked-facts.js';
-import { compileFilter } from './filter.js';
+import { asksForEnded, compileFilter } from './filter.js';
 import { agentsView, tasksView } from './large-views.js';
 import { filterSliced, sortSliced } from './sliced.js';
 import { viewOfRows, type View } from './view.js';
@@ -71,7 +72,7 @@ export class Lists {
       executors: viewOfRows(
         'executors',
         (query) => facts.executors(query.everyFramework === true, query.quick === true),
-        (row) => `${row.framework_id}/${row.agent_id}/${row.id}`,
+        exactExecutorName,
       ),
       jobs: viewOfRows(
         'jobs',
@@ -179,8 +180,8 @@ export class Lists {
     const started = performance.now();
     const { version } = this.framework.changes;
     const sort = checkedSort(query);
-    const matches = compileFilter(query.filter, view);
-    let items = await view.items(query);
+    const matches = compileFilter(query.filter, view, { typing: query.quick });
+    let items = await view.items({ ...query, ended: query.ended === true || asksForEnded(query.filter, view) });
     if (matches) items = await filterSliced(items, matches);
     if (sort) items = await sortSliced(items, (item) => view.sortValue(item, sort), query.descending === true);
     else if (query.descending) items.reverse();

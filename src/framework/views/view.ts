@@ -1,8 +1,10 @@
 import { isRecord } from '../../mesos/json.js';
 import { formatAmount, type AttributeSummary } from '../../mesos/resource-summary.js';
+import { shortState } from '../../mesos/task-states.js';
 import { COLUMNS, type Column } from '../../rpc/columns.js';
 import { shortId } from '../../rpc/describe.js';
 import type { ListQuery, Rows, ViewName } from '../../rpc/queries.js';
+import { FIELD_RULES } from './choices.js';
 import type { Searchable } from './filter.js';
 import type { SortValue } from './sliced.js';
 
@@ -33,7 +35,7 @@ function rowField(row: object, name: string): string[] {
     .filter((value) => ['string', 'number', 'boolean'].includes(typeof value))
     .map(String);
   const attribute = Object.hasOwn(attributes, name) ? [formatAmount('', attributes[name] ?? '')] : [];
-  return [...values, ...values.map(shortId), ...attribute];
+  return [...values, ...values.map(name === 'state' ? shortState : shortId), ...attribute];
 }
 
 /** For a list that is small enough to be made of whole rows. Its columns say what is searched and sorted. */
@@ -51,6 +53,7 @@ export function viewOfRows<Name extends ViewName>(
     row: (row) => row,
     words: (row) => columns.map(({ text }) => text(row, Date.now())),
     field: (row, field) => [...rowField(row, field), column(field)?.text(row, Date.now())],
+    rules: FIELD_RULES[name],
     sortValue(row, wanted) {
       const { plain, text, alignRight } = column(wanted) ?? {};
       const value = plain?.(row) ?? text?.(row, Date.now());
