@@ -28,7 +28,7 @@ function describeOffers({ offers, available, paused }: Status): string {
 }
 
 function describePreemption({ kind, hostname, agent_id, task_names, deadline }: PreemptionRow): string {
-  return `${kind}, on ${hostname ?? shortId(agent_id)}: ${listSome(task_names, 3)}${deadline ? `, by ${deadline}` : ''}`;
+  return `${kind}: ${listSome(task_names, 3)} ${kind === 'strict' ? 'must' : 'should'} leave ${hostname ?? shortId(agent_id)}${deadline ? ` by ${deadline}` : ''}`;
 }
 
 const taskField = (label: string, task: TaskRow): Field => [

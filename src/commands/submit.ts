@@ -40,10 +40,10 @@ async function showPlacement(context: CommandContext, jobs: JobSpec[], replace?:
   context.inform('This was a dry run, so nothing was submitted.');
 }
 
-function describeJob({ name, queued, running, finished, failed, waiting_for }: JobRow): string {
-  const counts = Object.entries({ queued, running, finished, failed }).filter(([, number]) => number > 0);
+function describeJob({ name, queued, running, unreachable, finished, failed, waiting_for }: JobRow): string {
+  const counts = Object.entries({ queued, running, unreachable, finished, failed }).filter(([, number]) => number > 0);
   const tally = counts.map(([state, number]) => `${number} ${state}`).join(', ') || 'no instances';
-  return `${name}: ${tally}${waiting_for ? ` (${waiting_for})` : ''}`;
+  return `${name}: ${tally}${waiting_for ? `. Waiting for: ${waiting_for}` : ''}`;
 }
 
 async function awaitJob(context: CommandContext, name: string): Promise<JobRow> {

@@ -14,7 +14,9 @@ export function register(program: Command, context: CommandContext): void {
     .addHelpText('after', examples('wait web --state running --timeout 1m', 'wait backup --state finished'))
     .action(async (name: string, { state }: { state?: string }) => {
       const daemon = await context.daemon();
-      context.progress({ message: `Waiting for ${name} to ${state ? `be ${shortState(state)}` : 'end'}…` });
+      context.progress({
+        message: `Waiting for ${name} to ${state ? `reach the state ${shortState(state)}` : 'end'}…`,
+      });
       const { task, reached } = await daemon.query('wait', { task: name, state }, { signal: context.signal });
       if (context.options.json) context.printJson(task);
       else context.print(context.options.quiet ? task.id : task.state);

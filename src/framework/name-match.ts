@@ -11,6 +11,8 @@ export interface Naming<T> {
   /** Of several with one name and none current, the one that a reader means, if any. */
   latest?(items: T[]): T | undefined;
   describe?(item: T): string;
+  /** What tells apart two that have the same id. */
+  exactName?(item: T): string;
   /** The ends of ids that lists show in place of the id, such as `S3`. They are never too short. */
   shortForm?: RegExp;
 }
@@ -30,11 +32,14 @@ export interface Match<T> {
 /** Ids hold random digits, in which a shorter word such as `fe` would turn up by chance. */
 export const MIN_ID_CHARACTERS = 6;
 
-const candidates = <T>(items: T[], naming: Naming<T>): string =>
-  listSome(
-    items.map((item) => `${naming.id(item)} (${naming.describe?.(item) ?? naming.name(item) ?? 'unnamed'})`),
+function candidates<T>(items: T[], naming: Naming<T>): string {
+  const idsRepeat = new Set(items.map((item) => naming.id(item))).size < items.length;
+  const idOf = (item: T): string => (idsRepeat ? naming.exactName?.(item) : undefined) ?? naming.id(item);
+  return listSome(
+    items.map((item) => `${idOf(item)} (${naming.describe?.(item) ?? naming.name(item) ?? 'unnamed'})`),
     8,
   );
+}
 
 const ambiguous = <T>(name: string, items: T[], naming: Naming<T>): MesosError =>
   new MesosError(

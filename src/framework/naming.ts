@@ -4,7 +4,7 @@ import { MesosError } from '../mesos/errors.js';
 import { jobIdOf } from '../mesos/job-check.js';
 import { shortState } from '../mesos/task-states.js';
 import { quote } from '../mesos/text.js';
-import { exactExecutorName } from '../rpc/exact-names.js';
+import { exactExecutorName, exactTaskName } from '../rpc/exact-names.js';
 import type { ExecutorRow, PreemptionRow } from '../rpc/rows.js';
 import { isLost, type AgentRecord, type FrameworkRecord } from './cluster/records.js';
 import type { Framework } from './framework.js';
@@ -33,6 +33,7 @@ export class Names {
     name: (task) => task.name,
     current: (task) => !task.ended && !(isOwn(task) && task.replaced === 'lost'),
     latest: latestAttempt,
+    exactName: (task) => exactTaskName(task.frameworkId, task.id),
     describe: (task) =>
       `${task.name}, ${shortState(task.state)} on ${this.framework.hostnameOf(task) ?? task.agentId}${isOwn(task) ? '' : `, of ${this.framework.frameworkNameOf(task)}`}`,
   };
@@ -128,7 +129,8 @@ export class Names {
       noun: 'executor',
       id: (row) => row.id,
       name: (row) => row.name,
-      describe: (row) => `on ${row.hostname ?? row.agent_id}, in full ${exactExecutorName(row)}`,
+      exactName: exactExecutorName,
+      describe: (row) => `on ${row.hostname ?? row.agent_id}`,
     };
     return bestOf([this.match(name, ours, naming), this.match(name, rows, naming)]);
   }

@@ -1,6 +1,7 @@
 // What a name means, and what it must never mean.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { startWorld } from '../daemon/world.js';
 import { embeddedOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
@@ -45,6 +46,16 @@ test('an exact name still finds a task of our removed framework', async () => {
   await early.ok('start');
   assert.match((await early.succeeds(`kill ${task.framework_id}/${task.id}`)).stderr, /already ended/);
   assert.equal(await early.ok(`logs ${task.framework_id}/${task.id}`), 'kept');
+});
+
+test('exact names work when the operator API is closed', async (t) => {
+  const { cli: closed } = await startWorld(t, { operatorApi: false });
+  const [first, second] = [await start(closed, 'first', '-i'), await start(closed, 'second', '-i')];
+  assert.equal(await closed.ok(`message ${first.exact} hello --reply`), 'hello');
+  await closed.fails(3, /There is no task/, `kill ${first.framework_id}/first`);
+  await closed.ok(`kill ${first.exact}`);
+  await closed.ok(`shutdown ${second.executor}`);
+  assert.deepEqual(await closed.json('tasks'), []);
 });
 
 test('a short end of an id is enough to read, and not to change', async () => {

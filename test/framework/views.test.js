@@ -113,6 +113,11 @@ test('a name is an id, a whole name or a unique end of an id, and never a start'
   );
 });
 
+test('things that share an id are told apart by their exact names', () => {
+  const naming = { noun: 'task', id: () => 'web', name: () => null, exactName: (owner) => `${owner}/web` };
+  assert.throws(() => match('web', ['F1', 'F2'], naming).get(), /F1\/web.*F2\/web/);
+});
+
 /** Plays a real master's operator stream, and gives what was announced of agents. */
 function watchRecording(name) {
   const cluster = new ClusterState();

@@ -53,7 +53,7 @@ export async function awaitKilled(context: ActionContext, tasks: OwnTask[]): Pro
   if (left.every(isForgotten)) {
     throw new MesosError(
       'failed',
-      `The master knows neither ${namesOf(left)} nor the agent, which may be gone for good. The kill is kept in case it returns; 'kill --force' writes it off.`,
+      `The master no longer knows ${namesOf(left)}, whose agent may be gone for good. The kill is kept in case the agent returns; 'kill --force' writes it off as ended.`,
     );
   }
   const [is, its] = left.length === 1 ? ['is', 'its agent returns'] : ['are', 'their agents return'];
@@ -93,7 +93,7 @@ function refuseForeign(framework: Framework, task: TaskRecord): TaskRecord {
   if (isOwn(task) || task.ended) return task;
   throw new MesosError(
     'refused',
-    `${task.name} is a task of ${framework.frameworkNameOf(task)}, not ours. --force kills it through its agent.`,
+    `${task.name} is a task of ${framework.frameworkNameOf(task)}, not of our framework. --force kills it through its agent.`,
   );
 }
 
@@ -155,7 +155,7 @@ export const kill: Handler<'kill'> = {
           ? [`That includes ${namesOf(tasks.slice(live.length))}, which would die with the same executor.`]
           : []),
         ...(input.force && live.some(isForgotten)
-          ? ['What the master no longer knows is written off, and is killed only if it is heard of again.']
+          ? ['A task that the master no longer knows is recorded as ended, and is killed if it turns up again.']
           : []),
         ...(foreign.length > 0
           ? ['Their agents kill them at once. Their frameworks see a failure, and may start them again.']

@@ -46,8 +46,10 @@ async function recipientOf({ framework, signal }: Context, task: OwnTask): Promi
     );
   }
   await framework.changes.until(() => task.state !== 'TASK_STAGING', signal);
-  if (task.ended || task.doubtSince !== undefined)
-    throw new MesosError('refused', `${task.name} is ${shortState(task.state)}, so it cannot hear messages.`);
+  if (task.ended || task.doubtSince !== undefined) {
+    const why = task.ended ? `has ended (${shortState(task.state)})` : 'is out of reach';
+    throw new MesosError('refused', `${task.name} ${why}, so it cannot hear messages.`);
+  }
   return { agentId: task.agentId, executorId: task.executorId ?? task.id, task };
 }
 
@@ -59,7 +61,7 @@ async function deliver(
 ): Promise<Delivery> {
   const name = to.task?.name ?? to.executorId;
   if (as !== undefined && to.task?.executor !== 'built-in')
-    throw invalid(`--as needs the built-in executor (-i), but ${name} has its own.`);
+    throw invalid(`--as needs the built-in executor (-i), but ${name} runs under another one.`);
   const awaited = replyWithinMs === undefined ? undefined : framework.messenger.awaitReply(to);
   const waiting = new AbortController();
   try {
@@ -142,7 +144,9 @@ export const message: Handler<'message'> = {
         : `Saved ${formatBytes(size)} as ${input.as} in the sandbox of ${delivery.name}.`;
     return {
       ...delivery,
-      message: delivery.confirmed ? done : `${formatBytes(size)} to ${delivery.name}: sent, unconfirmed.`,
+      message: delivery.confirmed
+        ? done
+        : `Sent ${formatBytes(size)} to ${delivery.name}. Its arrival is unconfirmed, because only the built-in executor confirms.`,
     };
   },
 };
@@ -171,7 +175,7 @@ function audience(
             index,
             confirmed: false,
             reply: null,
-            error: `it is ${status}`,
+            error: status === 'failed' ? 'it has failed' : 'it is not running yet',
           },
         ],
   );

@@ -107,7 +107,7 @@ export const answerPreemption: Handler<'answerPreemption'> = {
       throw new MesosError('refused', `${id} was accepted, and its tasks are already leaving.`);
     context.framework.preemptions.answer(id, accepting ? 'accepted' : 'declined');
     const message = accepting
-      ? `Accepted: vacating ${count(tasks.length, 'task')} from ${hostname}.`
+      ? `Accepted: ${count(tasks.length, 'task')} will leave ${hostname}.`
       : `Declined: ${count(tasks.length, 'task')} will stay on ${hostname}.`;
     return { preemption: negotiable(context, id), message };
   },

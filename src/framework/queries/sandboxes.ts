@@ -42,8 +42,8 @@ export async function callAgent(
 ): Promise<agent.Response | undefined> {
   const agent = framework.cluster.state.agents.byId.get(agentId);
   const name = agent?.hostname ?? agentId;
-  if (!agent?.pid || isLost(agent.state))
-    throw new MesosError('unreachable', `The agent ${name} is ${agent?.pid ? agent.state : 'at an unknown address'}.`);
+  if (!agent?.pid) throw new MesosError('unreachable', `The address of the agent ${name} is not known.`);
+  if (isLost(agent.state)) throw new MesosError('unreachable', `The agent ${name} is ${agent.state}.`);
   const client = new AgentClient(framework.connection, agentUrl(framework.connection, agent.pid, agent.hostname));
   const patience = AbortSignal.timeout(AGENT_PATIENCE_MS);
   try {
@@ -62,7 +62,7 @@ function tasksNamed({ framework, names }: Context, name: string): TaskRecord[] {
   const latest = new Map(
     [...framework.state.tasks.values()].filter((task) => task.job === job).map((task) => [task.name, task]),
   );
-  if (latest.size === 0) throw new MesosError('not_found', `The job ${name} has launched no task yet.`);
+  if (latest.size === 0) throw new MesosError('not_found', `The job ${name} has not launched a task yet.`);
   return [...latest.values()].sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
 }
 

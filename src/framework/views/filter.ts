@@ -116,7 +116,7 @@ export function checkNegations<Item>(filter: string | undefined, view: Searchabl
     if (name === undefined || items.length === 0) continue;
     if (!items.some((item) => view.field(item, name).some((text) => typeof text === 'string')))
       throw invalid(
-        `None has a field ${quote(name)}, so ${quote(term)} would spare none. Correct it, or leave it out.`,
+        `Nothing here has a field ${quote(name)}, so ${quote(term)} would exclude nothing. Correct it, or leave it out.`,
       );
   }
 }
