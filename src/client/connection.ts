@@ -88,6 +88,12 @@ export class MasterConnection {
     return this.identity.principal;
   }
 
+  /** @internal The user name in a Basic Authorization header. */
+  get basicUser(): string | undefined {
+    const [, encoded = ''] = /^basic +(\S+)/i.exec(this.identity.headers['authorization'] ?? '') ?? [];
+    return Buffer.from(encoded, 'base64').toString().split(':')[0] || undefined;
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await Promise.all([this.http.close(), this.agentHttp.close(), this.watch?.then((watch) => watch.close())]);

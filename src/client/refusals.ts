@@ -30,20 +30,32 @@ function unauthenticated({ kind, url, identity }: Peer): string {
   return `${url} wants a credential. Give one with ${flag} FILE.`;
 }
 
-export function refusal(peer: Peer, { status, headers, text }: Rejection): MesosError {
-  const isPage = headers['content-type']?.includes('html') || text.trimStart().startsWith('<');
-  const words = isPage ? '' : printable(text.trim().slice(0, MAX_WORDS_LENGTH));
-  const because = words && `: ${words.replace(/\.$/, '')}`;
+/** Of a gateway's web page, only the title is worth repeating. */
+function readBody({ headers, text }: Rejection): { isPage: boolean; words: string; because: string } {
+  const isPage = headers['content-type']?.includes('html') === true || text.trimStart().startsWith('<');
+  const said = isPage ? (/<title>([^<]*)/i.exec(text)?.[1] ?? '') : text;
+  const words = printable(said.trim().slice(0, MAX_WORDS_LENGTH));
+  return { isPage, words, because: words && `: ${words.replace(/\.$/, '')}` };
+}
+
+export function refusal(peer: Peer, rejection: Rejection): MesosError {
+  const { status, headers } = rejection;
+  const { isPage, words, because } = readBody(rejection);
   const error = (code: MesosError['code'], message: string): MesosError => new MesosError(code, message, { status });
   if (status === 401) return error('unauthorized', unauthenticated(peer));
   if (status === 403) {
     const who = peer.identity.principal === undefined ? 'us' : `'${printable(peer.identity.principal)}'`;
-    return error('unauthorized', `${peer.url} does not allow ${who} to do this${because}. Check its ACLs.`);
+    return error('unauthorized', `${peer.url} does not allow ${who} to do this (HTTP 403)${because}. Check its ACLs.`);
   }
   if (status === 407) return error('unauthorized', 'The proxy wants a user and a password. Put them in HTTP_PROXY.');
   if (status === 408 || status === 429 || (status >= 502 && status <= 504)) {
     return error('unreachable', `${peer.url} is not available (HTTP ${status})${because}. Try again shortly.`);
   }
+  if (status === 413)
+    return error(
+      'refused',
+      `The request is too large for ${peer.url} (HTTP 413)${because}. Raise the gateway's limit.`,
+    );
   if (status === 404 && peer.kind === 'agent' && !isPage) {
     return error('not_found', words || `${peer.url} has no such file or container.`);
   }
@@ -55,6 +67,15 @@ export function refusal(peer: Peer, { status, headers, text }: Rejection): Mesos
     return notMesos(peer, `it answered HTTP ${status}${isPage ? ' with a web page' : ''}`, status);
   }
   return error('refused', words || `${peer.url} answered HTTP ${status}.`);
+}
+
+/** For a call on a live subscription, whose peer has shown that it leads to a master. */
+export function callRefusal(peer: Peer, type: string, rejection: Rejection): MesosError {
+  const { status } = rejection;
+  const general = refusal(peer, rejection);
+  if (status === 401 || status === 407) return general;
+  const message = `${peer.url} refused ${type} (HTTP ${status})${readBody(rejection).because}.`;
+  return new MesosError(general.code, message, { status });
 }
 
 /** Returns the response if it is a success that Mesos could have sent, and otherwise closes it and throws. */

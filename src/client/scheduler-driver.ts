@@ -1,6 +1,7 @@
 // Every call of the v1 scheduler API. scheduler/lifecycle.ts keeps the subscription that they need.
 import type { Offer, OperationStatus, Request, scheduler, TaskInfo, TaskStatus } from '../generated/types.js';
 import { invalid, MesosError } from '../mesos/errors.js';
+import { sendInParts } from './outcome.js';
 import * as calls from './scheduler/calls.js';
 import { SchedulerLifecycle } from './scheduler/lifecycle.js';
 import { afterCall, restated, updated } from './scheduler/registration.js';
@@ -35,7 +36,7 @@ export class SchedulerDriver extends SchedulerLifecycle {
   }
 
   decline(offerIds: string[], filter: OfferFilter = {}): Promise<void> {
-    return this.send(calls.decline(offerIds, filter));
+    return sendInParts(offerIds, (ids) => this.send(calls.decline(ids, filter)));
   }
 
   acceptInverseOffers(inverseOfferIds: string[], filter: OfferFilter = {}): Promise<void> {
@@ -79,7 +80,7 @@ export class SchedulerDriver extends SchedulerLifecycle {
 
   /** Asks for a status update on each of these tasks, or with none on all that the master knows. */
   reconcile(tasks: TaskAddress[] = []): Promise<void> {
-    return this.send(calls.reconcile(tasks));
+    return sendInParts(tasks, (some) => this.send(calls.reconcile(some)));
   }
 
   reconcileOperations(operations: OperationAddress[] = []): Promise<void> {

@@ -4,12 +4,13 @@ import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { FileHost } from '../framework/launch-sender.js';
+import type { FileHost } from '../framework/launch-builder.js';
 import { MesosError, messageOf } from '../mesos/errors.js';
 import { programPath } from '../system/build.js';
 
@@ -46,6 +47,9 @@ export class FileServer implements FileHost {
   }
 
   async share(taskId: string, path: string): Promise<string> {
+    // The fetcher would only say that it got a 404.
+    if (!this.shares.has(path) && !statSync(path, { throwIfNoEntry: false })?.isFile())
+      throw new MesosError('failed', `Cannot upload ${path}: it is no longer there.`);
     const urlPath = `/${randomBytes(16).toString('hex')}/${basename(path).replaceAll(/[^\w.-]/g, '_')}`;
     const share = this.shares.get(path) ?? { urlPath, tasks: new Set() };
     this.shares.set(path, share);

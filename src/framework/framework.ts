@@ -11,7 +11,8 @@ import type { AgentChange } from './cluster/agents.js';
 import { ClusterWatch } from './cluster/cluster-watch.js';
 import type { AgentRecord } from './cluster/records.js';
 import { Killer } from './killer.js';
-import { LaunchSender, type FileHost } from './launch-sender.js';
+import { LaunchBuilder, type FileHost } from './launch-builder.js';
+import { LaunchSender } from './launch-sender.js';
 import { Launcher } from './launcher.js';
 import { Messenger } from './messenger.js';
 import { OfferPolicy } from './offer-policy.js';
@@ -24,6 +25,7 @@ import type { TaskRecord } from './state/task-record.js';
 import type { Store } from './store.js';
 import { Subscription } from './subscription.js';
 import { UpdateIntake } from './update-intake.js';
+import { describeGivingUp } from './wait-reason.js';
 
 const TICK_MS = 1000;
 
@@ -47,7 +49,9 @@ export class Framework {
   readonly changes: Changes;
   readonly connection: MasterConnection;
   readonly cluster: ClusterWatch;
+  readonly ownership: Ownership;
   readonly subscription: Subscription;
+  readonly sender: LaunchSender;
   readonly launcher: Launcher;
   readonly offers: OfferPolicy;
   readonly reconciler: Reconciler;
@@ -71,22 +75,22 @@ export class Framework {
       changes,
       () => options.hasClients() || hasLiveWork(this.state),
     );
-    const ownership = new Ownership(this.cluster.operator, options.mark);
-    this.subscription = new Subscription(this.connection, options.name, ownership, store, changes, {
+    this.ownership = new Ownership(this.connection, this.cluster.operator, options.mark);
+    this.subscription = new Subscription(this.connection, options.name, this.ownership, store, changes, {
       wire: (driver) => this.wire(driver),
       connected: (master) => this.onConnected(master),
       disconnected: () => this.onDisconnected(),
     });
-    const sender = new LaunchSender(store, this.subscription, files);
-    this.launcher = new Launcher(store, this.cluster.state, sender);
+    const sender = (this.sender = new LaunchSender(store, this.subscription, new LaunchBuilder(store, files)));
+    this.launcher = new Launcher(store, this.cluster.state, sender, this.subscription.refusals);
     this.offers = new OfferPolicy(store, this.subscription, this.cluster, this.launcher, changes);
     this.reconciler = new Reconciler(store, this.subscription, sender);
     this.killer = new Killer(store, this.subscription, sender);
     this.preemptions = new Preemptions(store, this.subscription, changes);
     this.messenger = new Messenger(store, this.subscription);
-    this.intake = new UpdateIntake(store, this.cluster.state, files);
+    this.intake = new UpdateIntake(store, this.cluster.state, files, sender.doubted);
 
-    sender.onDoubt = (ids) => this.reconciler.ask(ids.flatMap((id) => this.state.tasks.get(id) ?? []));
+    sender.onDoubt = (tasks) => this.reconciler.ask(tasks);
     this.launcher.avoid = () => this.preemptions.vacating();
     this.intake.onUpdate = (task, status, changed) => this.onUpdate(task, status, changed);
     this.cluster.state.agents.onChange = (change, agent) => this.onAgentChanged(change, agent);
@@ -115,7 +119,7 @@ export class Framework {
 
   readonly agentRow = (agent: AgentRecord): AgentRow => agentRow(agent, this.tasksOn(agent));
 
-  readonly jobRow = (job: Job): JobRow => jobRow(job, this.launcher.waitingFor(job));
+  readonly jobRow = (job: Job): JobRow => jobRow(job, this.launcher.waitReason(job));
 
   /** Leaves the framework and its tasks as they are. */
   async close(): Promise<void> {
@@ -230,7 +234,8 @@ export class Framework {
   private giveUpOverdue(now: number): void {
     for (const job of this.state.waitingJobs) {
       if (job.giveUpAt !== undefined && now > job.giveUpAt && job.instances[0]?.failures === 0) {
-        this.store.record({ kind: 'cancel', job: job.key, failure: this.launcher.waitingFor(job) });
+        const reason = this.launcher.waitReason(job);
+        this.store.record({ kind: 'cancel', job: job.key, failure: reason && describeGivingUp(reason) });
       }
     }
   }
@@ -239,7 +244,9 @@ export class Framework {
     const now = Date.now();
     this.giveUpOverdue(now);
     if (!this.subscription.driver) return;
-    this.reconciler.tick(now);
+    const { refusals } = this.subscription;
+    refusals.tick(now);
+    if (refusals.waitMs('RECONCILE', now) === 0) this.reconciler.tick(now);
     this.killer.sendDue();
     this.preemptions.tick(now);
     if (this.state.waitingJobs.size === 0) return;

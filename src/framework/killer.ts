@@ -24,12 +24,16 @@ export class Killer {
 
   sendDue(): void {
     const now = Date.now();
+    if (this.subscription.refusals.waitMs('KILL', now) > 0) return;
     const due = [...this.store.state.killing].filter((task) => this.claim(task, now));
     if (due.length === 0) return;
     this.store.journal.afterStored(() => {
       for (const { id, agentId, kill, ended } of due) {
-        if (!ended)
-          this.subscription.driver?.kill(id, { agentId: agentId || undefined, graceMs: kill?.graceMs }).catch(() => {});
+        if (ended || !kill) continue;
+        // One that fails was never under way, and goes out again as soon as the refusals allow.
+        this.subscription.driver
+          ?.kill(id, { agentId: agentId || undefined, graceMs: kill.graceMs })
+          .catch(() => this.sent.delete(kill));
       }
     });
   }

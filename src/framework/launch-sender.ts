@@ -1,57 +1,48 @@
-// Sends stored launches to the master, once each.
-import { basename } from 'node:path';
+// Sends stored launches to the master, once each, and takes back those that it refuses.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { hasStatus, isTooLarge, outcomeOf } from '../client/outcome.js';
 import type { SchedulerDriver } from '../client/scheduler-driver.js';
-import { ExecutorInfo as ExecutorCodec } from '../generated/codecs.js';
-import type { CommandInfo, ExecutorInfo, Offer, TaskInfo } from '../generated/types.js';
-import { sleep } from '../mesos/async.js';
 import { messageOf } from '../mesos/errors.js';
+import { formatBytes } from '../mesos/sizes.js';
+import { joinLaunches, sizeOf, type Launch, type LaunchBuilder, type PlannedInstance } from './launch-builder.js';
 import type { Slot } from './placement/slots.js';
-import { executorKey } from './state/state.js';
+import { refusedAgain, type Refusal } from './refusals.js';
+import type { Job, OwnTask } from './state/state.js';
 import type { Store } from './store.js';
 import type { Subscription } from './subscription.js';
-import {
-  EXECUTOR_FILE,
-  executorInfoOf,
-  groupOperationOf,
-  taskInfoOf,
-  type InstanceLaunch,
-  type LaunchContext,
-} from './task-info.js';
 
 /** Accepts that are under way at once. */
 const WINDOW = 256;
-const DECLINE_RETRY_MS = 500;
 
-export interface PlannedInstance extends InstanceLaunch {
-  executorUri: string | undefined;
-}
-
-/** What the framework needs of the daemon's file server. */
-export interface FileHost {
-  /** The built-in executor's bundle. */
-  readonly executorPath: string;
-  /** Makes a file reachable for agents until `release(taskId)`, and returns its URL. */
-  share(taskId: string, path: string): Promise<string>;
-  /** Returns whether anything was shared for the task. */
-  release(taskId: string): boolean;
-}
+const tasksOf = (instances: PlannedInstance[]): OwnTask[] => instances.flatMap(({ tasks }) => tasks);
 
 export class LaunchSender {
   /** Tasks whose accept may yet reach the master. To ask about one, or to kill it, could get a false "never ran". */
   readonly unsettled = new Set<string>();
   /** Called when a launch's fate is unknown, and can now be settled by asking. */
-  onDoubt: (taskIds: string[]) => void = () => {};
+  onDoubt: (tasks: OwnTask[]) => void = () => {};
+  /** Tasks whose accept failed in a way that leaves open whether the master has it. */
+  readonly doubted = new WeakSet<OwnTask>();
+  /** By job, so that one that a gateway dislikes holds up no other. */
+  readonly refusals = new WeakMap<Job, Refusal>();
+  /** Half the size of the smallest accept that was too large. */
+  private maxBytes = Infinity;
+  private readonly instanceBytes = new WeakMap<Job, number>();
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Subscription,
-    private readonly files: FileHost,
+    private readonly subscription: Pick<Subscription, 'driver' | 'decline'>,
+    private readonly builder: Pick<LaunchBuilder, 'build'>,
   ) {}
+
+  /** How many of the job's instances one accept can hold, as far as is known. */
+  instancesPerAccept(job: Job): number {
+    return Math.max(1, Math.floor(this.maxBytes / (this.instanceBytes.get(job) ?? 1)));
+  }
 
   sendWhenStored(launches: Map<Slot, PlannedInstance[]>): void {
     const { driver } = this.subscription;
-    for (const instances of launches.values()) for (const id of taskIds(instances)) this.unsettled.add(id);
+    for (const instances of launches.values()) for (const { id } of tasksOf(instances)) this.unsettled.add(id);
     this.store.journal.afterStored(() => void this.sendAll(driver, [...launches]));
   }
 
@@ -67,90 +58,75 @@ export class LaunchSender {
     { offerIds }: Slot,
     instances: PlannedInstance[],
   ): Promise<void> {
-    const ids = taskIds(instances);
-    const wanted = instances.filter(({ main }) => !this.store.state.tasks.get(main.id)?.kill);
-    let sent = false;
-    try {
-      const operations = await this.operationsOf(wanted).catch((error: unknown) => this.fail(ids, error));
-      // With no filter, what is left of the offer comes straight back for the next task.
-      await driver?.accept(offerIds, operations, { refuseMs: 0 });
-      sent = driver !== undefined && wanted.length === instances.length;
-    } catch {
-      await this.voidOffers(offerIds);
-    }
-    for (const id of ids) this.unsettled.delete(id);
-    if (!sent) this.onDoubt(ids);
-  }
-
-  /** Once its offers are declined, or their subscription is over, an accept that was only delayed can launch nothing. */
-  private async voidOffers(offerIds: string[]): Promise<void> {
-    for (let driver; (driver = this.subscription.driver); await sleep(DECLINE_RETRY_MS)) {
-      try {
-        return await driver.decline(offerIds, { refuseMs: 0 });
-      } catch {
-        // It is tried again.
-      }
-    }
-  }
-
-  private fail(ids: string[], error: unknown): Offer.Operation[] {
-    for (const id of ids) {
-      this.files.release(id);
-      this.store.record({
-        kind: 'update',
-        id,
-        state: 'TASK_ERROR',
-        reason: 'REASON_TASK_INVALID',
-        message: messageOf(error),
-      });
-    }
-    return [];
-  }
-
-  private async operationsOf(instances: PlannedInstance[]): Promise<Offer.Operation[]> {
-    const tasks: TaskInfo[] = [];
-    const groups: Offer.Operation[] = [];
+    const launches: Launch[] = [];
     for (const instance of instances) {
-      const context = { frameworkId: this.store.state.frameworkId ?? '', served: await this.serve(instance) };
-      const { executor } = instance.main;
-      if (executor === 'group') groups.push(groupOperationOf(instance, context));
+      if (!driver || instance.tasks.some(({ kill }) => kill)) this.withdraw(instance);
       else
-        tasks.push(
-          taskInfoOf(instance, context, executor === 'command' ? undefined : this.executorOf(instance, context)),
+        await this.builder.build(instance).then(
+          (launch) => launches.push(launch),
+          (error: unknown) => this.fail(instance, messageOf(error)),
         );
     }
-    return tasks.length > 0 ? [{ type: 'LAUNCH', launch: { task_infos: tasks } }, ...groups] : groups;
+    const doubted = tasksOf(driver ? await this.accept(driver, offerIds, launches) : []);
+    for (const { id } of tasksOf(instances)) this.unsettled.delete(id);
+    for (const task of doubted) this.doubted.add(task);
+    if (doubted.length > 0) this.onDoubt(doubted);
   }
 
-  private async serve({ spec, main, executorUri }: PlannedInstance): Promise<CommandInfo.URI[]> {
-    const served: CommandInfo.URI[] = [];
-    if (main.executor === 'built-in') {
-      const value =
-        executorUri ?? this.store.settings.executorUri ?? (await this.files.share(main.id, this.files.executorPath));
-      served.push({ value, output_file: EXECUTOR_FILE, extract: false });
+  /** Gives the instances whose fate is unknown. */
+  private async accept(driver: SchedulerDriver, offerIds: string[], all: Launch[]): Promise<PlannedInstance[]> {
+    const launches = this.cutToSize(all);
+    const instances = launches.map(({ instance }) => instance);
+    try {
+      // With no filter, what is left of the offer comes straight back for the next task.
+      await driver.accept(offerIds, joinLaunches(launches), { refuseMs: 0 });
+      for (const { job } of instances) this.refusals.delete(job);
+      return [];
+    } catch (error) {
+      const [first] = launches;
+      if (isTooLarge(error) && launches.length > 1) {
+        this.maxBytes = Math.min(this.maxBytes, launches.reduce((sum, launch) => sum + sizeOf(launch), 0) / 2);
+        return this.accept(driver, offerIds, launches);
+      }
+      if (isTooLarge(error) && first) {
+        const size = `At ${formatBytes(sizeOf(first))}, it is too large to launch even alone.`;
+        this.fail(first.instance, `${size} ${error.message} Shorten its env, input or command, or raise that limit.`);
+      } else if (hasStatus(error)) {
+        for (const { job } of instances)
+          this.refusals.set(job, refusedAgain(this.refusals.get(job), error, Date.now()));
+      }
+      const refused = outcomeOf(error) === 'refused';
+      if (refused) for (const instance of instances) this.withdraw(instance);
+      // Once its offers are declined, or their subscription is over, an accept that was only delayed can launch nothing.
+      await this.subscription.decline(offerIds, 0);
+      return refused ? [] : instances;
     }
-    for (const path of spec.upload ?? []) {
-      served.push({ value: await this.files.share(main.id, path), output_file: basename(path), executable: true });
-    }
-    return served;
   }
 
-  /** A task for an executor that runs already must repeat its first description, down to the resources. */
-  private executorOf(instance: PlannedInstance, context: LaunchContext): ExecutorInfo {
-    const info = executorInfoOf(instance, context);
-    const sharedId = instance.spec.executor?.id;
-    if (sharedId === undefined) return info;
-    const key = executorKey(instance.main.agentId, sharedId);
-    if (instance.share.executor) {
-      this.store.record({ kind: 'executor', key, info: ExecutorCodec.encode(info).toString('base64') });
-      return info;
-    }
-    const kept = this.store.state.sharedExecutors.get(key);
-    const running = kept === undefined ? undefined : ExecutorCodec.decode(Buffer.from(kept, 'base64'));
-    // With another command it is another executor, and Mesos will say so.
-    return running && running.command?.value === info.command?.value ? running : info;
+  /** An offer can be accepted only once, so what does not fit waits for the next. */
+  private cutToSize(launches: Launch[]): Launch[] {
+    if (this.maxBytes === Infinity) return launches;
+    let bytes = 0;
+    return launches.filter((launch, position) => {
+      this.instanceBytes.set(launch.instance.job, sizeOf(launch));
+      bytes += sizeOf(launch);
+      const fits = position === 0 || bytes <= this.maxBytes;
+      if (!fits) this.withdraw(launch.instance);
+      return fits;
+    });
+  }
+
+  /** Somebody waits to see the end of a task that was killed, so that one stays on record. */
+  private withdraw({ tasks }: PlannedInstance): void {
+    const killed = tasks.some(({ kill }) => kill);
+    const end = killed
+      ? { state: 'TASK_KILLED', message: 'Killed before it was launched' }
+      : { state: 'TASK_DROPPED', reason: 'REASON_INVALID_OFFERS', withdrawn: true };
+    for (const { id, ended } of tasks.toReversed()) if (!ended) this.store.record({ kind: 'update', id, ...end });
+  }
+
+  private fail({ tasks }: PlannedInstance, message: string): void {
+    for (const { id } of tasks)
+      this.store.record({ kind: 'update', id, state: 'TASK_ERROR', reason: 'REASON_TASK_INVALID', message });
   }
 }
-
-const taskIds = (instances: PlannedInstance[]): string[] =>
-  instances.flatMap(({ main, sidecars }) => [main, ...sidecars].map(({ id }) => id));

@@ -1,17 +1,20 @@
 // Places waiting instances on offers, and stores each launch before it is sent.
 import { randomBytes } from 'node:crypto';
 import type { Offer } from '../generated/types.js';
-import { formatDuration } from '../mesos/durations.js';
 import type { ClusterState } from './cluster/cluster-state.js';
-import type { LaunchSender, PlannedInstance } from './launch-sender.js';
+import type { PlannedInstance } from './launch-builder.js';
+import type { LaunchSender } from './launch-sender.js';
 import { fieldValue } from './placement/constraints.js';
 import { executorKind } from './placement/demand.js';
 import { Misfits } from './placement/misfits.js';
 import { place, type Assignment } from './placement/place.js';
 import { joinOffers, type Slot } from './placement/slots.js';
+import { isCurrent, type Refusal, type Refusals } from './refusals.js';
 import type { NewTask } from './state/entries.js';
-import type { Job } from './state/state.js';
+import { unfinishedOf } from './state/jobs.js';
+import type { Job, OwnTask } from './state/state.js';
 import type { Store } from './store.js';
+import type { WaitReason } from './wait-reason.js';
 
 /** Offers of different racks may come apart, so a new job's GROUP_BY waits this long for all that the cluster has. */
 const GROUP_PATIENCE_MS = 5000;
@@ -44,30 +47,44 @@ export class Launcher {
     private readonly store: Store,
     private readonly cluster: ClusterState,
     private readonly sender: LaunchSender,
+    private readonly refusals: Refusals,
   ) {}
 
   /** Those with an instance that could be launched now. */
   readyJobs(): Job[] {
-    const { waitingJobs, paused } = this.store.state;
-    return [...waitingJobs].filter((job) => (job.oneOff || !paused) && !this.readyIndexes(job, Date.now()).next().done);
+    const now = Date.now();
+    return [...this.store.state.waitingJobs].filter((job) => this.isReady(job, now));
   }
 
   hasReadyWork(): boolean {
-    return this.store.state.waitingJobs.size > 0 && this.readyJobs().length > 0;
+    const now = Date.now();
+    for (const job of this.store.state.waitingJobs) if (this.isReady(job, now)) return true;
+    return false;
   }
 
-  waitingFor(job: Job): string | undefined {
+  /** The refusal of the job's last accept, also while the next try is under way. */
+  refusalOf(job: Job): Refusal | undefined {
+    const refusal = this.sender.refusals.get(job);
+    return refusal && unfinishedOf(job) > 0 && isCurrent(refusal, Date.now()) ? refusal : undefined;
+  }
+
+  waitReason(job: Job): WaitReason | undefined {
+    const refused = this.refusalOf(job);
+    if (refused) return { kind: 'refused', message: refused.error.message };
     if (job.queue.size === 0) return undefined;
-    if (this.store.state.paused && !job.oneOff) return "offers are paused; 'mesos-ts revive' resumes them";
+    if (this.store.state.paused && !job.oneOff) return { kind: 'paused' };
     const now = Date.now();
     if (this.readyIndexes(job, now).next().done) {
-      const next = [...job.queue].reduce(
-        (first, index) => Math.min(first, job.instances[index]?.notBefore ?? now),
-        Infinity,
-      );
-      return `a retry in ${formatDuration(Math.ceil((next - now) / 1000) * 1000)}`;
+      let next = Infinity;
+      for (const index of job.queue) next = Math.min(next, job.instances[index]?.notBefore ?? now);
+      return { kind: 'backoff', ms: next - now };
     }
-    return this.misfits.get(job)?.describe() ?? `an offer${job.agent === undefined ? '' : ` from ${job.agent}`}`;
+    const noOffers = this.refusals.of('REVIVE');
+    if (noOffers) return { kind: 'refused', message: noOffers.error.message };
+    const misfit = this.misfits.get(job)?.describe();
+    if (misfit !== undefined) return { kind: 'no_fit', message: misfit };
+    const narrowed = this.refusals.of('UPDATE_FRAMEWORK');
+    return narrowed ? { kind: 'refused', message: narrowed.error.message } : { kind: 'no_offer', agent: job.agent };
   }
 
   /** Returns the ids of the offers that were spent. Each agent gets one accept, whichever jobs it serves. */
@@ -79,16 +96,27 @@ export class Launcher {
     const slots = joinOffers(offers, now);
     const launches = new Map<Slot, PlannedInstance[]>();
     for (const job of jobs) {
-      const indexes = [...this.readyIndexes(job, now)];
-      this.assign(job, indexes.length, slots, now).forEach((assignment, position) => {
+      const indexes = this.readyIndexes(job, now);
+      for (const assignment of this.assign(job, this.countReady(job, now), slots, now)) {
         const planned = launches.get(assignment.slot) ?? [];
-        planned.push(this.record(job, indexes[position] as number, assignment));
+        planned.push(this.record(job, indexes.next().value as number, assignment));
         launches.set(assignment.slot, planned);
-      });
+      }
     }
     for (const { offerIds } of launches.keys()) for (const id of offerIds) spent.add(id);
     if (launches.size > 0) this.sender.sendWhenStored(launches);
     return spent;
+  }
+
+  private isReady(job: Job, now: number): boolean {
+    if (this.store.state.paused && !job.oneOff) return false;
+    return now >= (this.sender.refusals.get(job)?.retryAt ?? 0) && !this.readyIndexes(job, now).next().done;
+  }
+
+  private countReady({ queue, instances }: Job, now: number): number {
+    let ready = 0;
+    for (const index of queue) if ((instances[index]?.notBefore ?? 0) <= now) ready++;
+    return ready;
   }
 
   private *readyIndexes(job: Job, now: number): Generator<number> {
@@ -105,6 +133,7 @@ export class Launcher {
         spec: job.spec,
         instances,
         placed: placedValues(job),
+        perSlot: this.sender.instancesPerAccept(job),
         agent: job.agent,
         avoid: this.avoid(),
         expectedGroups,
@@ -143,7 +172,10 @@ export class Launcher {
       const sidecarName = `${name}-${spec.sidecars?.[position]?.name}`;
       return { id: newTaskId(sidecarName), name: sidecarName, ...common, resources, mainId: id };
     });
-    for (const task of [main, ...sidecars]) this.store.record({ kind: 'task', ...task });
-    return { spec, instances: job.instances.length, share, main, sidecars, executorUri: job.executorUri };
+    const tasks = [main, ...sidecars].map((task) => {
+      this.store.record({ kind: 'task', ...task });
+      return this.store.state.tasks.get(task.id) as OwnTask;
+    });
+    return { job, spec, instances: job.instances.length, share, main, sidecars, tasks };
   }
 }

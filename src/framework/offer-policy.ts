@@ -11,7 +11,6 @@ import type { Subscription } from './subscription.js';
 /** On a large cluster a short filter would have thousands of offers going back and forth. */
 const LARGE_CLUSTER = 200;
 const LARGE_CLUSTER_REFUSAL_MS = 60_000;
-const DECLINE_RETRY_MS = 1000;
 
 /** Somebody who waits for offers. */
 export interface OfferRequest {
@@ -41,8 +40,10 @@ export class OfferPolicy {
       decline: (ids, refuseMs) => void this.decline(ids, refuseMs),
     });
     this.tap = new OfferTap(
+      subscription,
       () => this.wish(),
       () => store.settings.roles,
+      () => changes.wake(),
     );
   }
 
@@ -62,6 +63,7 @@ export class OfferPolicy {
     const spent = this.placeWaitingJobs(offers);
 
     const usual = this.cluster.state.agents.count > LARGE_CLUSTER ? LARGE_CLUSTER_REFUSAL_MS : DEFAULT_REFUSAL_MS;
+    const hasReadyWork = this.launcher.hasReadyWork();
     const unwanted = new Map<number, string[]>();
     for (const offer of offers) {
       if (spent.has(offer.id.value)) continue;
@@ -70,7 +72,7 @@ export class OfferPolicy {
         this.pool.hold(offer);
         continue;
       }
-      const refuseMs = this.launcher.hasReadyWork() ? usual : refusalLeft || usual;
+      const refuseMs = hasReadyWork ? usual : refusalLeft || usual;
       const ids = unwanted.get(refuseMs);
       if (ids) ids.push(offer.id.value);
       else unwanted.set(refuseMs, [offer.id.value]);
@@ -92,12 +94,9 @@ export class OfferPolicy {
     for (const id of this.launcher.placeWaiting(offers, job ? [job] : [])) this.pool.remove(id);
   }
 
-  /** An offer that the master thinks we hold starves others, so a decline that fails is sent again. */
-  async decline(ids: string[], refuseMs: number): Promise<void> {
+  decline(ids: string[], refuseMs: number): Promise<void> {
     if (refuseMs > 0) this.tap.noteFilter();
-    await this.subscription.driver
-      ?.decline(ids, { refuseMs })
-      .catch(() => setTimeout(() => void this.decline(ids, refuseMs), DECLINE_RETRY_MS).unref());
+    return this.subscription.decline(ids, refuseMs);
   }
 
   private isWanted(offer: Offer, refused: boolean): boolean {

@@ -26,6 +26,8 @@ interface Preemption extends Pick<PreemptionRow, 'id' | 'kind' | 'cause'> {
   resources?: Resource[];
   /** The inverse offer that waits for an answer. */
   offerId?: string;
+  /** The answer that the master took last. */
+  delivered?: 'accepted' | 'declined';
   heardAt: number;
   doneAt?: number;
 }
@@ -139,6 +141,12 @@ export class Preemptions {
     this.review(preemption);
   }
 
+  /** Whether the master has yet to take our answer. */
+  owesAnswer(id: string): boolean {
+    const preemption = this.byId.get(id);
+    return preemption !== undefined && preemption.delivered !== this.store.state.answers.get(id)?.answer;
+  }
+
   tick(now: number): void {
     this.forget(
       ({ kind, offerId, heardAt }) => kind === 'negotiable' && offerId === undefined && now - heardAt > FORGOTTEN_MS,
@@ -192,11 +200,16 @@ export class Preemptions {
 
   private reply(preemption: Preemption, answer: 'accepted' | 'declined'): void {
     const { offerId } = preemption;
-    if (offerId === undefined) return;
+    const type = answer === 'accepted' ? 'ACCEPT_INVERSE_OFFERS' : 'DECLINE_INVERSE_OFFERS';
+    if (offerId === undefined || this.subscription.refusals.waitMs(type) > 0) return;
     Object.assign(preemption, { offerId: undefined, heardAt: Date.now() });
     this.store.journal.afterStored(() => {
       const call = answer === 'accepted' ? 'acceptInverseOffers' : 'declineInverseOffers';
-      this.subscription.driver?.[call]([offerId], { refuseMs: ASK_AGAIN_MS }).catch(
+      this.subscription.driver?.[call]([offerId], { refuseMs: ASK_AGAIN_MS }).then(
+        () => {
+          preemption.delivered = answer;
+          this.changes.wake();
+        },
         () => (preemption.offerId ??= offerId),
       );
     });

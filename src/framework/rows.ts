@@ -8,6 +8,7 @@ import { isoTime } from './state/event-log.js';
 import { jobHasEnded, unreachableOf } from './state/jobs.js';
 import type { Job, OwnTask } from './state/state.js';
 import { exitCodeOf, summaryOf, type TaskRecord } from './state/task-record.js';
+import { describeWait, type WaitReason } from './wait-reason.js';
 
 export const timeOrNull = (ms: number | undefined): Time | null => (ms === undefined ? null : isoTime(ms));
 
@@ -88,7 +89,7 @@ function jobState(job: Job, ended: boolean): JobState {
   return job.counts.active === 0 && job.counts.queued > 0 && job.live.size === 0 ? 'waiting' : 'running';
 }
 
-export function jobRow(job: Job, waitingFor: string | undefined): JobRow {
+export function jobRow(job: Job, waiting: WaitReason | undefined): JobRow {
   const ended = jobHasEnded(job);
   const unreachable = unreachableOf(job);
   return {
@@ -100,7 +101,7 @@ export function jobRow(job: Job, waitingFor: string | undefined): JobRow {
     running: job.counts.active - unreachable,
     finished: job.counts.finished,
     failed: job.cancelled ? 0 : job.counts.failed,
-    waiting_for: waitingFor ?? null,
+    waiting_for: waiting ? describeWait(waiting) : null,
     failure: job.failure ?? null,
     submitted_at: isoTime(job.submittedAt),
     unreachable,

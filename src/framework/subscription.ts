@@ -1,11 +1,13 @@
 // The framework's one subscription: when it starts, who the framework is, and what ends it.
 import type { MasterConnection } from '../client/connection.js';
-import { SchedulerDriver } from '../client/scheduler-driver.js';
+import { SchedulerDriver, type FrameworkUpdate } from '../client/scheduler-driver.js';
 import type { FrameworkInfo, MasterInfo } from '../generated/types.js';
+import { sleep } from '../mesos/async.js';
 import { MesosError, messageOf } from '../mesos/errors.js';
 import type { Status } from '../rpc/queries.js';
 import type { Changes } from './changes.js';
 import type { Ownership } from './ownership.js';
+import { Refusals } from './refusals.js';
 import type { Store } from './store.js';
 
 const CAPABILITIES: FrameworkInfo.Capability.Type[] = [
@@ -19,6 +21,8 @@ const CAPABILITIES: FrameworkInfo.Capability.Type[] = [
 
 /** How long a command waits for a framework that exists to get its master back. It covers a failover. */
 const PATIENCE_MS = 20_000;
+
+const DECLINE_RETRY_MS = 500;
 
 export const EVICTED =
   "Another scheduler took the framework over, so we stopped. 'mesos-ts start --force' takes it back.";
@@ -39,6 +43,10 @@ export class Subscription {
   notice: string | undefined;
   /** Lets the next subscription throw another scheduler out. */
   mayEvict = false;
+  readonly refusals = new Refusals({
+    announce: ({ message }) => this.store.note({ type: 'error', message }),
+    changed: () => this.changes.notify(),
+  });
   private current: SchedulerDriver | undefined;
   private failures = 0;
 
@@ -90,6 +98,7 @@ export class Subscription {
       reconcile: false,
       suppressed: true,
       lean: true,
+      onAnswer: this.refusals.onAnswer,
       beforeSubscribing: () => this.checkUnclaimed(),
     });
     this.current = driver;
@@ -119,6 +128,24 @@ export class Subscription {
     );
     if (driver) return driver;
     throw this.error ?? new MesosError('unreachable', 'The master does not answer the subscription.');
+  }
+
+  /** An offer that the master thinks we hold starves others, so this tries until it is taken or the subscription ends. */
+  async decline(offerIds: string[], refuseMs: number): Promise<void> {
+    for (let driver; (driver = this.driver); await sleep(DECLINE_RETRY_MS)) {
+      if (this.refusals.waitMs('DECLINE') > 0) continue;
+      try {
+        return await driver.decline(offerIds, { refuseMs });
+      } catch {
+        // Either it is among the refusals, or the subscription is about to end.
+      }
+    }
+  }
+
+  /** The master fills in a missing principal when we subscribe, and then insists on it. */
+  async updateFramework(driver: SchedulerDriver, update: FrameworkUpdate): Promise<void> {
+    const principal = await this.ownership.principal(this.store.state.frameworkId);
+    await driver.updateFramework({ ...update, framework: { ...update.framework, principal } });
   }
 
   async stop(): Promise<void> {

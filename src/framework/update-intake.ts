@@ -4,8 +4,9 @@ import { asBuffer } from '../client/protobuf.js';
 import type { TaskStatus } from '../generated/types.js';
 import { isDoubtfulState, isFinalState } from '../mesos/task-states.js';
 import type { ClusterState } from './cluster/cluster-state.js';
-import type { FileHost } from './launch-sender.js';
+import type { FileHost } from './launch-builder.js';
 import type { NewTask, UpdateEntry } from './state/entries.js';
+import { neverRan } from './state/jobs.js';
 import type { OwnTask } from './state/state.js';
 import { reportOf } from './state/task-record.js';
 import { isNews } from './state/updates.js';
@@ -46,6 +47,8 @@ export class UpdateIntake {
     private readonly store: Store,
     private readonly cluster: ClusterState,
     private readonly files: FileHost,
+    /** Tasks whose accept may not have reached the master. */
+    private readonly doubted: WeakSet<OwnTask>,
   ) {}
 
   receive(driver: SchedulerDriver, status: TaskStatus): Promise<void> | undefined {
@@ -100,6 +103,8 @@ export class UpdateIntake {
         task.job?.spec.upload !== undefined || (task.job?.executorUri ?? this.store.settings.executorUri) === undefined;
       if (needsFiles && ownServer && status.reason === 'REASON_CONTAINER_LAUNCH_FAILED') entry.unserved = true;
     }
+    if (!task.heard && !task.kill && !entry.uuid && this.doubted.has(task) && neverRan(task, entry))
+      entry.withdrawn = true;
     const changed = isNews(task, entry);
     // The agent's loss goes first, while its tasks can still be named as its own.
     if (changed && status.source === 'SOURCE_MASTER') this.cluster.inferAgentLoss(task.agentId, report, Date.now());

@@ -13,7 +13,7 @@ import { shortState } from '../mesos/task-states.js';
 import { listSome } from '../mesos/text.js';
 import { describeEvent, eventTone, lossSubject, messageText, shortId, stateTone, type Tone } from './describe.js';
 import type { Rows, ViewName } from './queries.js';
-import type { AgentRow, TaskRow, Time } from './rows.js';
+import type { AgentRow, JobRow, TaskRow, Time } from './rows.js';
 
 export interface Column<Row> {
   /** Its title, its name in the config file, and what a list is sorted by. */
@@ -23,8 +23,13 @@ export interface Column<Row> {
   plain?: (row: Row) => string;
   tone?: (row: Row) => Tone | undefined;
   alignRight?: boolean;
-  /** In a narrow terminal the highest number is dropped first. Without one, the column always shows. */
+  /**
+   * In a narrow terminal the highest number is dropped first. Without one, the column always shows. A column that
+   * tells what went wrong has 1 or 2, and no other does.
+   */
   optional?: number;
+  /** Scripts count columns, so one that is added goes at the end in a pipe. This is its place among those. */
+  added?: number;
   /** How full it is, from 0 to 1, for a bar. */
   share?: (row: Row) => number;
 }
@@ -63,9 +68,13 @@ const host = {
 const number = <Row>(key: string, get: (row: Row) => number | null, optional?: number): Column<Row> => ({
   key,
   text: (row) => String(get(row) ?? ''),
+  plain: (row) => String(get(row) ?? ''),
   alignRight: true,
   optional,
 });
+
+/** A column that is blank in every row is left out. */
+const above = (usual: number, value: number | null): string => (value !== null && value > usual ? String(value) : '');
 
 function amount<Row>(name: string, get: (row: Row) => ResourceSummary, optional?: number): Column<Row> {
   return {
@@ -98,39 +107,47 @@ export const COLUMNS: { [View in ViewName]: Column<Rows[View]>[] } = {
   offers: [
     id,
     host,
-    { key: 'role', text: (row) => row.role, optional: 2 },
+    { key: 'role', text: (row) => row.role, optional: 4 },
     { key: 'resources', text: (row) => formatByRole(row.resources_by_role) },
-    { key: 'attributes', text: (row) => formatAttributes(row.attributes), optional: 1 },
+    { key: 'attributes', text: (row) => formatAttributes(row.attributes), optional: 3 },
     timeColumn('left', (row) => row.expires_at, 'left'),
   ],
   tasks: [
-    { ...id, optional: 5 },
+    { ...id, optional: 7 },
     { key: 'name', text: (row) => row.name },
+    { ...number('attempt', (row: TaskRow) => row.attempt, 5), text: (row) => above(1, row.attempt), added: 2 },
     state,
     host,
-    { key: 'framework', text: (row) => row.framework, optional: 1 },
-    amount('cpus', (row) => row.resources, 4),
-    amount('mem', (row) => row.resources, 4),
+    { key: 'framework', text: (row) => row.framework, optional: 3 },
+    amount('cpus', (row) => row.resources, 6),
+    amount('mem', (row) => row.resources, 6),
     {
       key: 'health',
       text: (row) => (row.healthy === null || row.ended ? '' : row.healthy ? 'healthy' : 'unhealthy'),
       tone: (row) => (row.healthy ? 'good' : 'bad'),
       optional: 2,
     },
-    timeColumn('age', (row) => row.created_at, 'age', 3),
+    timeColumn('age', (row) => row.created_at, 'age', 4),
+    {
+      key: 'cause',
+      text: (row) => row.cause?.replace('_', ' ') ?? '',
+      plain: (row) => row.cause ?? '',
+      optional: 1,
+      added: 1,
+    },
     { key: 'message', text: taskNote, optional: 1 },
   ],
   agents: [
-    { ...id, optional: 3 },
+    { ...id, optional: 4 },
     { key: 'host', text: (row) => row.hostname ?? '(unknown)' },
     state,
     allocation('cpus'),
     allocation('mem'),
-    allocation('disk', 5),
+    allocation('disk', 6),
     number('tasks', (row) => row.tasks),
-    { key: 'attributes', text: (row) => formatAttributes(row.attributes), optional: 2 },
+    { key: 'attributes', text: (row) => formatAttributes(row.attributes), optional: 3 },
     timeColumn('lost', (row) => row.lost_at, 'clock', 1),
-    timeColumn('maintenance', (row) => row.maintenance_at, 'left', 4),
+    timeColumn('maintenance', (row) => row.maintenance_at, 'left', 5),
   ],
   frameworks: [
     id,
@@ -140,8 +157,8 @@ export const COLUMNS: { [View in ViewName]: Column<Rows[View]>[] } = {
       text: (row) => (row.connected ? 'connected' : 'disconnected'),
       tone: (row) => (row.connected ? 'good' : 'warning'),
     },
-    { key: 'roles', text: (row) => row.roles.join(','), optional: 1 },
-    { key: 'user', text: (row) => row.user, optional: 2 },
+    { key: 'roles', text: (row) => row.roles.join(','), optional: 3 },
+    { key: 'user', text: (row) => row.user, optional: 4 },
     number('tasks', (row) => row.tasks),
     amount('cpus', (row) => row.used),
     amount('mem', (row) => row.used),
@@ -151,7 +168,7 @@ export const COLUMNS: { [View in ViewName]: Column<Rows[View]>[] } = {
     host,
     { key: 'framework', text: (row) => row.framework },
     number('tasks', (row) => row.tasks),
-    { key: 'name', text: (row) => row.name ?? '', optional: 1 },
+    { key: 'name', text: (row) => row.name ?? '', optional: 3 },
   ],
   jobs: [
     { key: 'name', text: (row) => row.name },
@@ -159,8 +176,14 @@ export const COLUMNS: { [View in ViewName]: Column<Rows[View]>[] } = {
     number('instances', (row) => row.instances, 4),
     number('queued', (row) => row.queued),
     number('running', (row) => row.running),
-    number('finished', (row) => row.finished, 2),
-    number('failed', (row) => row.failed, 2),
+    {
+      ...number('unreachable', (row: JobRow) => row.unreachable, 1),
+      text: (row) => above(0, row.unreachable),
+      tone: () => 'bad',
+      added: 1,
+    },
+    number('finished', (row) => row.finished),
+    { ...number('failed', (row: JobRow) => row.failed), tone: (row) => (row.failed > 0 ? 'bad' : undefined) },
     timeColumn('age', (row) => row.submitted_at, 'age', 3),
     { key: 'why', text: (row) => row.waiting_for ?? row.failure ?? '' },
   ],
@@ -170,7 +193,7 @@ export const COLUMNS: { [View in ViewName]: Column<Rows[View]>[] } = {
     host,
     { key: 'cause', text: (row) => row.cause.replace('_', ' '), optional: 2 },
     { key: 'tasks', text: (row) => listSome(row.task_names, 3) },
-    { key: 'resources', text: (row) => formatSummary(row.resources), optional: 1 },
+    { key: 'resources', text: (row) => formatSummary(row.resources), optional: 3 },
     timeColumn('left', (row) => (row.done ? null : row.deadline), 'left'),
     {
       key: 'answer',
@@ -179,9 +202,9 @@ export const COLUMNS: { [View in ViewName]: Column<Rows[View]>[] } = {
     },
   ],
   events: [
-    number('seq', (row) => row.seq, 2),
+    number('seq', (row) => row.seq, 4),
     timeColumn('time', (row) => row.time, 'clock'),
-    { key: 'type', text: (row) => row.type, tone: eventTone, optional: 1 },
+    { key: 'type', text: (row) => row.type, tone: eventTone, optional: 3 },
     { key: 'event', text: describeEvent, tone: eventTone },
   ],
   messages: [

@@ -1,4 +1,5 @@
 // Events and states in words, for the UI and for tables alike. Callers make the text printable.
+import { describeCause } from '../mesos/causes.js';
 import { describeWaitStatus } from '../mesos/exit-codes.js';
 import { formatSummary } from '../mesos/resource-summary.js';
 import { formatBytes } from '../mesos/sizes.js';
@@ -53,7 +54,8 @@ export function describeEvent(event: EventRow): string {
       return `offer ${shortId(event.id)} from ${host} rescinded`;
     case 'task_update': {
       const health = event.healthy === null || event.ended ? '' : event.healthy ? ', healthy' : ', unhealthy';
-      return `${event.name} ${shortState(event.state)} on ${host}${health}${event.message ? `: ${event.message}` : ''}`;
+      const cause = event.cause ? ` (it ${describeCause(event.cause)})` : '';
+      return `${event.name} ${shortState(event.state)} on ${host}${health}${cause}${event.message ? `: ${event.message}` : ''}`;
     }
     case 'message':
       return `${event.direction === 'sent' ? 'to' : 'from'} ${event.name ?? event.executor_id}: ${messageText(event)}`;

@@ -43,7 +43,26 @@ function dropNextCall({ proxy }) {
   };
 }
 
+/** A 502 may come after the master has taken the call. A 413 is by size, which leaves room for one task. */
+function refuseCalls(status) {
+  return ({ gateway, random, outages }) => {
+    if (outages.has('gateway')) return;
+    const [share, most] = [random.pick([0.3, 1]), 700 + random.below(1000)];
+    gateway.judge = ({ type, bytes }) => {
+      if (status === 413) return bytes > most && status;
+      const refused = type !== 'SUBSCRIBE' && Math.random() < share;
+      return refused && { status, passOn: status === 502 && Math.random() < 0.5 };
+    };
+    const over = sleep(500 + random.below(2000)).then(() => {
+      gateway.judge = () => undefined;
+      outages.delete('gateway');
+    });
+    outages.set('gateway', over);
+  };
+}
+
 export const FAULTS = {
+  ...Object.fromEntries([403, 413, 429, 502].map((status) => [`refuse calls with ${status}`, refuseCalls(status)])),
   'kill the daemon': killDaemon,
   'lose an agent': loseAgent,
   'fail over': failOver,

@@ -8,6 +8,7 @@ import { OperatorClient } from '../../src/client/operator-client.js';
 import { startLocalCluster } from '../../src/local/cluster.js';
 import { shellQuote } from '../../src/mesos/text.js';
 import { scratchCli } from '../support/cli.js';
+import { Gateway } from '../support/gateway.js';
 import { FaultyProxy } from '../support/proxy.js';
 import { isAlive, waitFor } from '../support/wait.js';
 import { FAULTS } from './faults.js';
@@ -144,8 +145,8 @@ async function play(world) {
   world.daemon = (await cli.json('status')).pid;
   world.follower = cli.spawn('events --follow --json');
 
-  for (let left = 6 + random.below(5); left > 0; left--) {
-    const name = random.pick([...Object.keys(FAULTS), 'kill the daemon']);
+  for (let left = 8 + random.below(5); left > 0; left--) {
+    const name = random.pick([...Object.keys(FAULTS), 'kill the daemon', 'kill the daemon']);
     story.push(name);
     await FAULTS[name](world);
     await sleep(random.below(400));
@@ -162,12 +163,14 @@ async function play(world) {
 /** Resolves with the faults that were played. A failure names its seed. */
 export async function runSeed(seed) {
   const cluster = await startLocalCluster({ auth: false, allocationMs: 100, heartbeatMs: 250, resendMs: 500 });
-  const proxy = await FaultyProxy.start(cluster.url);
+  const gateway = await Gateway.start(cluster.url);
+  const proxy = await FaultyProxy.start(gateway.url);
   const scratch = scratchCli();
   const cli = scratch.with({ MESOS_MASTER: proxy.address, NODE_OPTIONS: `--require ${JSON.stringify(SLOW_DISK)}` });
   const operator = new OperatorClient(cluster.connection);
   const world = {
     cluster,
+    gateway,
     proxy,
     cli,
     operator,
@@ -187,7 +190,7 @@ export async function runSeed(seed) {
   } finally {
     await Promise.all([...cli.shared.running].map((running) => running.stop('SIGKILL')));
     await cli.run('stop --timeout 20s');
-    await Promise.all([operator.close(), proxy.close(), cluster.close()]);
+    await Promise.all([operator.close(), proxy.close(), gateway.close(), cluster.close()]);
     await scratch.close();
   }
 }

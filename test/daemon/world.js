@@ -1,10 +1,11 @@
-// A daemon that speaks JSON to an embedded cluster through a proxy, so that a test can read and spoil its calls.
+// A daemon that speaks JSON to an embedded cluster through a proxy and a gateway, so that a test can spoil or refuse its calls.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { OperatorClient } from '../../src/client/operator-client.js';
 import { SchedulerDriver } from '../../src/client/scheduler-driver.js';
 import { startLocalCluster } from '../../src/local/cluster.js';
 import { scratchCli } from '../support/cli.js';
+import { Gateway } from '../support/gateway.js';
 import { FaultyProxy } from '../support/proxy.js';
 import { isAlive, waitFor } from '../support/wait.js';
 
@@ -16,7 +17,8 @@ export async function startWorld(t, clusterOptions = {}) {
     executorReturnMs: 30_000,
     ...clusterOptions,
   });
-  const proxy = await FaultyProxy.start(cluster.url);
+  const gateway = await Gateway.start(cluster.url);
+  const proxy = await FaultyProxy.start(gateway.url);
   const operator = new OperatorClient(cluster.connection);
   const cli = scratchCli().with({ MESOS_MASTER: proxy.address });
   const rivals = [];
@@ -24,13 +26,15 @@ export async function startWorld(t, clusterOptions = {}) {
     await Promise.all([...cli.shared.running].map((running) => running.stop('SIGKILL')));
     await cli.run('stop --timeout 30s');
     for (const name of cli.shared.frameworks) await cli.run('stop --timeout 30s -F', [name]);
-    await Promise.all([...rivals.map((rival) => rival.abort()), operator.close(), proxy.close(), cluster.close()]);
+    await Promise.all([...rivals.map((rival) => rival.abort()), operator.close(), proxy.close(), gateway.close()]);
+    await cluster.close();
     await cli.close();
   });
 
   const world = {
     cluster,
     proxy,
+    gateway,
     operator,
     cli,
     /** The type of each call that the daemon has made. */

@@ -2,7 +2,9 @@
 import type { mesos_ts } from '../../generated/types.js';
 import { formatDuration } from '../../mesos/durations.js';
 import { MesosError, messageOf } from '../../mesos/errors.js';
+import { formatBytes } from '../../mesos/sizes.js';
 import { printable } from '../../mesos/text.js';
+import { isTooLarge } from '../outcome.js';
 import { encodeFrame, randomName, WINDOW_PACKETS } from './frames.js';
 import { Outbox, type Piece, type Transfer } from './outbox.js';
 
@@ -220,8 +222,14 @@ export class Sender {
     this.failAll(new MesosError('timeout', `The receiver confirmed nothing for ${waited}. ${why}`, { cause }));
   }
 
-  /** A frame that could not be sent is one more lost frame. */
+  /** A frame that could not be sent is one more lost frame, unless it can never get through. */
   private transmit(frame: Buffer): void {
-    this.options.transmit(frame).catch((error: unknown) => (this.transmitError = error));
+    const { stream } = this;
+    this.options.transmit(frame).catch((error: unknown) => {
+      this.transmitError = error;
+      if (!isTooLarge(error) || stream !== this.stream) return;
+      const advice = `A chunk of ${formatBytes(frame.length)} is too large: send smaller ones, with --chunk-size.`;
+      this.failAll(new MesosError('refused', `${error.message} ${advice}`, { status: error.status }));
+    });
   }
 }

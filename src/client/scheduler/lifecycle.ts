@@ -188,7 +188,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
     const resumed = this.frameworkId !== undefined;
     const name = this.everSubscribed ? 'reregistered' : 'registered';
     this.registration = updated(this.registration, { framework: { id } });
-    this.session = new Session(this.connection, subscription, id);
+    this.session = new Session(this.connection, subscription, id, this.options.onAnswer);
     this.everSubscribed = true;
     this.subscribed.resolve();
     if (resumed) this.reconciler?.start();

@@ -6,8 +6,9 @@ import { MesosError } from '../../mesos/errors.js';
 import type { MasterConnection } from '../connection.js';
 import type { Pipeline, Rejection } from '../http/pipeline.js';
 import { isRedirect, redirectTarget } from '../redirects.js';
-import { type Peer, refusal } from '../refusals.js';
+import { callRefusal, type Peer } from '../refusals.js';
 import type { Subscription } from '../subscription.js';
+import type { OnAnswer } from './types.js';
 
 export const SCHEDULER_PATH = '/api/v1/scheduler';
 
@@ -42,6 +43,7 @@ export class Session {
     private readonly connection: MasterConnection,
     private readonly subscription: Subscription,
     private readonly frameworkId: FrameworkID,
+    private readonly onAnswer?: OnAnswer,
   ) {
     this.firstLeg = { peer: subscription.peer, redirects: 0, renewed: false };
   }
@@ -49,7 +51,7 @@ export class Session {
   /** Takes `call` over: it must be the caller's own copy. */
   send(call: scheduler.Call, done?: Done): void {
     call.framework_id = this.frameworkId;
-    this.post(this.connection.encoding.encode(scheduler_Call, call), this.firstLeg, done);
+    this.post(call.type ?? 'UNKNOWN', this.connection.encoding.encode(scheduler_Call, call), this.firstLeg, done);
     this.pending++;
   }
 
@@ -64,22 +66,27 @@ export class Session {
     for (const pipeline of this.pipelines.values()) pipeline.close();
   }
 
-  private post(body: Uint8Array, leg: Leg, done: Done | undefined): void {
+  private post(type: scheduler.Call.Type, body: Uint8Array, leg: Leg, done: Done | undefined): void {
     const identity = leg.peer.identity.headers;
     this.pipelineTo(leg.peer.url).post(this.headersFor(identity), body, (failure) => {
-      if (!failure) return this.finish(done);
+      if (!failure) {
+        this.onAnswer?.(type);
+        return this.finish(done);
+      }
       try {
         if (failure instanceof MesosError) throw failure;
-        this.post(body, this.nextLeg(leg, failure, identity), done);
+        const next = this.nextLeg(leg, failure, identity);
+        if (next) this.post(type, body, next, done);
+        else this.finish(done, this.refused(type, callRefusal(leg.peer, type, failure)));
       } catch (error) {
-        if (!(error instanceof MesosError) || error.code !== 'refused') this.giveUp(error as Error);
+        this.giveUp(error as Error);
         this.finish(done, error as Error);
       }
     });
   }
 
-  /** A redirected or unauthenticated call was not acted on, so it may be sent again. Anything else throws. */
-  private nextLeg(leg: Leg, rejection: Rejection, refused: Record<string, string>): Leg {
+  /** A redirected or unauthenticated call was not acted on, so it may be sent again. Throws if the subscription is over. */
+  private nextLeg(leg: Leg, rejection: Rejection, refused: Record<string, string>): Leg | undefined {
     const { peer } = leg;
     if (this.closed || isStale(rejection)) {
       throw new MesosError('unreachable', `The subscription at ${peer.url} has ended.`, { status: rejection.status });
@@ -88,15 +95,21 @@ export class Session {
       const url = redirectTarget(peer.url, SCHEDULER_PATH, rejection.headers, leg.redirects);
       return { ...leg, peer: { ...peer, url }, redirects: leg.redirects + 1 };
     }
-    if (rejection.status === 401 && !leg.renewed && peer.identity.renew(refused)) return { ...leg, renewed: true };
-    throw refusal(peer, rejection);
+    const renewed = rejection.status === 401 && !leg.renewed && peer.identity.renew(refused);
+    return renewed ? { ...leg, renewed } : undefined;
+  }
+
+  private refused(type: scheduler.Call.Type, refusal: MesosError): MesosError {
+    this.onAnswer?.(type, refusal);
+    // A fault of one call, or an ACL that forbids it, says nothing about the subscription.
+    const ofThisCall = refusal.code === 'refused' || refusal.status === 403;
+    if (!ofThisCall && (!this.onAnswer || refusal.code === 'unauthorized')) this.giveUp(refusal);
+    return refusal;
   }
 
   /** A call may have been lost. Only a new subscription frees the offers that it would have answered. */
   private giveUp(error: Error): void {
-    // An ACL that forbids one call says nothing about the subscription.
-    if (this.closed || (error instanceof MesosError && error.code === 'unauthorized' && error.status === 403)) return;
-    this.lastWord ??= setTimeout(() => this.subscription.response.closeWhenRead(error), LAST_WORD_MS);
+    if (!this.closed) this.lastWord ??= setTimeout(() => this.subscription.response.closeWhenRead(error), LAST_WORD_MS);
   }
 
   private finish(done: Done | undefined, error?: Error): void {

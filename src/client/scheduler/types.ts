@@ -9,6 +9,9 @@ import type {
 } from '../../generated/types.js';
 import type { MesosError } from '../../mesos/errors.js';
 
+/** @internal */
+export type OnAnswer = (call: scheduler.Call.Type, refusal?: MesosError) => void;
+
 export interface SchedulerOptions {
   /**
    * By default the user is the local one, the role is `*`, the principal is the credential's, and the capabilities
@@ -26,6 +29,11 @@ export interface SchedulerOptions {
   lean?: boolean;
   /** @internal Runs before each attempt to subscribe. What it throws counts as the master's answer. */
   beforeSubscribing?: () => Promise<void>;
+  /**
+   * @internal Hears of each call that is taken, or that is answered with a refusal. Whoever listens must send refused
+   * calls again, because the driver then keeps its subscription through them.
+   */
+  onAnswer?: OnAnswer;
   /** Aborts the driver. */
   signal?: AbortSignal;
 }

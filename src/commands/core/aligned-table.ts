@@ -3,14 +3,12 @@ import stringWidth from 'string-width';
 import { printable } from '../../mesos/text.js';
 import type { Column } from '../../rpc/columns.js';
 import type { Tone } from '../../rpc/describe.js';
+import { fitColumns, GAP } from '../../rpc/fit-columns.js';
 import type { CommandContext } from './context.js';
 import { paintFor, type Paint } from './style.js';
 
-const GAP = '  ';
 const BAR_CELLS = 5;
-/** A column is cut down to this before any other is dropped for its sake. */
-const COMFORTABLE_WIDTH = { essential: 56, optional: 24 };
-const LEAST_WIDTH = 8;
+const ID_RANK = 2.5;
 const LINES_AT_ONCE = 1000;
 
 interface Cell {
@@ -44,28 +42,15 @@ function cellOf<Row>(column: Column<Row>, row: Row, now: number): Cell {
   return { text: `${'█'.repeat(filled)}${'░'.repeat(BAR_CELLS - filled)} ${text}` };
 }
 
-/** An id is for copying, so it is never cut, and is the last to be dropped. */
-const narrowed = (strip: Strip, most: number): Strip =>
-  strip.key === 'id' ? strip : { ...strip, width: Math.min(strip.width, most) };
-
-const dropRank = (strip: Strip): number => (strip.key === 'id' ? 0 : (strip.optional ?? 0));
-
-/** Drops optional columns, and then narrows the widest, until the table fits. */
-function fit(all: Strip[], room: number): Strip[] {
-  const fits = (strips: Strip[]): boolean =>
-    strips.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length) <= room;
-  const comfortable = (strip: Strip): Strip =>
-    narrowed(strip, COMFORTABLE_WIDTH[strip.optional ? 'optional' : 'essential']);
-
-  let strips = all.filter((strip) => !strip.blank);
-  for (const spare of strips.filter((strip) => strip.optional).sort((a, b) => dropRank(b) - dropRank(a))) {
-    if (!fits(strips.map(comfortable))) strips = strips.filter((strip) => strip !== spare);
-  }
-  for (let most = Math.min(room, Math.max(...strips.map(({ width }) => width))); !fits(strips); most--) {
-    if (most < LEAST_WIDTH) break;
-    strips = strips.map((strip) => narrowed(strip, most));
-  }
-  return strips;
+/** An id is for copying, so it is never cut, and outlasts all but what went wrong. */
+function fit(strips: Strip[], room: number): Strip[] {
+  const candidates = strips.map((strip) => ({
+    ...strip,
+    wanted: strip.blank ? 0 : strip.width,
+    whole: strip.key === 'id',
+    optional: strip.key === 'id' && strip.optional ? ID_RANK : strip.optional,
+  }));
+  return fitColumns(candidates, room);
 }
 
 function line(strips: Strip[], index: number, paint: Paint): string {
@@ -75,7 +60,7 @@ function line(strips: Strip[], index: number, paint: Paint): string {
     const padding = ' '.repeat(Math.max(0, width - widthOf(shown)));
     return alignRight ? padding + paint(tone, shown) : paint(tone, shown) + padding;
   });
-  return `${parts.join(GAP).trimEnd()}\n`;
+  return `${parts.join(' '.repeat(GAP)).trimEnd()}\n`;
 }
 
 export async function printAligned<Row>(

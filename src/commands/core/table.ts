@@ -23,11 +23,12 @@ export async function printPages<Row>(
     return (await import('./aligned-table.js')).printAligned(context, columns, pages);
   }
 
+  const piped = columns.toSorted((a, b) => (a.added ?? 0) - (b.added ?? 0));
   let printed = 0;
   const format = (row: Row): string => {
     const first = printed++ === 0;
     if (json) return `${first ? '[' : ','}\n${safeJson(JSON.stringify(row))}`;
-    return `${quiet ? printable(idOf(row)) : plainRow(columns, row)}\n`;
+    return `${quiet ? printable(idOf(row)) : plainRow(piped, row)}\n`;
   };
   for await (const rows of pages) await context.write(rows.map(format).join(''));
   if (json) await context.write(printed === 0 ? '[]\n' : '\n]\n');

@@ -8,7 +8,9 @@ import { needScheduler } from '../context.js';
 import { checkPlaceable } from '../placement/place.js';
 import type { Job, OwnTask } from '../state/state.js';
 import { EVICTED } from '../subscription.js';
+import { waitNotice } from '../wait-reason.js';
 import type { ActionContext, Handler } from './handler.js';
+import { refusalCheck } from './refused-calls.js';
 
 export const ONE_OFF_PATIENCE_MS = 60_000;
 const QUIET_WAIT_MS = 2000;
@@ -20,15 +22,19 @@ export function checkSubmittable(spec: JobSpec): void {
   if (missing !== undefined) throw invalid(`Cannot upload ${missing}: it is not a file.`);
 }
 
-/** Waits until the instance's task has reported, or with `running` until it runs, or until it is over. */
+/**
+ * Waits until the instance's task has reported, or is over. `byHand` is for `accept`, which waits until the task runs,
+ * and does not sit out a lasting refusal.
+ */
 export async function awaitStart(
   { framework, signal, send }: ActionContext,
   key: string,
-  running: boolean,
+  byHand: boolean,
 ): Promise<OwnTask> {
   const { state, store, changes, launcher } = framework;
   const job = state.jobs.get(key) as Job;
   const started = Date.now();
+  const checkRefusal = refusalCheck({ send }, 'Nothing was launched.');
   let said: string | undefined;
   return changes.until(() => {
     const instance = job.instances[0];
@@ -37,7 +43,7 @@ export async function awaitStart(
       task &&
       (task.ended ||
         isDoubtfulState(task.state) ||
-        (running ? task.launchSeq !== undefined && task.state !== 'TASK_STARTING' : task.heard))
+        (byHand ? task.launchSeq !== undefined && task.state !== 'TASK_STARTING' : task.heard))
     )
       return task;
     if (state.evicted) throw new MesosError('refused', EVICTED);
@@ -47,15 +53,17 @@ export async function awaitStart(
       throw store.journal.failure;
     }
     if (!task && job.cancelled) throw new MesosError('failed', gaveUp(job));
-    const why = Date.now() - started > QUIET_WAIT_MS ? launcher.waitingFor(job) : undefined;
-    if (why && why !== said) void send({ message: `Waiting: ${(said = why).replace(/^an offer/, 'for an offer')}` });
+    const refusal = launcher.refusalOf(job);
+    const lasting = checkRefusal(refusal);
+    if (lasting && byHand && !task) throw lasting;
+    const reason = !refusal && Date.now() - started > QUIET_WAIT_MS ? launcher.waitReason(job) : undefined;
+    if (reason && waitNotice(reason) !== said) void send({ message: (said = waitNotice(reason)) });
     return undefined;
   }, signal);
 }
 
 function gaveUp({ failure, spec }: Job): string {
   if (failure === undefined) return `${spec.id} was cancelled before it was launched.`;
-  if (failure.startsWith('an offer')) return `Gave up on ${spec.id}: no${failure.slice('an'.length)} came.`;
   return `Gave up on ${spec.id}: ${failure}.`;
 }
 

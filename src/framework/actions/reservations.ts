@@ -34,7 +34,7 @@ const inNewFormat = ({
 }: Resource): Resource => resource;
 
 async function reserved({ framework }: Context, resource: Resource, role: string): Promise<Resource> {
-  const principal = await framework.connection.principal();
+  const principal = await framework.ownership.principal(framework.state.frameworkId);
   return { ...inNewFormat(resource), reservations: [{ type: 'DYNAMIC', role, principal }] };
 }
 

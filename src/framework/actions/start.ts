@@ -62,7 +62,7 @@ async function applySettings(
   if (changed.includes('roles') || changed.includes('failoverTimeoutMs')) {
     const { roles, failoverTimeoutMs } = { ...store.settings, ...settings };
     const driver = await needScheduler(context);
-    await driver.updateFramework({
+    await subscription.updateFramework(driver, {
       framework: { roles, failover_timeout: failoverTimeoutMs / 1000 },
       suppressed: true,
       offerConstraints: {},

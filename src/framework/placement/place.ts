@@ -9,6 +9,8 @@ import type { Slot } from './slots.js';
 export interface PlacementRequest {
   spec: JobSpec;
   instances: number;
+  /** The most that one slot may take. */
+  perSlot?: number;
   /** The constraint values of the job's tasks that are out there already. */
   placed?: Iterable<(string | null)[]>;
   /** The hostname or id of the only agent that will do. Its maintenance is then no obstacle. */
@@ -33,7 +35,7 @@ const NEAR_MAINTENANCE: Misfit = { one: 'is near maintenance', many: 'are near m
 
 type Cut = ReturnType<typeof cutInstance>;
 
-type Candidate = Pick<Assignment, 'slot' | 'values'>;
+type Candidate = Pick<Assignment, 'slot' | 'values'> & { taken: number };
 
 /** Candidates that are alike to every GROUP_BY. They are filled one after another, which packs each accept. */
 interface Group {
@@ -101,7 +103,7 @@ class Placement {
         this.misfits.set(slot.agentId, () => NEAR_MAINTENANCE);
         continue;
       }
-      const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)) };
+      const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)), taken: 0 };
       const key = candidate.values.filter((_, index) => this.rules[index]?.balances).join('\n');
       const group = groups.get(key);
       if (group) {
@@ -133,8 +135,9 @@ class Placement {
   private placeIn(group: Group): Assignment | undefined {
     for (let candidate; (candidate = group.candidates[group.next]); group.next++) {
       if (this.refusing(candidate.values, true)) return undefined;
-      const cut = this.fit(candidate);
+      const cut = candidate.taken < (this.request.perSlot ?? Infinity) && this.fit(candidate);
       if (!cut) continue;
+      candidate.taken++;
       const { slot, values } = candidate;
       const sharedExecutor = this.request.spec.executor?.id;
       if (sharedExecutor !== undefined && cut.share.executor) slot.executorIds.push(sharedExecutor);

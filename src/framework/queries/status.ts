@@ -26,6 +26,12 @@ function statusOf({
   options,
 }: Framework): Status {
   const { agents } = cluster.state;
+  const warnings = [
+    subscription.notice,
+    store.journal.failure?.message,
+    subscription.refusals.summary,
+    cluster.phase === 'limited' && cluster.warning,
+  ];
   return {
     pid: process.pid,
     connected: subscription.phase === 'connected',
@@ -40,8 +46,7 @@ function statusOf({
     error: state.evicted
       ? EVICTED
       : (subscription.error?.message ?? (cluster.phase === 'stale' ? cluster.error?.message : null) ?? null),
-    warning:
-      subscription.notice ?? store.journal.failure?.message ?? (cluster.phase === 'limited' ? cluster.warning : null),
+    warning: warnings.filter((warning) => warning).join(' ') || null,
     seq: store.storedSeq,
     agents: agents.count,
     agents_lost: agents.disconnected.size + [...agents.lost].filter((agent) => agent.state === 'unreachable').length,
