@@ -5,17 +5,21 @@ import { format, resolveConfig } from 'prettier';
 import { COLUMNS } from '../src/rpc/columns.js';
 import { COLOURS, THEMES } from '../src/ui/draw/theme.js';
 import { keyGroups } from '../src/ui/key-groups.js';
+import { bindings } from '../src/ui/keymap.js';
+import { BURST_MS, PAUSE_MS } from '../src/ui/typing-guard.js';
 import { VIEW_NAMES } from '../src/ui/views.js';
 
 export const KEYS_DOC = fileURLToPath(new URL('../docs/keys.md', import.meta.url));
 
 const code = (words, separator = ', ') => words.map((word) => `\`${word}\``).join(separator);
 
-const group = ([title, bindings]) => `### ${title}
+const unasked = [...new Set(bindings().flatMap(([, { effect, action, keys }]) => (effect && action ? keys : [])))];
+
+const group = ([title, entries]) => `### ${title}
 
 | Key | Does | Name in the config file |
 |---|---|---|
-${bindings.map(([name, { keys, help }]) => `| ${code(keys, ' ')} | ${help} | \`${name}\` |`).join('\n')}
+${entries.map(([name, { keys, help }]) => `| ${code(keys, ' ')} | ${help} | \`${name}\` |`).join('\n')}
 `;
 
 const page = () => `<!-- Generated from src/ui/bindings.ts by \`npm run docs:keys\`. -->
@@ -29,6 +33,28 @@ It takes offers only while the offers are on screen, because other frameworks ca
 ## Keys
 
 ${[...keyGroups()].map(group).join('\n')}
+### Searching
+
+\`/\` opens a field on every view and page. In a list it filters the rows. On a page of text, such as the logs, a detail, the help or a command's output, it shows only the lines that have the text, in upper or lower case, and marks each match. The title shows the filter, and Esc clears it. The logs start with the last 1,000 lines and keep 5,000, so older lines are not searched.
+
+### Typing with no field open
+
+A word that is typed by mistake changes nothing on the cluster. Keys that come less than ${BURST_MS} ms apart are one burst of typing, and the UI says what it ignored.
+
+| Key | Rule |
+|---|---|
+| One that means nothing where it is pressed | What is typed after it is ignored, until a pause of ${PAUSE_MS} ms or Esc |
+| ${code(unasked)}, which act without a question | It counts only by itself, so it takes effect after ${BURST_MS} ms |
+| \`q\` | It leaves after ${BURST_MS} ms, unless more letters follow. Ctrl-C leaves at once |
+| \`y\` at a question | It counts at once, if it comes by itself and the question has been on screen for ${BURST_MS} ms. A word that is typed at a question cancels it |
+| Enter in a form | If the form was opened and filled in with no pause, Tab or arrow, Enter has to be pressed again |
+
+A binding that you move to a Ctrl key or a function key never waits, because no word has such a key.
+
+### The selection
+
+The selection stays on the first row until you move it, and from then on it follows its row. In events, messages and losses, a selection that comes back to the top stays there. If the list put another row under the selection less than ${BURST_MS} ms before a key that changes something, the key does nothing and says so.
+
 ### In a field
 
 Arrows, Home, End, Backspace, Delete, Ctrl with \`a\`, \`e\`, \`u\`, \`k\` or \`w\`, and Alt with \`b\`, \`f\` or \`d\` do what they do in a shell. Pasted text goes into a field or nowhere, and never answers a question.

@@ -11,7 +11,7 @@ import type { Settings } from './settings.js';
 import type { Terminal } from './terminal/terminal.js';
 import { OVERVIEW, VIEW_NAMES, type Subject, type ViewName } from './views.js';
 
-interface Notice extends Progress {
+export interface Notice extends Progress {
   tone: Tone | undefined;
   at: number;
 }
@@ -22,6 +22,8 @@ export interface Surroundings {
   terminal: Terminal;
   redraw: () => void;
   quit: () => void;
+  /** A steady clock, in milliseconds. */
+  now: () => number;
 }
 
 export class App {
@@ -30,6 +32,7 @@ export class App {
   readonly terminal: Terminal;
   readonly redraw: () => void;
   readonly quit: () => void;
+  readonly now: () => number;
   readonly cluster: Cluster;
   readonly panes: Record<ViewName, Pane>;
   focus: ViewName;
@@ -40,6 +43,8 @@ export class App {
   dialog: Dialog | undefined;
   /** The result of the last action. */
   notice: Notice | undefined;
+  /** Why the last key did nothing. */
+  objection: string | undefined;
   keysPressed = 0;
   /** What was typed for actions that failed, by form. */
   readonly drafts = new Map<string, Record<string, string>>();
@@ -53,11 +58,11 @@ export class App {
     this.terminal = surroundings.terminal;
     this.redraw = surroundings.redraw;
     this.quit = surroundings.quit;
+    this.now = surroundings.now;
     this.cluster = new Cluster(this.host.daemon, { onChange: this.redraw, onRefresh: () => this.refresh() });
     const panes = VIEW_NAMES.map((view) => [view, this.newPane(view, { everyFramework: this.readOnly })] as const);
     this.panes = Object.fromEntries(panes) as Record<ViewName, Pane>;
     this.focus = this.readOnly ? 'tasks' : 'offers';
-    this.panes[this.focus].visited = true;
   }
 
   get readOnly(): boolean {
@@ -100,7 +105,6 @@ export class App {
     this.navigate(() => {
       for (const page of this.pages.splice(0)) page.close();
       this.focus = view;
-      this.panes[view].visited = true;
     });
   }
 

@@ -3,7 +3,16 @@ import type { Rows } from '../rpc/queries.js';
 import { drain, loseOrRestore, scheduleMaintenance, setAgents, toggleAgents } from './actions/agents.js';
 import { cancelJob, scaleJob } from './actions/jobs.js';
 import { messageJob, messageTasks, reply } from './actions/messages.js';
-import { back, copyIds, cycleSort, cycleView, move, openDetail, toggleQuery } from './actions/navigation.js';
+import {
+  back,
+  copyIds,
+  cycleSort,
+  cycleView,
+  move,
+  openDetail,
+  reverseSort,
+  toggleQuery,
+} from './actions/navigation.js';
 import { acceptOffer, declineOffers, togglePause } from './actions/offers.js';
 import { stay, vacate } from './actions/preemptions.js';
 import { killTasks, openShell } from './actions/tasks.js';
@@ -16,12 +25,13 @@ import { LogsPage } from './pages/logs.js';
 import type { Pane } from './pane.js';
 import { OVERVIEW, VIEW_NAMES, VIEWS, type ViewName } from './views.js';
 
-type Handler = Pick<Binding, 'views' | 'when' | 'needs' | 'run'>;
+type Handler = Pick<Binding, 'views' | 'when' | 'needs' | 'takesMarks' | 'run'>;
 
 function onRows<View extends ViewName>(view: View, run: (app: App, rows: Rows[View][]) => void, marks = true): Handler {
   return {
     views: [view],
     needs: 'row',
+    takesMarks: marks,
     run(app) {
       const marked = marks ? [...(app.pane?.marked.values() ?? [])] : [];
       const rows = marked.length > 0 ? marked : app.subject && [app.subject.row];
@@ -65,7 +75,7 @@ const viewKeys = Object.fromEntries(
 // prettier-ignore
 export const BINDINGS = {
   accept: bind('a', 'accept', 'Run a command on the offer', onRow('offers', acceptOffer), { action: 'accept' }),
-  decline: bind('d', 'decline', 'Decline the offer', onRows('offers', declineOffers), { action: 'decline' }),
+  decline: bind('d', 'decline', 'Decline the offer', onRows('offers', declineOffers), { action: 'decline', effect: 'changes' }),
 
   kill: bind('x', 'kill', 'Kill the task, after asking', onRows('tasks', killTasks), { action: 'kill' }),
   message: bind('m', 'message', 'Send the task a message', onRows('tasks', messageTasks), { action: 'message' }),
@@ -73,9 +83,9 @@ export const BINDINGS = {
     { when: (app) => !(app.page instanceof LogsPage) }),
   stream: bind('o', 'stdout/stderr', 'In the logs, switch between stdout and stderr',
     { views: ['tasks'], when: (app) => app.page instanceof LogsPage, run: (app) => (app.page as LogsPage).switchStream() }),
-  shell: bind('e', 'exec', "Open a shell in the task's container", onRow('tasks', openShell), { action: 'exec' }),
+  shell: bind('e', 'exec', "Open a shell in the task's container", onRow('tasks', openShell), { action: 'exec', effect: 'shell' }),
 
-  reply: bind('m', 'reply', 'Write to the same task', onRow('messages', reply), { action: 'message' }),
+  reply: bind('m', 'reply', 'Send a message to this message\'s task', onRow('messages', reply), { action: 'message' }),
 
   scale: bind('n', 'scale', "Set the job's number of instances", onRow('jobs', scaleJob), { action: 'scale' }),
   cancel: bind('x', 'cancel', 'Cancel the job, after asking', onRow('jobs', cancelJob), { action: 'cancel' }),
@@ -84,11 +94,11 @@ export const BINDINGS = {
 
   vacate: bind('a', 'accept', 'Give the resources back, after asking',
     onRow('preemptions', vacate), { action: 'answerPreemption' }),
-  stay: bind('d', 'decline', 'Decline to give them back',
-    onRow('preemptions', stay), { action: 'answerPreemption' }),
+  stay: bind('d', 'decline', 'Decline to give the resources back',
+    onRow('preemptions', stay), { action: 'answerPreemption', effect: 'changes' }),
 
   lose: bind('L', 'lose/restore', 'On the embedded cluster, cut the agent off, or bring it back',
-    onRow('agents', loseOrRestore), { action: 'fault', when: (app) => app.isLocal }),
+    onRow('agents', loseOrRestore), { action: 'fault', effect: 'changes', when: (app) => app.isLocal }),
   drain: bind('D', 'drain', 'Drain the agent, after asking', onRows('agents', drain), { action: 'agent' }),
   activate: bind('O', 'off/on', 'Deactivate the agent, or reactivate it, after asking', onRows('agents', toggleAgents),
     { action: 'agent' }),
@@ -100,23 +110,23 @@ export const BINDINGS = {
   detail: bind('enter', 'detail', 'Show the detail, with the tasks of an agent, a job or a framework',
     onPane((_, app) => openDetail(app)), { needs: 'row' }),
   pause: bind('p', 'pause/resume', 'Pause or resume the taking of offers', { run: togglePause },
-    { action: 'suppress', hinted: (app) => app.view === 'offers' }),
-  filter: bind('/', 'filter', 'Filter by words, or by fields such as state:failed agent:a1',
-    onPane((pane, app) => (app.dialog = filterLine(app, pane)))),
+    { action: 'suppress', effect: 'changes', hinted: (app) => app.view === 'offers' }),
+  filter: bind('/', 'filter', 'Filter a list by words or fields, such as state:failed, or a page by its text',
+    { run: (app) => (app.dialog = filterLine(app)) }),
   command: bind(':', 'command', 'Run any subcommand. Tab completes', { run: (app) => (app.dialog = new CommandLine(app)) }),
   next: bind('tab', 'next', 'Go to the next pane or view', { run: (app) => cycleView(app, 1) }),
-  previous: bind('shift+tab', 'previous', 'Go to the one before', { run: (app) => cycleView(app, -1) }, unhinted),
+  previous: bind('shift+tab', 'previous', 'Go to the previous pane or view', { run: (app) => cycleView(app, -1) }, unhinted),
   mark: bind('space', 'mark', 'Mark the row. Kill, message, decline, copy and agent actions take all marked rows',
     onPane((pane) => { pane.toggleMark(); pane.move(1); }), { needs: 'row' }),
   sort: bind('s', 'sort', 'Sort by the next column', onPane(cycleSort)),
   reverse: bind('S', 'reverse', 'Reverse the sorted column',
-    onPane((pane) => pane.query.sort && pane.ask({ descending: !pane.query.descending })), unhinted),
-  everyFramework: bind('A', 'all frameworks', 'Show those of every framework, or ours alone',
+    onPane(reverseSort), unhinted),
+  everyFramework: bind('A', 'all frameworks', 'Show the rows of every framework, or only ours',
     onPane((pane) => toggleQuery(pane, 'everyFramework')),
     { views: ['tasks', 'events', 'executors'], when: (app) => !app.page }),
   ended: bind('h', 'hide ended', 'Hide or show what has ended', onPane((pane) => toggleQuery(pane, 'ended')),
     { views: ['tasks', 'preemptions'] }),
-  copy: bind('c', 'copy id', 'Copy the id to the clipboard (OSC 52)', { needs: 'row', run: copyIds }),
+  copy: bind('c', 'copy id', 'Copy the id to the clipboard (OSC 52)', { needs: 'row', takesMarks: true, run: copyIds }),
   zoom: bind('z', 'zoom', 'Let one pane of the first screen fill it, or show all three',
     { when: (app) => !app.page && OVERVIEW.includes(app.focus), run: (app) => app.navigate(() => (app.zoomed = !app.zoomed)) }),
 
@@ -129,7 +139,7 @@ export const BINDINGS = {
   help: bind('?', 'help', 'Show the help',
     { run: (app) => (app.page instanceof HelpPage ? app.closePage() : app.open(new HelpPage(app))) }, unhinted),
   back: bind('esc', 'back', 'Clear the marks or the filter, go back, or dismiss a notice', { run: back }, unhinted),
-  quit: bind('q', 'quit', 'Leave. Tasks keep running', { run: (app) => app.quit() }, unhinted),
+  quit: bind('q', 'quit', 'Leave. Tasks keep running', { run: (app) => app.quit() }, { effect: 'quits', ...unhinted }),
   ...viewKeys,
 };
 

@@ -25,7 +25,7 @@ export class Cluster {
     private readonly daemon: DaemonClient,
     private readonly listeners: { onChange: () => void; onRefresh: () => void },
   ) {
-    const orLocal = daemon.target.cluster === 'local' ? ', after :local up if the cluster is down' : '';
+    const orLocal = daemon.target.cluster === 'local' ? ' (first :local up, if the cluster is down too)' : '';
     daemon.onLinkState = (state) => {
       if (state === 'stopped') this.detach(`The daemon was stopped. Type :start to start it${orLocal}.`);
       if (state === 'lost') this.detach('The daemon died. Starting it again…');

@@ -12,8 +12,11 @@ function aboutTasks(status: Status, detachedSince: string | undefined): string[]
   const kills = `Mesos kills ${them} after ${formatDuration(status.failover_timeout_seconds * 1000)}.`;
   const tasks = count(live, 'task');
   return detachedSince
-    ? [`${tasks} ${were} running when the daemon went at ${clock(detachedSince)}.`, `If nobody returns, ${kills}`]
-    : [`${tasks} ${keep} running.`, `If the daemon stops and nobody returns, ${kills}`];
+    ? [
+        `${tasks} ${were} running when the daemon stopped at ${clock(detachedSince)}.`,
+        `Unless it is started again, ${kills}`,
+      ]
+    : [`${tasks} ${keep} running.`, `If the daemon stops and is not started again, ${kills}`];
 }
 
 /** What stays behind when the operator leaves, and for how long. */

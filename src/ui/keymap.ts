@@ -3,6 +3,7 @@ import type { ActionName } from '../rpc/actions.js';
 import type { App } from './app.js';
 import { BINDINGS, type BindingName } from './bindings.js';
 import type { Hint } from './dialogs/dialog.js';
+import type { Effect } from './typing-guard.js';
 import type { ViewName } from './views.js';
 
 export interface Binding {
@@ -19,6 +20,10 @@ export interface Binding {
   needs?: 'row' | 'list';
   /** What it changes the cluster with. A read-only UI neither hints at it nor runs it. */
   action?: ActionName | 'exec' | 'fault';
+  /** Whether it acts on the marked rows, if there are any. */
+  takesMarks?: boolean;
+  /** Without this, a binding that has an `action` must open a form or a question first. */
+  effect?: Extract<Effect, 'changes' | 'shell' | 'quits'>;
   /** Where the hints name it, if not wherever it works. */
   hinted?: (app: App) => boolean;
   run: (app: App) => void;

@@ -60,7 +60,7 @@ export async function runUi(host: UiHost): Promise<void> {
     onEnd: (exitCode) => process.exit(exitCode),
   });
   const painter = new Painter(settings.theme, (text) => terminal.write(text));
-  const app = new App({ host, settings, terminal, redraw, quit });
+  const app = new App({ host, settings, terminal, redraw, quit, now: () => performance.now() });
   const input = new Input(app);
   if (settings.problem) app.say(`${settings.problem} Using the defaults.`, 'bad');
 

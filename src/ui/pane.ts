@@ -26,11 +26,11 @@ export class Pane {
   readonly marked = new Map<string, Row>();
   /** The widest that each column has been, so that columns do not jump as rows come and go. */
   readonly widths = new Map<string, number>();
-  /** Whether the operator has been here. Until then the selection stays on the first row. */
-  visited = false;
+  /** When the screen showed that the list had put another row under the selection. Infinity until it has. */
+  replacedAt = -Infinity;
   private page: Page<Row> = { rows: [], keys: [], offset: 0, total: 0, warning: null };
-  /** Whether the selection was put back on the first row, whichever that turns out to be. */
-  private rewound = false;
+  /** Until the operator moves the selection, it stays on the first row, whichever that is. */
+  private moved = false;
   private sought: string | undefined;
   private lastInSight: RowInSight[] = [];
   private loading = false;
@@ -47,6 +47,10 @@ export class Pane {
 
   get total(): number {
     return this.page.total;
+  }
+
+  get filter(): string {
+    return this.query.filter ?? '';
   }
 
   get warning(): string | null {
@@ -73,6 +77,10 @@ export class Pane {
     })));
   }
 
+  drawn(now: number): void {
+    this.replacedAt = Math.min(this.replacedAt, now);
+  }
+
   resize(height: number): void {
     if (height === this.height) return;
     this.height = height;
@@ -83,13 +91,14 @@ export class Pane {
   move(rows: number): void {
     const paging = Number.isFinite(rows) && Math.abs(rows) > 1;
     const { top } = this;
+    this.moved = true;
     this.place(this.cursor + rows, top + (paging ? rows : 0));
     if (this.top !== top) this.load();
   }
 
   /** Selects a row that has just been made, if it is near the top. */
   seek(id: string): void {
-    this.ask({ filter: this.query.filter });
+    this.filterBy(this.filter);
     this.sought = id;
   }
 
@@ -99,11 +108,16 @@ export class Pane {
       this.marked.set(selectedKey, selected);
   }
 
+  filterBy(filter: string): void {
+    this.place(0, 0);
+    this.moved = false;
+    this.ask({ filter });
+  }
+
   ask(change: PaneQuery): void {
     this.query = { ...this.query, ...change };
     this.widths.clear();
-    if ('filter' in change) this.place(0, 0);
-    this.rewound ||= 'filter' in change;
+    this.replacedAt = -Infinity;
     this.outdated = true;
     this.load();
   }
@@ -127,7 +141,7 @@ export class Pane {
 
   /** The row that the selection follows. */
   private get anchor(): string | undefined {
-    const staysOnTop = !this.visited || VIEWS[this.view].feed === true || this.rewound;
+    const staysOnTop = !this.moved || VIEWS[this.view].feed === true;
     return this.cursor === 0 && staysOnTop ? undefined : this.selectedKey;
   }
 
@@ -157,7 +171,7 @@ export class Pane {
     const found = this.page.rows.findIndex((row) => idOf(row) === this.sought);
     if (found >= 0) this.place(this.page.offset + found, this.top);
     this.sought = undefined;
-    this.outdated = this.rewound = false;
+    this.outdated = false;
   }
 
   /** One screenful above and one below are held too, so that neither scrolling nor paging waits for the daemon. */
@@ -179,8 +193,11 @@ export class Pane {
   private adopt(page: Page<Row>): void {
     const found = page.keys.indexOf(this.anchor ?? '');
     const shift = found < 0 ? 0 : page.offset + found - this.cursor;
+    const before = this.selectedKey;
     this.page = page;
     this.place(this.cursor + shift, this.top === 0 ? 0 : this.top + shift);
+    // A new query is the operator's own doing, and keys are typed ahead of its answer on purpose.
+    if (before !== undefined && before !== this.selectedKey && !this.outdated) this.replacedAt = Infinity;
     page.rows.forEach((row, index) => {
       const key = page.keys[index] ?? '';
       if (this.marked.has(key)) this.marked.set(key, row);

@@ -1,11 +1,13 @@
 // The views, in the order of their keys.
+import { exactExecutorName, exactTaskName } from '../rpc/exact-names.js';
 import type { Kind, Rows } from '../rpc/queries.js';
+import type { TaskRow } from '../rpc/rows.js';
 
 export interface View {
   title: string;
   /** For the tabs of a narrow terminal. */
   short?: string;
-  /** Newest first, and the selection stays on the newest until it is moved. */
+  /** Newest first. A selection that comes back to the top stays on the newest. */
   feed?: boolean;
   /** What `inspect` calls its rows. */
   kind?: Kind;
@@ -17,7 +19,11 @@ const TABLE = {
   offers: { title: 'Offers', kind: 'offer', empty: 'Waiting for offers.' },
   tasks: { title: 'Tasks', kind: 'task', empty: 'No tasks yet. Press {offers}, then {accept} to run one on an offer.' },
   events: { title: 'Events', feed: true, empty: 'Nothing has happened yet. Press {help} for a tour.' },
-  agents: { title: 'Agents', kind: 'agent', empty: 'No agent has registered. Type {command}doctor to check the way.' },
+  agents: {
+    title: 'Agents',
+    kind: 'agent',
+    empty: 'No agent has registered. Type {command}doctor to check the setup.',
+  },
   messages: {
     title: 'Messages',
     short: 'Msgs',
@@ -35,7 +41,7 @@ const TABLE = {
     title: 'Preemptions',
     short: 'Preempt',
     kind: 'preemption',
-    empty: 'The cluster wants nothing back. Press {agents} to see planned maintenance.',
+    empty: 'The cluster has not asked for any resources back. Press {agents} to see planned maintenance.',
   },
   losses: { title: 'Losses', short: 'Loss', feed: true, empty: 'No agent has been lost. Press {agents} to see them.' },
   executors: {
@@ -59,6 +65,15 @@ export type Row = Rows[ViewName];
 
 /** A row, together with the view that tells its type. */
 export type Subject = { [Name in ViewName]: { view: Name; row: Rows[Name] } }[ViewName];
+
+/** Another framework may have the same task id, as an id or as a name. */
+export const exactTask = (task: TaskRow): string => exactTaskName(task.framework_id, task.id);
+
+/** The name by which the daemon finds this row and no other. */
+export function exactName({ view, row }: Subject): string {
+  if (view === 'executors') return exactExecutorName(row);
+  return view === 'tasks' ? exactTask(row) : idOf(row);
+}
 
 /** What a subcommand would call the row. An event or a message goes by what it is about. */
 export function idOf(row: Row): string {

@@ -1,4 +1,6 @@
 // Driving the UI by its keys, and reading it from the screen alone.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PAUSE_MS } from '../../src/ui/typing-guard.js';
 import { KEYS } from './terminal.js';
 
 /** Opens the UI, waits for its first screen, and closes it when the test ends. */
@@ -22,11 +24,17 @@ export async function select(ui, viewKey, filter, pattern) {
   return seesSelected(ui, pattern);
 }
 
+/** Types after a pause, as one who means it. The UI takes keys that follow others closely for a word. */
+export async function press(ui, ...keys) {
+  await sleep(PAUSE_MS);
+  ui.type(...keys);
+}
+
 /** Answers the question once it is on screen, as a person would. */
 export async function confirm(ui, question) {
   await ui.sees(question);
   await ui.sees('y confirm');
-  ui.type('y');
+  await press(ui, 'y');
   await ui.seesNo('y confirm');
 }
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { before, test } from 'node:test';
 import { embeddedOnly, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
-import { confirm, launch, openUi, seesSelected, select } from '../support/ui.js';
+import { confirm, launch, openUi, press, seesSelected, select } from '../support/ui.js';
 
 const cli = useCli();
 // Offers that one UI was shown would otherwise keep the next test's framework waiting.
@@ -16,19 +16,29 @@ test('a job is submitted from the : line, scaled, messaged and cancelled', async
   ui.type(':subm', KEYS.tab, 'job.json', KEYS.enter);
   await cli.row('jobs', (job) => job.name === 'herd');
   await select(ui, '6', 'herd', /herd +running/);
-  ui.type('n', '2', KEYS.enter);
+  ui.type('n');
+  await ui.sees('Scale herd');
+  await press(ui, '2', KEYS.enter);
   await seesSelected(ui, /herd +running +2 +0 +2/);
 
   ui.type(KEYS.enter);
   await ui.sees(/Job herd[^]*━ Tasks 2[^]*running[^]*running/);
   ui.type('  ');
   await ui.sees('2 marked');
-  ui.type('m', 'moo', KEYS.enter);
+  ui.type('m');
+  await ui.sees('Message to herd');
+  await press(ui, 'moo', KEYS.enter);
   await ui.sees('Sent to 2 of 2 tasks');
   ui.type('5');
   await ui.sees(/from +herd\S* +moo[^]*from +herd\S* +moo/);
 
-  ui.type('6', 'x');
+  ui.type('6', 'n');
+  await ui.sees('Scale herd');
+  await press(ui, '1', KEYS.enter);
+  await confirm(ui, /Confirm[^]*herd/);
+  await seesSelected(ui, /herd +running +1 /);
+
+  ui.type('x');
   await confirm(ui, /Cancel .*\?/);
   await seesSelected(ui, /herd +cancelled/);
 });
@@ -61,7 +71,7 @@ test('a task has a detail with history and use, logs, a shell and an id to copy'
   ui.type('o');
   await ui.sees(/Logs of talker stderr[^]*to-err/);
 
-  ui.type('e');
+  await press(ui, 'e');
   await ui.until("the shell's prompt", () => ui.emulator.buffer.active.type === 'normal' && /[$#]$/m.test(ui.text));
   ui.type('echo $((6 * 7))', KEYS.enter);
   await ui.sees(/^42$/m);
@@ -112,13 +122,15 @@ test('a preemption counts down, and is declined or accepted by key', embeddedOnl
   await launch(own, 'leaves', '--host a3 -- sleep 600');
   const ui = await openUi(t, own, wide);
   await select(ui, '4', 'agent:a1', /a1/);
-  ui.type('M', KEYS.enter);
+  ui.type('M');
+  await ui.sees('Maintenance of a1');
+  await press(ui, KEYS.enter);
   await confirm(ui, /Confirm[^]*stays/);
-  await ui.sees(/PREEMPTION a1 asks for stays/);
+  await ui.sees(/PREEMPTION The cluster asks us to stop stays on a1/);
   await own.ok('maintenance schedule a3 --in 10m --for 1h --yes');
 
   await select(ui, '8', 'agent:a1', /negotiable +a1 .*stays.* needed/);
-  ui.type('d');
+  await press(ui, 'd');
   await seesSelected(ui, /a1 .*declined/);
 
   const [, left] = await select(ui, '8', 'agent:a3', /negotiable +a3 .*leaves.* (\d+m\S*) +needed/);

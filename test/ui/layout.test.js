@@ -92,9 +92,9 @@ test('a pane keeps its selection on one row, and holds few rows, as the list cha
       return { keys: page, rows: page.map((id) => ({ id })), offset: from, total: keys.length, warning: null };
     };
     const pane = new Pane('tasks', {}, { list }, () => {});
-    pane.visited = true;
     pane.resize(8);
     await turn();
+    pane.move(0);
     for (const { move = 0, add = 0 } of steps) {
       const expected = keys[Math.max(0, Math.min(keys.indexOf(pane.selected.id) + move, keys.length - 1))];
       keys = [...Array.from({ length: add }, (_, index) => `new-${keys.length + index}`), ...keys];

@@ -7,7 +7,7 @@ import { SchedulerDriver } from '../../src/client/scheduler-driver.js';
 import { useCli } from '../support/cli.js';
 import { testCluster } from '../support/cluster.js';
 import { KEYS } from '../support/terminal.js';
-import { launch, openUi, seesSelected, select, selectedRow } from '../support/ui.js';
+import { launch, openUi, press, seesSelected, select, selectedRow } from '../support/ui.js';
 
 const cli = useCli();
 
@@ -121,7 +121,7 @@ test('pasted text goes into a field or nowhere, and never confirms', async (t) =
   ui.type('xy\ry\r', 'n');
   await ui.sees('Nothing was done');
 
-  ui.type(':');
+  await press(ui, ':');
   ui.paste('kill survivor\ny\n');
   await ui.sees(String.raw`:kill survivor\ny`);
   const task = await cli.row('tasks --all', ({ name }) => name === 'survivor');
@@ -133,7 +133,23 @@ test('a field is edited as in a shell, however fast the keys come', async (t) =>
   await seesSelected(ui, /cpus/);
   const { home, end, left, backspace, ctrl } = KEYS;
   const long = '0123456789'.repeat(12);
-  ui.type('a', 'Xcho 日本😀', backspace, ' oops', ctrl('w'), home, KEYS.delete, 'e', end, 'ac', left, 'b', end, long);
+  await press(
+    ui,
+    'a',
+    'Xcho 日本😀',
+    backspace,
+    ' oops',
+    ctrl('w'),
+    home,
+    KEYS.delete,
+    'e',
+    end,
+    'ac',
+    left,
+    'b',
+    end,
+    long,
+  );
   await ui.sees(new RegExp(`Command +echo 日本 abc${long} `));
 });
 
@@ -149,6 +165,7 @@ test('the selection follows its row when rows are added above it', async (t) => 
   const ui = await openUi(t, cli);
   ui.type('2');
   await seesSelected(ui, /chosen/);
+  ui.type('jk');
   await launch(cli, 'intruder');
   await ui.sees(/intruder +running.*\n.*chosen/);
   assert.match(selectedRow(ui), /chosen/);

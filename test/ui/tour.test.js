@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { embeddedOnly, scratchCli, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
-import { confirm, launch, openUi, seesSelected, select } from '../support/ui.js';
+import { confirm, launch, openUi, press, seesSelected, select } from '../support/ui.js';
 
 const cli = useCli();
 const OFFER = /^▸ (\S+) +(\S+) .*cpus/;
@@ -13,7 +13,7 @@ test('an operator accepts an offer, messages the task, kills it and declines ano
   await seesSelected(ui, OFFER);
   assert.match(ui.text, /━ Offers[^]*─ Tasks[^]*─ Events/);
 
-  ui.type('a', 'cat', KEYS.tab, 'echo', KEYS.up, KEYS.up);
+  await press(ui, 'a', 'cat', KEYS.tab, 'echo', KEYS.up, KEYS.up);
   const [, box] = await ui.sees(/▸ Messages +\[(.)\]/);
   assert.equal(box, embeddedOnly.skip ? ' ' : 'x');
   if (box === ' ') ui.type(' ');
@@ -22,7 +22,9 @@ test('an operator accepts an offer, messages the task, kills it and declines ano
   await ui.sees(/echo +running/);
   assert.equal((await cli.row('tasks', (task) => task.name === 'echo')).state, 'TASK_RUNNING');
 
-  ui.type('2', 'm', 'hello', KEYS.enter);
+  ui.type('2', 'm');
+  await ui.sees('Message to echo');
+  await press(ui, 'hello', KEYS.enter);
   await ui.sees('from echo: hello');
   await ui.sees('echo replied: hello');
   ui.type('5');
@@ -33,8 +35,11 @@ test('an operator accepts an offer, messages the task, kills it and declines ano
   await ui.sees(/echo +killed/);
 
   ui.type('1');
+  // Moving the selection keeps it on this offer, whatever others come.
+  await seesSelected(ui, OFFER);
+  ui.type('g');
   const [, offer] = await seesSelected(ui, OFFER);
-  ui.type('d');
+  await press(ui, 'd');
   await ui.sees(/✓ Declined/);
   await ui.seesNo(new RegExp(`^. ${offer} `, 'm'));
 
@@ -46,7 +51,7 @@ test('an operator accepts an offer, messages the task, kills it and declines ano
 test('a task that does not fit is refused, and the form keeps what was typed', async (t) => {
   const ui = await openUi(t, cli);
   await seesSelected(ui, OFFER);
-  ui.type('a', 'sleep 7', KEYS.tab, KEYS.tab, KEYS.ctrl('u'), '9999', KEYS.enter);
+  await press(ui, 'a', 'sleep 7', KEYS.tab, KEYS.tab, KEYS.ctrl('u'), '9999', KEYS.enter);
   await ui.sees(/✗ Does not fit: it needs cpus 9999(\.1)? of/);
   ui.type(KEYS.ctrl('u'), 'many', KEYS.enter);
   await ui.sees("✗ CPUs: 'many' is not a number");
@@ -59,7 +64,7 @@ test('p pauses the taking of offers, and resumes it', async (t) => {
   ui.type('p');
   await ui.until('the daemon to pause', async () => (await cli.json('status')).paused);
   await ui.sees(/● connected · paused/);
-  ui.type('p');
+  await press(ui, 'p');
   await ui.until('the daemon to resume', async () => !(await cli.json('status')).paused);
   await ui.seesNo('· paused');
 });
@@ -68,7 +73,7 @@ test('a lost agent is announced with its tasks, and so is its return', embeddedO
   await launch(cli, 'stranded', '--host a2 -- sleep 600');
   const ui = await openUi(t, cli);
   await select(ui, '4', 'agent:a2', /a2 +active/);
-  ui.type('L');
+  await press(ui, 'L');
   await ui.sees(/AGENT LOST a2 unreachable since \d\d:\d\d:\d\d, with 1 task: stranded/);
   ui.type('2');
   await ui.sees(/stranded +unreachable/);

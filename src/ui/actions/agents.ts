@@ -32,9 +32,9 @@ export function drain(app: App, agents: AgentRow[]): void {
     id: 'drain',
     title: `Drain ${names(agents)}`,
     verb: 'see what is at stake',
-    entries: { grace: { label: 'Longest grace', help: "such as 30s; if empty, each task's own" } },
+    entries: { grace: { label: 'Time to stop', help: "at most, such as 30s; if empty, each task's grace period" } },
     submit({ grace }) {
-      const maxGraceMs = grace.trim() ? parseEntry('Longest grace', grace, parseDuration) : undefined;
+      const maxGraceMs = grace.trim() ? parseEntry('Time to stop', grace, parseDuration) : undefined;
       return perform(app, 'agent', { agents: ids(agents), operation: 'drain', maxGraceMs }, asking);
     },
   });

@@ -1,6 +1,7 @@
 import { messageOf } from '../../mesos/errors.js';
+import { quote } from '../../mesos/text.js';
 import type { App } from '../app.js';
-import { Confirmation } from '../dialogs/confirmation.js';
+import { askIfFree } from '../dialogs/confirmation.js';
 import { quiet, span } from '../draw/text.js';
 import { StreamPage } from '../pages/stream.js';
 
@@ -12,7 +13,7 @@ export async function runCommand(app: App, line: string): Promise<string | undef
   const page = new StreamPage(`:${line}`);
   let opened = false;
   app.commands.add(page.closing);
-  app.say(`Running ${line}… Ctrl-C cancels.`, 'busy');
+  app.say(`Running ${quote(line)}… Ctrl-C stops it.`, 'busy');
 
   const write = (text: string): void => {
     page.append(text);
@@ -30,16 +31,15 @@ export async function runCommand(app: App, line: string): Promise<string | undef
       signal: page.closing.signal,
       columns: app.terminal.size.width - 3,
       write,
-      // A question that took the place of an open form would be answered by what is being typed there.
-      confirm: (plan) => (app.dialog ? Promise.resolve(false) : new Confirmation(app).ask(plan)),
+      confirm: (plan) => askIfFree(app, plan),
     })
     .catch((error: unknown) => (write(`${messageOf(error)}\n`), 1));
   app.commands.delete(page.closing);
 
-  page.notes = code === 0 ? [] : [span(` exit ${code}`, 'bad')];
-  if (page.closing.signal.aborted) app.say(`Stopped ${line}.`);
+  page.notes = code === 0 ? [] : [span(` failed with exit code ${code}`, 'bad')];
+  if (page.closing.signal.aborted) app.say(`Stopped ${quote(line)}.`);
   else if (opened) app.redraw();
   else if (code === 0) app.say(page.firstLine || `Done: ${line}`, 'good');
-  else app.say(page.firstLine || `${line} ended with ${code}.`, 'bad');
+  else app.say(page.firstLine || `${quote(line)} failed with exit code ${code}.`, 'bad');
   return !opened && MISTYPED.includes(code) && page.firstLine ? page.firstLine : undefined;
 }

@@ -8,7 +8,7 @@ export function scaleJob(app: App, job: JobRow): void {
     id: `scale ${job.name}`,
     title: `Scale ${job.name}`,
     verb: 'scale',
-    entries: { instances: { label: 'Instances', help: `now ${job.instances}` } },
+    entries: { instances: { label: 'Instances', help: `it has ${job.instances} now` } },
     submit(values) {
       const instances = parseEntry('Instances', values.instances, parseCount);
       return perform(app, 'scale', { job: job.name, instances }, { doing: `Scaling ${job.name}…` });

@@ -3,11 +3,13 @@ import { count } from '../../mesos/text.js';
 import type { Delivery } from '../../rpc/actions.js';
 import { messageText } from '../../rpc/describe.js';
 import type { EventRow } from '../../rpc/events.js';
+import { exactTaskName } from '../../rpc/exact-names.js';
 import type { JobRow, MessageRow, TaskRow } from '../../rpc/rows.js';
 import type { App } from '../app.js';
 import { Form } from '../dialogs/form.js';
 import { paragraph } from '../draw/text.js';
 import { withKeys } from '../keymap.js';
+import { exactTask } from '../views.js';
 import { perform } from './perform.js';
 import { taskNames } from './tasks.js';
 
@@ -61,7 +63,7 @@ function summarize(app: App, deliveries: Delivery[]): void {
   const [first] = failed;
   if (!first) return app.say(`${reached} ${withKeys(app, 'Press {messages} for the replies.')}`, 'good');
   const others = failed.length > 1 ? ` (and ${failed.length - 1} more)` : '';
-  app.say(`${reached} Not to ${first.name ?? first.task_id}${others}: ${first.error}`, 'bad');
+  app.say(`${reached} It did not reach ${first.name ?? first.task_id}${others}: ${first.error}`, 'bad');
 }
 
 function messageMany(app: App, to: string, audience: Audience): void {
@@ -73,19 +75,22 @@ function messageMany(app: App, to: string, audience: Audience): void {
 
 function whyDeaf(task: TaskRow): string | undefined {
   if (task.ended) return `${task.name} has ended.`;
-  return task.hears_messages ? undefined : 'Only our own tasks, launched with the Messages switch (-i), receive them.';
+  if (task.hears_messages) return undefined;
+  return `${task.name} cannot receive messages. Only our own tasks can, if launched with the Messages switch (-i).`;
 }
 
 export function messageTasks(app: App, tasks: TaskRow[]): void {
   const [only] = tasks;
   // The form opens even for a task that cannot hear: text typed straight after the key must not be taken for keys.
-  if (only && tasks.length === 1) messageOne(app, only.name, { task: only.id }, whyDeaf(only));
-  else messageMany(app, taskNames(tasks), { tasks: tasks.map((task) => task.id) });
+  if (only && tasks.length === 1) messageOne(app, only.name, { task: exactTask(only) }, whyDeaf(only));
+  else messageMany(app, taskNames(tasks), { tasks: tasks.map(exactTask) });
 }
 
 export const messageJob = (app: App, job: JobRow): void =>
   messageMany(app, `every task of ${job.name}`, { job: job.name });
 
 export function reply(app: App, { task_id, name, agent_id, executor_id }: MessageRow): void {
-  messageOne(app, name ?? executor_id, task_id ? { task: task_id } : { agent: agent_id, executor: executor_id });
+  const framework_id = app.cluster.status?.framework_id;
+  const task = task_id && framework_id && exactTaskName(framework_id, task_id);
+  messageOne(app, name ?? executor_id, task ? { task } : { agent: agent_id, executor: executor_id });
 }

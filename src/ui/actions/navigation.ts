@@ -1,5 +1,6 @@
 import { count } from '../../mesos/text.js';
 import type { App } from '../app.js';
+import { withKeys } from '../keymap.js';
 import { DetailPage } from '../pages/detail.js';
 import type { Pane } from '../pane.js';
 import { columnsOf } from '../settings.js';
@@ -18,6 +19,11 @@ export function cycleView(app: App, step: number): void {
 export function cycleSort(pane: Pane, app: App): void {
   const keys = columnsOf(app.settings, pane, app.terminal.size.width).map((column) => column.key);
   pane.ask({ sort: keys[keys.indexOf(pane.query.sort ?? '') + 1], descending: undefined });
+}
+
+export function reverseSort(pane: Pane, app: App): void {
+  if (pane.query.sort) pane.ask({ descending: !pane.query.descending });
+  else app.say(withKeys(app, 'No column is sorted. Press {sort} to sort by one.'), 'warning');
 }
 
 export function toggleQuery(pane: Pane, name: 'ended' | 'everyFramework'): void {
@@ -41,7 +47,8 @@ export function back(app: App): void {
   const { pane } = app;
   app.notice = undefined;
   if (pane?.marked.size) pane.marked.clear();
-  else if (pane?.query.filter) pane.ask({ filter: '' });
+  else if (pane?.filter) pane.filterBy('');
+  else if (app.page?.filter) app.page.filterBy('');
   else if (app.page) app.closePage();
   else if (app.cluster.news.length > 0) app.cluster.dismissNews();
   else if (app.panesInSight.length === 1) {

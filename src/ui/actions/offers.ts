@@ -25,7 +25,7 @@ const nameFor = (command: string): string =>
 
 function jobOf({ command, name, cpus, mem, ports, messages }: Values): JobSpec {
   const portCount = parseEntry('Ports', ports || '0', parseCount);
-  if (portCount > 65_535) throw invalid('Ports: a machine has at most 65535.');
+  if (portCount > 65_535) throw invalid('Ports: a machine has at most 65535 ports.');
   return {
     id: name.trim() || nameFor(command),
     cmd: command,
@@ -49,10 +49,12 @@ function forecast(job: JobSpec, { resources }: OfferRow): { fits: boolean; text:
   ].filter(({ needed }) => needed > 0);
   const short = needs.filter(({ needed, offered }) => needed > offered);
   const amounts = (short.length > 0 ? short : needs)
-    .map(({ name, needed, offered }) => `${name} ${formatAmount(name, needed)} of ${formatAmount(name, offered)}`)
+    .map(
+      ({ name, needed, offered }) => `${name} ${formatAmount(name, needed)} of ${formatAmount(name, offered)} offered`,
+    )
     .join(', ');
   const text = `${short.length > 0 ? 'Does not fit: it needs' : 'Fits:'} ${amounts}`;
-  return { fits: short.length === 0, text: `${text}${job.interactive ? ", with its executor's share" : ''}.` };
+  return { fits: short.length === 0, text: `${text}${job.interactive ? ', counting its executor' : ''}.` };
 }
 
 function fitNote(values: Values, offer: OfferRow, width: number): Line[] {
@@ -80,10 +82,10 @@ export function acceptOffer(app: App, offer: OfferRow): void {
     verb: 'launch',
     entries: {
       command: { label: 'Command', help: `a shell line, such as ${app.isLocal ? 'cat, which echoes' : 'sleep 60'}` },
-      name: { label: 'Name', help: "the program's" },
+      name: { label: 'Name', help: "if empty, the program's name" },
       cpus: { label: 'CPUs', value: String(JOB_DEFAULTS.cpus) },
       mem: { label: 'Memory', value: String(JOB_DEFAULTS.mem), help: 'megabytes, or 2GB' },
-      ports: { label: 'Ports', help: 'how many, given as $PORT0…' },
+      ports: { label: 'Ports', help: 'how many; the task gets them as $PORT0…' },
       messages: {
         label: 'Messages',
         isSwitch: true,

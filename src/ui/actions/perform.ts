@@ -2,7 +2,7 @@
 import { MesosError } from '../../mesos/errors.js';
 import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan } from '../../rpc/actions.js';
 import type { App } from '../app.js';
-import { Confirmation } from '../dialogs/confirmation.js';
+import { askIfFree, Confirmation } from '../dialogs/confirmation.js';
 
 interface Options {
   /** What the notice says meanwhile. */
@@ -18,20 +18,21 @@ export async function perform<Name extends ActionName>(
   { doing, askFirst = false }: Options,
 ): Promise<ActionOutput<Name>> {
   const { daemon } = app.host;
-  const daemonAsks = ACTIONS[name].asks(input);
-  const dialog = askFirst || daemonAsks ? new Confirmation(app) : undefined;
+  const dialog = askFirst || ACTIONS[name].asks(input) ? new Confirmation(app) : undefined;
   const start = (): void => {
     app.pane?.marked.clear();
     app.say(doing, 'busy');
   };
+  let answer: boolean | string | undefined;
+  // Some actions ask only once their plan shows that tasks would die. One answer serves, whoever asks.
   const confirm = async (plan: Plan<Name>): Promise<boolean | string> => {
-    const answer = (await dialog?.ask(plan)) ?? false;
+    answer ??= await (dialog ? dialog.ask(plan) : askIfFree(app, plan));
     if (answer === false) throw new MesosError('aborted', 'Nothing was done.');
     start();
     return answer;
   };
   try {
-    const plan = dialog && !daemonAsks ? await daemon.plan(name, input) : undefined;
+    const plan = askFirst ? await daemon.plan(name, input) : undefined;
     if (plan) await confirm(plan);
     if (!dialog) start();
     const output = await daemon.act(name, plan?.input ?? input, {

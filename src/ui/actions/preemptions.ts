@@ -3,7 +3,12 @@ import type { App } from '../app.js';
 import { attempt } from './perform.js';
 
 export function vacate(app: App, { id }: PreemptionRow): void {
-  attempt(app, 'answerPreemption', { preemption: id, answer: 'accept' }, { doing: 'Vacating…', askFirst: true });
+  attempt(
+    app,
+    'answerPreemption',
+    { preemption: id, answer: 'accept' },
+    { doing: 'Giving the resources back…', askFirst: true },
+  );
 }
 
 export function stay(app: App, { id }: PreemptionRow): void {

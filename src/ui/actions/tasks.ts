@@ -1,6 +1,7 @@
-import { listSome } from '../../mesos/text.js';
+import { listSome, shellQuote } from '../../mesos/text.js';
 import type { TaskRow } from '../../rpc/rows.js';
 import type { App } from '../app.js';
+import { exactTask } from '../views.js';
 import { attempt } from './perform.js';
 
 export const taskNames = (tasks: TaskRow[]): string =>
@@ -11,23 +12,24 @@ export const taskNames = (tasks: TaskRow[]): string =>
 
 export function killTasks(app: App, chosen: TaskRow[]): void {
   const tasks = chosen.filter((task) => !task.ended);
-  if (tasks.length === 0) return app.say(`Already ended: ${taskNames(chosen)}.`, 'warning');
+  if (tasks.length === 0)
+    return app.say(`${taskNames(chosen)} ${chosen.length === 1 ? 'has' : 'have'} already ended.`, 'warning');
   // Another framework's task dies through its agent. The question names all that dies with it.
   const force = tasks.some((task) => task.framework_id !== app.cluster.status?.framework_id);
-  const input = { tasks: tasks.map((task) => task.id), ...(force && { force }) };
+  const input = { tasks: tasks.map(exactTask), ...(force && { force }) };
   attempt(app, 'kill', input, { doing: `Killing ${taskNames(tasks)}…`, askFirst: true });
 }
 
 export function openShell(app: App, task: TaskRow): void {
   if (task.state !== 'TASK_RUNNING')
-    return app.say(`A shell needs a running task, and ${task.name} is not.`, 'warning');
-  const shell = (): Promise<number> => app.host.runInTerminal(['exec', '-it', task.id, '--', 'sh']);
+    return app.say(`Cannot open a shell in ${task.name}, because it is not running.`, 'warning');
+  const shell = (): Promise<number> => app.host.runInTerminal(['exec', '-it', exactTask(task), '--', 'sh']);
   app.terminal.lend(shell).then(
     (code) => {
       if (code === 0) app.say(`Left the shell in ${task.name}.`, 'good');
       else
         app.say(
-          `The shell in ${task.name} ended with ${code}. Type :exec ${task.id} -- true to check the way in.`,
+          `The shell in ${task.name} ended with exit code ${code}. If it never opened, :exec ${shellQuote(exactTask(task))} -- true says why.`,
           'warning',
         );
     },

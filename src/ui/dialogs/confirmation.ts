@@ -1,20 +1,25 @@
 // Asks the daemon's question. It opens before the question has come, so that keys typed ahead reach nothing else.
 import { deferred } from '../../mesos/async.js';
-import { count } from '../../mesos/text.js';
+import { MesosError } from '../../mesos/errors.js';
+import { count, quote } from '../../mesos/text.js';
 import type { Plan } from '../../rpc/actions.js';
 import type { App } from '../app.js';
 import { paragraph, quiet, span, strong, wrap, type Line } from '../draw/text.js';
+import { harmless, nothing, type Meaning } from '../meaning.js';
 import type { Key } from '../terminal/keyboard.js';
+import { BURST_MS, type TimedKey } from '../typing-guard.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 
 type Question = Pick<Plan, 'question' | 'details' | 'tasks' | 'mustType'>;
 
+const CANCELS = ['esc', 'n', 'q'];
+
 export class Confirmation implements Dialog {
   readonly title = 'Confirm';
   readonly shade = 'warning';
   private plan: Question | undefined;
-  private seen = false;
+  private drawnAt = Infinity;
   private readonly typed = new Field();
   private readonly answer = deferred<boolean | string>();
 
@@ -43,24 +48,47 @@ export class Confirmation implements Dialog {
 
   lines(width: number, height: number): Line[] {
     if (!this.plan) return [[quiet('Finding what is at stake…')]];
-    this.seen = true;
+    this.drawnAt = Math.min(this.drawnAt, this.app.now());
     const { question, details, tasks, mustType } = this.plan;
     const stakes = details.length > 0 ? details : tasks.map((task) => task.id);
     const first = wrap(question, width).map((text) => [strong(text)]);
     const last = mustType ? [[span(`Type ${mustType} to confirm: `), ...this.typed.line(width / 2)]] : [];
     const room = Math.max(1, height - first.length - last.length - 1);
     const body = stakes.slice(0, room + 1).flatMap((text) => paragraph(text, width));
-    const more = quiet(`… and more, with ${count(tasks.length, 'task')} at stake in all`);
+    const more = quiet(`… and more. In all, this affects ${count(tasks.length, 'task')}.`);
     return [...first, ...(body.length > room ? [...body.slice(0, room - 1), [more]] : body), ...last];
   }
 
-  press(key: Key): void {
+  meaningOf(key: TimedKey): Meaning | undefined {
     const word = this.plan?.mustType;
-    if (key.name === 'esc') this.close();
-    else if (word && key.name !== 'enter') this.typed.press(key);
-    else if (key.name === 'n' || key.name === 'q') this.close();
-    // Only a key pressed by itself, at a question that was drawn, is an answer.
-    else if (!this.seen || key.inBurst) return;
-    else if (word ? this.typed.text === word : key.name === 'y') this.close(word ?? true);
+    if (word ? key.name !== 'enter' : CANCELS.includes(key.name)) return undefined;
+    if (key.name === 'paste') return nothing('Pasted text never answers a question.');
+    if (!word && key.name !== 'y') return nothing('Press y to confirm, or n to cancel.');
+    const object = (why: string) => () => void (this.app.objection = why);
+    if (word && this.typed.text !== word)
+      return harmless(object(`Type ${quote(word)} exactly, or press Esc to cancel.`));
+    // Only a key pressed by itself, at a question that could have been read, is an answer.
+    const run =
+      key.at - this.drawnAt < BURST_MS || key.inBurst
+        ? object(`That came too soon. Read the question, then press ${word ? 'Enter' : 'y'} by itself.`)
+        : () => this.close(word ?? true);
+    return { effect: word ? 'harmless' : 'confirms', run };
   }
+
+  press(key: Key): void {
+    if (this.plan?.mustType && key.name !== 'esc') this.typed.press(key);
+    else this.close();
+  }
+
+  /** Left open, the question could be answered by the first letter of the next word. */
+  onTyping(): void {
+    if (!this.plan?.mustType) this.close();
+  }
+}
+
+/** For a question that comes unannounced. In the place of an open dialog, it would take what is being typed there. */
+export function askIfFree(app: App, plan: Question): Promise<boolean | string> {
+  if (!app.dialog) return new Confirmation(app).ask(plan);
+  const why = `Nothing was done, because a dialog was open when this question came: ${plan.question}`;
+  return Promise.reject(new MesosError('refused', why));
 }

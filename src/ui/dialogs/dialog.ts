@@ -1,6 +1,8 @@
 import type { Line } from '../draw/text.js';
 import type { Shade } from '../draw/theme.js';
+import type { Meaning } from '../meaning.js';
 import type { Key } from '../terminal/keyboard.js';
+import type { TimedKey } from '../typing-guard.js';
 
 export type Hint = [key: string, label: string];
 
@@ -12,4 +14,8 @@ export interface Dialog {
   hints: Hint[];
   lines: (width: number, height: number) => Line[];
   press: (key: Key) => void;
+  /** For the keys that are not harmless here. The others go to `press`. */
+  meaningOf?: (key: TimedKey) => Meaning | undefined;
+  /** A word is being typed that was not meant for it. */
+  onTyping?: () => void;
 }

@@ -2,6 +2,7 @@
 import { codeOf, messageOf } from '../../mesos/errors.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, type Line } from '../draw/text.js';
+import { nothing, type Meaning } from '../meaning.js';
 import type { Key } from '../terminal/keyboard.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
@@ -68,12 +69,17 @@ export class Form<Name extends string> implements Dialog {
     return [...entries, ...(below?.slice(0, 5) ?? [])];
   }
 
+  meaningOf({ name, text }: Key): Meaning | undefined {
+    if (name === 'enter') return { effect: 'submits', run: () => this.submit() };
+    if (!this.rows[this.at]?.isSwitch || text === undefined || name === 'space') return undefined;
+    return nothing('This is a switch. Press Space to turn it on or off, or Tab for a field.');
+  }
+
   press(key: Key): void {
     const { rows } = this;
     const row = rows[this.at];
     this.problem = undefined;
     if (key.name === 'esc') this.app.dialog = undefined;
-    else if (key.name === 'enter') this.submit();
     else if (key.name === 'tab' || key.name === 'down') this.at = (this.at + 1) % rows.length;
     else if (key.name === 'shift+tab' || key.name === 'up') this.at = (this.at + rows.length - 1) % rows.length;
     else if (!row?.isSwitch) row?.field.press(key);
@@ -87,7 +93,7 @@ export class Form<Name extends string> implements Dialog {
   private submit(): void {
     const { app, spec, values } = this;
     const { keysPressed } = app;
-    app.dialog = undefined;
+    app.dialog = this.problem = undefined;
     try {
       spec.submit(values).catch((error: unknown) => {
         if (codeOf(error) === 'aborted') return app.report(error);

@@ -1,5 +1,5 @@
 // The bottom of the screen: the dialog or the last action's result, and the hints.
-import type { App } from '../app.js';
+import type { App, Notice } from '../app.js';
 import type { Hint } from '../dialogs/dialog.js';
 import { hintsFor } from '../keymap.js';
 import type { ScreenRow } from './painter.js';
@@ -20,9 +20,7 @@ function hints(app: App, width: number): ScreenRow {
   return <Bar left={hintLine(fitting)} right={right} />;
 }
 
-function notice({ notice: news }: App, width: number): ScreenRow[] {
-  if (!news) return [<TextLine line={[]} />];
-  const { message, tone, done = 0, total } = news;
+function notice({ message, tone, done = 0, total }: Omit<Notice, 'at'>, width: number): ScreenRow[] {
   const progress = total ? `${bar(done / total, 20)} ${Math.floor((done / total) * 100)}% ` : '';
   return wrap(progress + message, width - 4)
     .slice(0, MOST_NOTICE_LINES)
@@ -39,15 +37,20 @@ function notice({ notice: news }: App, width: number): ScreenRow[] {
 /** At least two rows. Any more cover the bottom of the panes. */
 export function footer(app: App, width: number, height: number): ScreenRow[] {
   const { dialog } = app;
-  if (!dialog) return [...notice(app, width), hints(app, width)];
+  const objection = app.objection ? notice({ message: app.objection, tone: 'warning' }, width) : [];
+  const last = [...objection, hints(app, width)];
+  if (!dialog) {
+    const rows = [...(app.notice ? notice(app.notice, width) : []), ...last];
+    return rows.length > 1 ? rows : [<TextLine line={[]} />, ...rows];
+  }
   const { title, shade = 'accent' } = dialog;
   if (title === undefined) {
-    return [...dialog.lines(width - 1, height - 1).map((line) => <TextLine line={line} />), hints(app, width)];
+    return [...dialog.lines(width - 1, height - last.length).map((line) => <TextLine line={line} />), ...last];
   }
   return [
     <Frame shade={shade} title={span(title).text} />,
-    ...dialog.lines(width - FRAME_INSET, height - 3).map((line) => <Frame shade={shade} line={line} />),
+    ...dialog.lines(width - FRAME_INSET, height - 2 - last.length).map((line) => <Frame shade={shade} line={line} />),
     <Frame shade={shade} end />,
-    hints(app, width),
+    ...last,
   ];
 }

@@ -91,7 +91,7 @@ function lossBanner(loss: LossRow, hint: string): ScreenRow {
     const text = ` ${who} returned${loss.returned_at ? ` at ${clock(loss.returned_at)}` : ''}`;
     return <Banner shade="good" left={[strong('AGENT BACK'), span(text)]} right={[span(hint)]} />;
   }
-  const when = loss.lost_at ? `since ${clock(loss.lost_at)}` : 'since before we looked';
+  const when = loss.lost_at ? `since ${clock(loss.lost_at)}` : 'since an unknown time';
   const names = loss.tasks.map((task) => task.name);
   const took = loss.task_count === 0 ? 'no tasks' : `${count(loss.task_count, 'task')}: ${listSome(names, 6)}`;
   const left = [strong('AGENT LOST'), span(` ${who} ${loss.state} ${when}, with ${took}`)];
@@ -125,8 +125,8 @@ export function banners(app: App, width: number): ScreenRow[] {
   const open = status?.preemptions.filter((preemption) => !preemption.done && !preemption.answer) ?? [];
   const [first] = open;
   if (first && app.view !== 'preemptions') {
-    const verb = first.kind === 'strict' ? 'is taking' : 'asks for';
-    const text = ` ${first.hostname ?? shortId(first.agent_id)} ${verb} ${listSome(first.task_names, 3) || 'its resources'}`;
+    const verb = first.kind === 'strict' ? 'is stopping' : 'asks us to stop';
+    const text = ` The cluster ${verb} ${listSome(first.task_names, 3) || 'our tasks'} on ${first.hostname ?? shortId(first.agent_id)}`;
     const hint = `${open.length > 1 ? `${open.length - 1} more · ` : ''}press ${keyOf(app, 'preemptions')}`;
     rows.push(<Banner shade="warning" left={[strong('PREEMPTION'), span(text)]} right={[span(hint)]} />);
   }

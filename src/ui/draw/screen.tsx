@@ -60,7 +60,7 @@ function paneTitle(pane: Pane, focused: boolean): ScreenRow {
   const shared = ['tasks', 'events', 'executors'].includes(pane.view) && !pane.within;
   const notes = [
     shared && everyFramework && quiet(' · every framework'),
-    !ended && quiet(' · not ended'),
+    !ended && quiet(' · ended ones hidden'),
     filter && span(` /${filter}`, 'accent'),
     pane.marked.size > 0 && span(` · ${pane.marked.size} marked`, 'accent'),
     pane.warning && span(` · ${pane.warning}`, 'warning'),
@@ -72,6 +72,7 @@ function paneTitle(pane: Pane, focused: boolean): ScreenRow {
 
 function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): Drawn {
   pane.resize(Math.max(1, height - 2));
+  pane.drawn(app.now());
   const focused = pane === app.pane;
   const title = paneTitle(pane, focused);
   if (pane.total === 0) {
@@ -96,12 +97,16 @@ function drawPanes(app: App, area: Area, now: number): Drawn {
 }
 
 function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
-  const lines = page.lines(area.width - 3, now);
+  const found = page.lines(area.width - 3, now);
+  const none = withKeys(app, 'No line on this page matches the filter. Press {back} to clear it.');
+  const lines = page.filter && found.length === 0 ? paragraph(none, area.width - 3, 'quiet') : found;
   const height = page.pane ? Math.min(lines.length + 1, area.height - 5) : area.height;
   const top = page.fit(lines.length, height - 1);
-  const inSight = lines.slice(top, top + height - 1);
+  const inSight = lines.slice(top, top + height - 1).map((line) => (lines === found ? page.highlight(line) : line));
   const position = lines.length > inSight.length ? [quiet(`${top + 1}-${top + inSight.length}/${lines.length}`)] : [];
-  const title = <Title left={[strong(page.title), ...page.notes]} right={position} focused={!page.pane} />;
+  const title = (
+    <Title left={[strong(page.title), ...page.notes, ...page.filterNotes]} right={position} focused={!page.pane} />
+  );
   const text = { rows: filledTo([title, ...inSight.map(indented)], height), changesEveryMs: page.changesEveryMs };
   return page.pane ? stack([text, drawPane(app, page.pane, { ...area, height: area.height - height }, now)]) : text;
 }
@@ -109,7 +114,7 @@ function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
 /** Exactly one row for each of the terminal's. */
 export function composeScreen(app: App, { width, height }: Area, now: number): Drawn {
   if (width < SMALLEST.width || height < SMALLEST.height) {
-    const text = paragraph(`The terminal is too small: ${SMALLEST.width}x${SMALLEST.height} is the least.`, width);
+    const text = paragraph(`The terminal is too small. Make it at least ${SMALLEST.width}x${SMALLEST.height}.`, width);
     const rows = text.map((line) => <TextLine line={line} />);
     return { rows: filledTo(rows, height), changesEveryMs: Infinity };
   }

@@ -1,11 +1,11 @@
 // One row in full, kept current. An agent, a job, a framework or an executor has its tasks underneath.
-import { codeOf } from '../../mesos/errors.js';
+import { codeOf, messageOf } from '../../mesos/errors.js';
 import { shortState } from '../../mesos/task-states.js';
 import { stateTone } from '../../rpc/describe.js';
 import type { Detail, StateChange } from '../../rpc/queries.js';
 import type { App } from '../app.js';
 import { labelled, paragraph, quiet, span, strong, type Line, type Span } from '../draw/text.js';
-import { idOf, VIEWS, type Subject } from '../views.js';
+import { exactName, VIEWS, type Subject } from '../views.js';
 import { factsOf, when, type Fact } from './facts.js';
 import { Page } from './page.js';
 import { UsageHistory } from './usage.js';
@@ -14,19 +14,12 @@ import { UsageHistory } from './usage.js';
 function tasksWithin({ view, row }: Subject): string | undefined {
   if (view === 'agents') return `agent:${row.id}`;
   if (view === 'frameworks') return `framework:${row.id}`;
-  if (view === 'executors') return `executor:${row.id} agent:${row.agent_id} framework:${row.framework_id}`;
+  if (view === 'executors') return `executor:"${row.id}" agent:${row.agent_id} framework:${row.framework_id}`;
   return view === 'jobs' ? `job:${row.name}` : undefined;
 }
 
 function historyFact({ time, state, reason, message }: StateChange): Fact {
   return [when(time) ?? '', [shortState(state), reason, message].filter(Boolean).join('  '), stateTone(state)];
-}
-
-function factLines(facts: Fact[], width: number): Line[] {
-  const pairs = facts.flatMap(([label, value, tone]): [Span, Span][] =>
-    value ? [[quiet(label), span(value, tone)]] : [],
-  );
-  return labelled(pairs, width);
 }
 
 const section = (title: string, lines: Line[]): Line[] => (lines.length > 0 ? [[], [strong(title)], ...lines] : []);
@@ -50,7 +43,7 @@ export class DetailPage extends Page {
   private loading = false;
   private loadAgain = false;
   private readonly usage = new UsageHistory();
-  private json: { text: string; width: number; lines: Line[] } | undefined;
+  private json: { text: string; width: number; entries: { text: string; lines: Line[] }[] } | undefined;
 
   constructor(
     private readonly app: App,
@@ -59,13 +52,10 @@ export class DetailPage extends Page {
     super('');
     this.subject = subject;
     const within = tasksWithin(subject);
-    if (within) {
-      this.pane = app.newPane('tasks', { everyFramework: subject.view !== 'jobs' }, within);
-      this.pane.visited = true;
-    }
+    if (within) this.pane = app.newPane('tasks', { everyFramework: subject.view !== 'jobs' }, within);
     if (subject.view === 'offers' || subject.view === 'preemptions' || subject.view === 'agents')
       this.changesEveryMs = 1000;
-    if (subject.view === 'tasks' && !subject.row.ended) this.sampleUsage(subject.row.id);
+    if (subject.view === 'tasks' && !subject.row.ended) this.sampleUsage(exactName(subject));
   }
 
   override refresh(): void {
@@ -73,25 +63,36 @@ export class DetailPage extends Page {
     if (!this.loading) void this.load();
   }
 
-  lines(width: number, now: number): Line[] {
+  protected compose(width: number, now: number): Line[] {
     const { title, facts } = factsOf(this.subject, now);
     this.title = title;
-    const top = factLines([...facts, ...this.usage.facts(width)], width);
+    const top = this.factLines([...facts, ...this.usage.facts(width)], width);
     if (this.pane) return top;
     return [
       ...top,
-      ...section('History', factLines(this.detail?.history.map(historyFact) ?? [], width)),
+      ...section('History', this.factLines(this.detail?.history.map(historyFact) ?? [], width)),
       ...section('JSON', this.jsonLines(width)),
     ];
+  }
+
+  private factLines(facts: Fact[], width: number): Line[] {
+    const pairs = facts.flatMap(([label, value, tone]): [Span, Span][] =>
+      value ? [[quiet(label), span(value, tone)]] : [],
+    );
+    return labelled(
+      this.passing(pairs, ([label, value]) => `${label.text} ${value.text}`),
+      width,
+    );
   }
 
   private jsonLines(width: number): Line[] {
     const text = this.subject.view === 'events' ? JSON.stringify(this.subject.row) : this.detail?.json;
     if (text === undefined) return [];
     if (this.json?.text !== text || this.json.width !== width) {
-      this.json = { text, width, lines: indentJson(text).flatMap((line) => paragraph(line, width, 'quiet')) };
+      const entries = indentJson(text).map((line) => ({ text: line, lines: paragraph(line, width, 'quiet') }));
+      this.json = { text, width, entries };
     }
-    return this.json.lines;
+    return this.passing(this.json.entries, (entry) => entry.text).flatMap((entry) => entry.lines);
   }
 
   private sampleUsage(task: string): void {
@@ -110,11 +111,13 @@ export class DetailPage extends Page {
     while (this.loadAgain) {
       this.loadAgain = false;
       try {
-        const query = { name: idOf(this.subject.row), kind };
+        const query = { name: exactName(this.subject), kind };
         this.detail = await this.app.host.daemon.query('inspect', query, { signal: this.closing.signal });
         this.subject = { view: this.subject.view, row: this.detail.row } as Subject;
+        this.notes = [];
       } catch (error) {
-        if (codeOf(error) === 'not_found') this.notes = [span(' no longer there', 'warning')];
+        const why = codeOf(error) === 'not_found' ? 'no longer exists' : `may be out of date: ${messageOf(error)}`;
+        this.notes = [span(` ${why}`, 'warning')];
       }
       this.app.redraw();
     }

@@ -1,4 +1,5 @@
 // What the detail page says of each kind of row.
+import { describeCause } from '../../mesos/causes.js';
 import { formatDuration } from '../../mesos/durations.js';
 import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../mesos/resource-summary.js';
 import { formatBytes } from '../../mesos/sizes.js';
@@ -37,7 +38,7 @@ export function when(time: Time | null): string | null {
 function countdown(time: Time | null, now: number): string | null {
   if (time === null) return null;
   const seconds = Math.ceil((Date.parse(time) - now) / 1000);
-  return `${when(time)}, ${seconds > 0 ? `in ${formatDuration(seconds * 1000)}` : 'which has passed'}`;
+  return `${when(time)}, ${seconds > 0 ? `in ${formatDuration(seconds * 1000)}` : 'already past'}`;
 }
 
 /** The label shows on the first line only. */
@@ -46,20 +47,21 @@ const list = (label: string, values: string[]): Fact[] => values.map((value, ind
 const taskFacts = (task: TaskRow): Fact[] => [
   ['Id', task.id],
   state(task.state),
-  ['Kill', task.kill_pending && !task.ended && 'pending: it is repeated until the task ends', 'warning'],
+  ['Kill', task.kill_pending && !task.ended && 'requested, and sent again until the task ends', 'warning'],
   [
     'Health',
     task.healthy !== null && !task.ended && (task.healthy ? 'healthy' : 'unhealthy'),
     task.healthy ? 'good' : 'bad',
   ],
+  ['Cause', task.cause && `it ${describeCause(task.cause)}`],
   ['Exit code', task.exit_code !== null && String(task.exit_code)],
   ['Reason', task.reason],
   ['Message', task.message],
   place(task),
   ['Framework', task.framework],
-  ['Job', task.job && `${task.job}, instance ${task.index}`],
+  ['Job', task.job && `${task.job}, instance ${task.index}${task.attempt ? `, attempt ${task.attempt}` : ''}`],
   ['Resources', formatSummary(task.resources)],
-  ['Messages', !task.ended && (task.hears_messages ? 'it receives them' : 'it cannot receive them')],
+  ['Messages', !task.ended && (task.hears_messages ? 'can be sent to it' : 'cannot be sent to it')],
 ];
 
 function agentFacts(agent: AgentRow, now: number): Fact[] {
@@ -82,15 +84,17 @@ const preemptionFacts = (row: PreemptionRow, now: number): Fact[] => [
   ['Id', row.id],
   [
     'Kind',
-    row.kind === 'strict' ? 'strict: the tasks are taken whatever we say' : 'negotiable: the cluster asks',
+    row.kind === 'strict'
+      ? 'strict: the cluster stops the tasks without asking'
+      : 'negotiable: we may accept or decline',
     stateTone(row.kind),
   ],
   ['Cause', row.cause.replace('_', ' ')],
   place(row),
-  ['Deadline', !row.done && (countdown(row.deadline, now) ?? 'Mesos gave none')],
-  ['Answer', row.answer ?? (row.kind === 'negotiable' && !row.done && 'needed')],
+  ['Deadline', !row.done && (countdown(row.deadline, now) ?? 'none was given')],
+  ['Answer', row.answer ?? (row.kind === 'negotiable' && !row.done && 'none yet')],
   ['At stake', formatSummary(row.resources)],
-  ...list(row.done ? 'Freed by' : 'Tasks', row.task_names),
+  ...list(row.done ? 'Ended tasks' : 'Tasks', row.task_names),
 ];
 
 const lossFacts = (loss: LossRow): Fact[] => [
@@ -102,7 +106,7 @@ const lossFacts = (loss: LossRow): Fact[] => [
     'Agents',
     loss.agents.map(({ id, hostname, back }) => `${hostname ?? '(unknown)'}  ${id}${back ? '  back' : ''}`),
   ),
-  ['Took', count(loss.task_count, 'task')],
+  ['Affected', count(loss.task_count, 'task')],
   ...list(
     '',
     loss.tasks.map((task) => `${task.name} of ${task.framework}  ${task.id}`),
@@ -136,7 +140,8 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
       return { title: `Offer ${shortId(row.id)}`, facts };
     }
     case 'jobs': {
-      const counts = `${row.running} running, ${row.queued} queued, ${row.finished} finished, ${row.failed} failed`;
+      const unreachable = row.unreachable > 0 ? `${row.unreachable} unreachable, ` : '';
+      const counts = `${row.running} running, ${unreachable}${row.queued} queued, ${row.finished} finished, ${row.failed} failed`;
       const facts: Fact[] = [
         state(row.state),
         ['Instances', `${row.instances}: ${counts}`],

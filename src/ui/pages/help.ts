@@ -1,5 +1,5 @@
 import type { App } from '../app.js';
-import { labelled, lineWidth, span, strong, type Line } from '../draw/text.js';
+import { labelled, lineWidth, span, strong, type Line, type Span } from '../draw/text.js';
 import { keyGroups } from '../key-groups.js';
 import { withKeys } from '../keymap.js';
 import { Page } from './page.js';
@@ -12,8 +12,6 @@ const TOUR = [
 ];
 
 const TWO_COLUMNS_FROM = 150;
-
-const section = (title: string, body: Line[]): Line[] => [[strong(title, 'accent')], ...body, []];
 
 /** The first half of the sections on the left, the rest on the right. */
 function sideBySide(sections: Line[][], columnWidth: number): Line[] {
@@ -31,25 +29,28 @@ export class HelpPage extends Page {
     super('Help');
   }
 
-  lines(screenWidth: number): Line[] {
+  protected compose(screenWidth: number): Line[] {
     const { app } = this;
     const columnWidth = Math.floor(screenWidth / 2);
-    const width = screenWidth >= TWO_COLUMNS_FROM ? columnWidth - 3 : screenWidth;
-    const steps = labelled(
-      TOUR.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]),
-      width,
-    );
+    const width = screenWidth >= TWO_COLUMNS_FROM && !this.filter ? columnWidth - 3 : screenWidth;
+    const section = (title: string, entries: [Span, Span][]): Line[][] => {
+      const kept = this.passing(entries, ([label, text]) => `${label.text} ${text.text}`);
+      return kept.length > 0 ? [[[strong(title, 'accent')], ...labelled(kept, width), []]] : [];
+    };
+    const tour = app.isLocal && !app.readOnly ? TOUR : [];
     const sections = [
-      ...(app.isLocal && !app.readOnly ? [section('A first tour', steps)] : []),
+      ...section(
+        'A first tour',
+        tour.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]),
+      ),
       ...[...keyGroups()].flatMap(([title, group]) => {
         const usable = group.filter(
           ([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal),
         );
-        const rows = labelled(
+        return section(
+          title,
           usable.map(([name, { help }]) => [strong(app.settings.keys[name].join(' ').padEnd(11)), span(help)]),
-          width,
         );
-        return usable.length > 0 ? [section(title, rows)] : [];
       }),
     ];
     return width === screenWidth ? sections.flat() : sideBySide(sections, columnWidth);

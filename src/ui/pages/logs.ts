@@ -3,6 +3,7 @@ import type { TaskRow } from '../../rpc/rows.js';
 import type { App } from '../app.js';
 import { quiet, span } from '../draw/text.js';
 import { withKeys } from '../keymap.js';
+import { exactTask } from '../views.js';
 import { StreamPage } from './stream.js';
 
 const FIRST_LINES = 1000;
@@ -44,7 +45,7 @@ export class LogsPage extends StreamPage {
       app.redraw();
     };
     try {
-      await app.host.followLogs(this.task.id, { stderr, lines: FIRST_LINES, signal }, onText);
+      await app.host.followLogs(exactTask(this.task), { stderr, lines: FIRST_LINES, signal }, onText);
       if (!signal.aborted) this.notes = [span(` ${stream}`), quiet(' · the task has ended')];
     } catch (error) {
       if (signal.aborted) return;

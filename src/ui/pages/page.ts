@@ -1,4 +1,5 @@
-import type { Line } from '../draw/text.js';
+import { count } from '../../mesos/text.js';
+import { quiet, span, type Line } from '../draw/text.js';
 import { clamp, type Pane } from '../pane.js';
 import type { Subject } from '../views.js';
 
@@ -17,10 +18,37 @@ export abstract class Page {
   protected following = false;
   protected top = 0;
   private lastTop = 0;
+  /** Only lines that have this text show, whatever its case. */
+  filter = '';
+  private pattern: RegExp | undefined;
+  /** How many lines were looked at for the last frame, and how many of them passed. */
+  private tally = { all: 0, kept: 0 };
 
   constructor(public title: string) {}
 
-  abstract lines(width: number, now: number): Line[];
+  get filterNotes(): Line {
+    const { all, kept } = this.tally;
+    return this.filter ? [span(` /${this.filter}`, 'accent'), quiet(` · ${kept} of ${count(all, 'line')}`)] : [];
+  }
+
+  lines(width: number, now: number): Line[] {
+    this.tally = { all: 0, kept: 0 };
+    return this.compose(width, now);
+  }
+
+  filterBy(text: string): void {
+    this.filter = text;
+    this.pattern = text ? new RegExp(`(${text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, 'i') : undefined;
+    this.top = 0;
+  }
+
+  highlight(line: Line): Line {
+    const { pattern } = this;
+    if (!pattern) return line;
+    return line.flatMap((part) =>
+      part.text.split(pattern).map((text, index) => ({ ...part, text, inverse: index % 2 === 1 })),
+    );
+  }
 
   /** The cluster has changed. */
   refresh(): void {}
@@ -40,5 +68,19 @@ export abstract class Page {
 
   close(): void {
     this.closing.abort();
+  }
+
+  protected abstract compose(width: number, now: number): Line[];
+
+  protected matches(text: string): boolean {
+    return this.pattern?.test(text) ?? true;
+  }
+
+  /** Lines are filtered before they are wrapped, so that a match is found and shown whole. */
+  protected passing<Item>(items: Item[], textOf: (item: Item) => string): Item[] {
+    const kept = items.filter((item) => this.matches(textOf(item)));
+    this.tally.all += items.length;
+    this.tally.kept += kept.length;
+    return kept;
   }
 }

@@ -31,14 +31,19 @@ export class StreamPage extends Page {
       this.entries.push({ text: line.length > MOST_LINE_LENGTH ? `${line.slice(0, MOST_LINE_LENGTH)}…` : line });
     }
     // What is being read stays where it is, though older lines go.
-    for (const { wrapped } of this.entries.splice(0, this.entries.length - MOST_LINES)) {
-      this.top -= wrapped?.lines.length ?? 0;
+    for (const gone of this.entries.splice(0, this.entries.length - MOST_LINES)) {
+      if (this.matches(gone.text)) this.top -= gone.wrapped?.lines.length ?? 0;
     }
   }
 
-  lines(width: number): Line[] {
+  override filterBy(text: string): void {
+    super.filterBy(text);
+    this.following = true;
+  }
+
+  protected compose(width: number): Line[] {
     if (this.lineCount === 0) return [[quiet(this.placeholder)]];
-    return this.entries.slice(0, this.lineCount).flatMap((entry) => {
+    return this.passing(this.entries.slice(0, this.lineCount), (entry) => entry.text).flatMap((entry) => {
       if (entry.wrapped?.width !== width) {
         entry.wrapped = { width, lines: paragraph(entry.text.replaceAll('\t', '    '), width) };
       }

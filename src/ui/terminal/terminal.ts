@@ -17,12 +17,13 @@ interface Listeners {
 }
 
 export class Terminal {
-  private taken = false;
+  /** Whether the UI has the terminal, and so is the one reader of the keyboard. */
+  taken = false;
   private readonly read: (bytes: Buffer) => void;
   private readonly release = (): void => this.leave();
 
   constructor(private readonly listeners: Listeners) {
-    this.read = keyReader(listeners.onKeys);
+    this.read = keyReader((keys) => this.taken && listeners.onKeys(keys));
     for (const signal of SIGNALS) {
       process.on(signal, () => {
         // While another program has the terminal, Ctrl-C is meant for that one.
@@ -51,6 +52,7 @@ export class Terminal {
   }
 
   enter(): void {
+    if (this.taken) return;
     this.taken = true;
     process.stdin.setRawMode(true).on('data', this.read).resume();
     this.write(ENTER);
@@ -65,6 +67,7 @@ export class Terminal {
   }
 
   async lend<T>(work: () => Promise<T>): Promise<T> {
+    if (!this.taken) throw new Error('Another program has the terminal.');
     this.leave();
     try {
       return await work();
@@ -75,6 +78,7 @@ export class Terminal {
 
   /** Ctrl-Z. The signal stops the whole job before `kill` returns, and `fg` carries on from there. */
   suspend(): void {
+    if (!this.taken) return;
     this.leave();
     process.kill(0, 'SIGTSTP');
     this.enter();
