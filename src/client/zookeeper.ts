@@ -17,7 +17,7 @@ export interface ElectedMaster {
   port: number;
 }
 
-/** The parts of the client that it offers no setting for. The lock file pins its version. */
+/** The parts of the client that it offers no setting for. So package.json names one exact version, which is bundled. */
 interface ConnectionManager {
   servers: { host: string; port: number }[];
   socket?: Socket;

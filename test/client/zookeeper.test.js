@@ -82,6 +82,11 @@ test('zk://', { skip }, async (t) => {
     assert.equal(await leaderAt(`zk://${await deadAddress(t)},${address}/mesos`), `http://${first.address}`);
   });
 
+  await t.test('a server may have an IPv6 address', async () => {
+    const mapped = address.replace('127.0.0.1', '[::ffff:127.0.0.1]');
+    assert.equal(await leaderAt(`zk://${mapped}/mesos`), `http://${first.address}`);
+  });
+
   await t.test('the built program runs a task on a cluster that it finds there', async (t) => {
     const cluster = await startLocalCluster({ auth: false, agents: 1 });
     const cli = scratchCli();

@@ -1,10 +1,11 @@
 // HTTP for every Mesos API. It knows nothing of leaders, credentials or messages.
 import { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
 import { abortError } from '../../mesos/errors.js';
 import { Dialer, type DialOptions } from './dialer.js';
 import { cannotReach, unanswered } from './failures.js';
 import { Pipeline } from './pipeline.js';
-import { HttpResponse, parseHeaders } from './response.js';
+import { HttpResponse, lastValues } from './response.js';
 import { Agent } from './undici.js';
 
 const REPLY_TIMEOUT_MS = 60_000;
@@ -39,7 +40,7 @@ export class HttpClient {
       const route = this.dialer.route(url);
       const peer = url.host;
       let response: HttpResponse | undefined;
-      let abort: ((error: Error) => void) | undefined;
+      let sent: Dispatcher.DispatchController | undefined;
       const finish = (error?: Error): void => {
         signal?.removeEventListener('abort', cancel);
         if (response) response.end(error);
@@ -48,7 +49,7 @@ export class HttpClient {
       const cancel = (): void => {
         if (!signal) return;
         finish(abortError(signal));
-        abort?.(abortError(signal));
+        sent?.abort(abortError(signal));
       };
       signal?.addEventListener('abort', cancel);
       this.agent.dispatch(
@@ -61,19 +62,25 @@ export class HttpClient {
           headersTimeout: replyTimeoutMs,
         },
         {
-          onConnect(abortRequest) {
-            abort = abortRequest;
+          onRequestStart(controller) {
+            sent = controller;
             if (signal?.aborted) cancel();
           },
-          onHeaders(status, raw, resume) {
-            if (status < 200) return true;
-            response = new HttpResponse(status, parseHeaders(raw), { peer, resume, abort: (error) => abort?.(error) });
+          onResponseStart(controller, status, replyHeaders) {
+            if (status < 200) return;
+            response = new HttpResponse(status, lastValues(replyHeaders), {
+              peer,
+              resume: () => controller.resume(),
+              abort: (error) => controller.abort(error),
+            });
             resolve(response);
-            return true;
           },
-          onData: (chunk) => response?.receive(chunk) ?? true,
-          onComplete: () => finish(),
-          onError: (error) => finish(response ? cannotReach(peer, error) : unanswered(url, error, abort !== undefined)),
+          onResponseData(controller, chunk) {
+            if (response?.receive(chunk) === false) controller.pause();
+          },
+          onResponseEnd: () => finish(),
+          onResponseError: (_controller, error) =>
+            finish(response ? cannotReach(peer, error) : unanswered(url, error, sent !== undefined)),
         },
       );
     });

@@ -1,10 +1,11 @@
 // Small POSTs to one address, in order, on one connection, without waiting for each reply.
+import type { IncomingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
 import { MesosError } from '../../mesos/errors.js';
 import type { Dialer, Route } from './dialer.js';
 import { requestFailure } from './failures.js';
-import { type HttpHeaders, parseHeaders } from './response.js';
+import { type HttpHeaders, lastValues } from './response.js';
 import { Client } from './undici.js';
 
 /** A real master has been seen to take this many at once. */
@@ -25,7 +26,7 @@ export type Settle = (failure?: Rejection | MesosError) => void;
 /** What a pipeline shares with its calls. */
 interface Line {
   peer: string;
-  /** Counts the connections that broke without notice. */
+  /** Counts the connections that broke under a call. A reply with `Connection: close` breaks nothing. */
   breaks: number;
   settled(): void;
 }
@@ -39,7 +40,7 @@ class Call implements Dispatcher.DispatchHandler {
     private readonly settle: Settle,
   ) {}
 
-  onConnect(): void {
+  onRequestStart(): void {
     // undici resends what was in flight when a connection broke, but the master may have acted on it.
     if (this.sentAt !== undefined && this.sentAt !== this.line.breaks) {
       throw new MesosError('unreachable', `The connection to ${this.line.peer} broke before a call was answered.`);
@@ -47,22 +48,22 @@ class Call implements Dispatcher.DispatchHandler {
     this.sentAt = this.line.breaks;
   }
 
-  onHeaders(status: number, headers: Buffer[]): boolean {
-    if (status >= 300) this.rejection = { status, headers: parseHeaders(headers), text: '' };
-    return true;
+  onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status >= 300) this.rejection = { status, headers: lastValues(headers), text: '' };
   }
 
-  onData(chunk: Buffer): boolean {
+  onResponseData(_controller: unknown, chunk: Buffer): void {
     if (this.rejection && this.rejection.text.length < MAX_TEXT_LENGTH) this.rejection.text += chunk.toString();
-    return true;
   }
 
-  onComplete(): void {
+  onResponseEnd(): void {
     if (this.rejection) this.fail(this.rejection);
     else this.finish();
   }
 
-  onError(error: Error): void {
+  onResponseError(_controller: unknown, error: Error): void {
+    // Only the oldest call in flight hears of a break. The count stops those behind it.
+    if (this.sentAt === this.line.breaks) this.line.breaks++;
     this.fail(requestFailure(this.line.peer, error, this.sentAt !== undefined));
   }
 
@@ -98,8 +99,6 @@ export class Pipeline {
           done(...result);
         }),
     });
-    // A `reset` follows a reply with `Connection: close`, after which a server acts on nothing more.
-    this.client.on('disconnect', (_origin, _targets, { message }) => message === 'reset' || this.line.breaks++);
   }
 
   /** Pass the same `headers` object each time: it is prepared once. A call is never sent twice. */

@@ -11,11 +11,9 @@ const MAX_TEXT_BYTES = 16 * 1024;
 /** Names are in lower case. */
 export type HttpHeaders = Record<string, string | undefined>;
 
-export function parseHeaders(raw: Buffer[]): HttpHeaders {
-  const headers: HttpHeaders = {};
-  for (let at = 0; at < raw.length; at += 2) headers[String(raw[at]).toLowerCase()] = String(raw[at + 1]);
-  return headers;
-}
+/** Of a header that came several times, the last value counts. */
+export const lastValues = (headers: Record<string, string | string[] | undefined>): HttpHeaders =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value].flat().at(-1)]));
 
 export interface ResponseSource {
   /** The host, for errors. */

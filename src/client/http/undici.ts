@@ -1,4 +1,6 @@
-// The two parts of undici that we use. Its index also loads fetch, WebSocket and caches, which takes four times as long.
+// The two parts of undici that we use. Its index would add 35 ms and 8 MB to every start, for fetch, WebSocket and
+// caches, and would set the process's global dispatcher. These paths are not public, so package.json names one exact
+// version, and every bundle contains it, the library's too.
 import type * as undici from 'undici';
 // @ts-expect-error undici ships types for its index only.
 import agentClass from 'undici/lib/dispatcher/agent.js';
