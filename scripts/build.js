@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
 import { writeBytecode } from './bytecode.js';
-import { generate } from './codegen/index.js';
 import { writeDeclarations } from './declarations.js';
 import { writeNotices } from './notices.js';
 import { oneStartupChunk } from './startup-chunk.js';
@@ -34,6 +34,13 @@ const common = {
   },
 };
 
+const commonJs = {
+  ...common,
+  define: { ...common.define, BUILD_FOLDER: '__dirname' },
+  outdir: dist,
+  outExtension: { '.js': '.cjs' },
+};
+
 const esm = {
   ...common,
   format: 'esm',
@@ -43,61 +50,47 @@ const esm = {
   },
 };
 
-/** commander loads child_process for subcommands that are programs of their own. We have none, and it slows every start. */
-const withoutCommandersSpawn = {
-  name: 'without-commanders-spawn',
-  setup(bundler) {
-    const unused = { path: 'unused', namespace: 'unused' };
-    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
-      importer.includes('/commander/') ? unused : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
-  },
-};
+const mapComment = (map) =>
+  `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString('base64')}`;
 
 /**
  * CommonJS starts faster than ES modules, and chunks let a command load only what it uses.
  * esbuild splits only ES modules, so each chunk is converted afterwards.
  */
-async function buildSplitPrograms(entryPoints, plugins = []) {
-  const result = await build({
-    ...common,
-    define: { ...common.define, BUILD_FOLDER: '__dirname' },
-    entryPoints,
-    format: 'esm',
-    splitting: true,
-    outdir: dist,
-    outExtension: { '.js': '.cjs' },
-    write: false,
-    plugins,
-  });
-  for (const file of result.outputFiles) {
-    const { code } = await transform(file.text, {
+async function buildSplitPrograms(options) {
+  const result = await build({ ...commonJs, format: 'esm', splitting: true, write: false, ...options });
+  const texts = new Map(result.outputFiles.map(({ path, text }) => [path, text]));
+  const chunks = [...texts.keys()].filter((path) => path.endsWith('.cjs'));
+  for (const path of chunks) {
+    const firstMap = texts.get(`${path}.map`);
+    const { code, map } = await transform(texts.get(path) + (firstMap ? mapComment(firstMap) : ''), {
       format: 'cjs',
       supported: { 'dynamic-import': false },
       minifyWhitespace: true,
+      sourcemap: options.sourcemap,
+      sourcesContent: false,
     });
-    writeFileSync(file.path, code);
+    writeFileSync(path, code);
+    // A daemon that outlives an upgrade must not find the map of another build.
+    if (map) writeFileSync(`${path}.${hash}.map`, map);
   }
-  return result;
+  return { ...result, chunks };
 }
 
+const { generate } = await tsImport('./codegen/index.ts', import.meta.url);
 generate(project);
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 
 const results = await Promise.all([
-  buildSplitPrograms({ cli: 'src/commands/main.ts' }, [withoutCommandersSpawn, oneStartupChunk(project)]),
-  buildSplitPrograms({ daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' }),
+  buildSplitPrograms({ entryPoints: { cli: 'src/commands/main.ts' }, plugins: [oneStartupChunk(project)] }),
+  buildSplitPrograms({
+    entryPoints: { daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' },
+    sourcemap: 'external',
+  }),
   build(uiBuild(common, dist)),
   // One file each: agents fetch the first, and the second loads the others.
-  build({
-    ...common,
-    define: { ...common.define, BUILD_FOLDER: '__dirname' },
-    entryPoints: { executor: 'src/executor/main.ts', 'code-cache': 'src/system/code-cache.ts' },
-    outdir: dist,
-    outExtension: { '.js': '.cjs' },
-  }),
+  build({ ...commonJs, entryPoints: { executor: 'src/executor/main.ts', 'code-cache': 'src/system/code-cache.ts' } }),
   build({
     ...esm,
     entryPoints: { index: 'src/index.ts' },
@@ -108,8 +101,7 @@ const results = await Promise.all([
     external: Object.keys(manifest.dependencies),
   }),
 ]);
-const commandLine = results[0].outputFiles.map((file) => file.path);
-writeBytecode(dist, commandLine, [join(dist, 'ui.cjs')]);
+writeBytecode(dist, [...results[0].chunks, join(dist, 'ui.cjs')]);
 writeNotices(
   project,
   results.flatMap((result) => Object.keys(result.metafile.inputs)),

@@ -4,14 +4,10 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 
-/** A larger one is mostly a package of which little is used, and is quicker to compile bit by bit. */
-const MAX_CHUNK_BYTES = 200_000;
-
-export function writeBytecode(dist, chunks, wholePrograms) {
+export function writeBytecode(dist, bundles) {
   const { cachePath, compile } = createRequire(import.meta.url)(join(dist, 'code-cache.cjs'));
-  for (const path of [...chunks, ...wholePrograms]) {
+  for (const path of bundles) {
     const source = readFileSync(path);
-    if (source.length > MAX_CHUNK_BYTES && !wholePrograms.includes(path)) continue;
     // V8 compiles a function at its first call, and takes bytecode only under the flags that it was saved with.
     setFlagsFromString('--no-lazy');
     const script = compile(path, source);

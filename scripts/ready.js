@@ -1,6 +1,7 @@
 // Installs and builds whatever is missing or out of date, so that any npm script can be a clone's first command.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { STAMP, sourceHash } from './stamp.js';
@@ -27,6 +28,10 @@ if (!existsSync(installed) || outdated() || !existsSync(at('node_modules/esbuild
     '--loglevel=error',
   ]);
 }
-if (!existsSync(at(STAMP)) || readFileSync(at(STAMP), 'utf8') !== sourceHash(project)) {
+const isCurrent = () => existsSync(at(STAMP)) && readFileSync(at(STAMP), 'utf8') === sourceHash(project);
+// The bytecode in dist/ suits only the Node that made it.
+const isForThisNode = () =>
+  existsSync(createRequire(import.meta.url)('../dist/code-cache.cjs').cachePath(at('dist/cli.cjs')));
+if (!isCurrent() || !isForThisNode()) {
   step('Building', process.execPath, ['scripts/build.js']);
 }

@@ -53,6 +53,4 @@ export const uiBuild = (options, outdir) => ({
   external: ['./devtools.js'],
   // Given a `fetch`, Yoga would load Node's whole HTTP client to read its own inlined WebAssembly.
   define: { ...options.define, fetch: 'undefined', BUILD_FOLDER: '__dirname', 'import.meta': '{}' },
-  // As literals, these patterns would be parsed with the bundle, used or not.
-  supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
 });
