@@ -216,7 +216,11 @@ describe('calls', { concurrency: true }, () => {
     const { master, driver, stream } = await subscribed(t);
     master.intercept = ({ call }, response) => call.update_framework && response.writeHead(400).end('Not valid');
     const change = { framework: { roles: ['bad'] }, offerConstraints: { role_constraints: { '*': {} } } };
-    await assert.rejects(driver.updateFramework(change), { code: 'refused', message: 'Not valid', status: 400 });
+    await assert.rejects(driver.updateFramework(change), {
+      code: 'refused',
+      message: /refused UPDATE_FRAMEWORK \(HTTP 400\): Not valid/,
+      status: 400,
+    });
     assert.ok(driver.connected);
     stream.cut();
     const [, again] = await waitFor(
