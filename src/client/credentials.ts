@@ -1,4 +1,5 @@
 // Reads a principal and its secret in the forms that Mesos's tools take. No error quotes a file's text.
+import { parse, type ParseError } from 'jsonc-parser/lib/esm/main.js';
 import type { ConnectionOptions, CredentialSource } from '../mesos/connection.js';
 import { invalid } from '../mesos/errors.js';
 import { checkedHeaders, parseHeaderLines } from '../mesos/headers.js';
@@ -15,13 +16,22 @@ export interface Credential {
 
 const FORMS = `Write {"principal": "…", "secret": "…"}, or one line with the principal, a space and the secret`;
 
-function fromJson(text: string, path: string): Credential[] {
+/** As a job file, it may have comments and trailing commas. */
+function parseLeniently(text: string, path: string): unknown {
+  const errors: ParseError[] = [];
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text);
+    parsed = parse(text, errors, { allowTrailingComma: true });
   } catch {
-    throw invalid(`The credential file ${path} is not valid JSON. ${FORMS}.`);
+    throw invalid(`The credential file ${path} is nested too deeply. ${FORMS}.`);
   }
+  if (!errors[0]) return parsed;
+  const line = text.slice(0, errors[0].offset).split('\n').length;
+  throw invalid(`Line ${line} of the credential file ${path} is not valid JSON. ${FORMS}.`);
+}
+
+function fromJson(text: string, path: string): Credential[] {
+  const parsed = parseLeniently(text, path);
   const entries: unknown = isRecord(parsed) ? (parsed['credentials'] ?? [parsed]) : parsed;
   return (Array.isArray(entries) ? entries : []).map((entry: unknown) => {
     const { principal, secret = '' } = isRecord(entry) ? entry : {};
@@ -41,7 +51,9 @@ function fromLines(text: string, path: string): Credential[] {
 
 function readCredentialFile(path: string, principal: string | undefined): Credential {
   const text = readUserText(path, 'credential file');
-  const all = /^\s*[[{]/.test(text) ? fromJson(text, path) : fromLines(text, path);
+  if (/^[ -]*principal: /m.test(text) && !/^\s*[[{]/.test(text))
+    throw invalid(`The credential file ${path} is YAML, which Mesos's tools do not read. ${FORMS}.`);
+  const all = /^\s*([[{]|\/[/*])/.test(text) ? fromJson(text, path) : fromLines(text, path);
   if (all.length === 0) throw invalid(`The credential file ${path} holds no credential. ${FORMS}.`);
   const chosen = all.filter((entry) => principal === undefined || entry.principal === principal);
   if (chosen[0] && chosen.length === 1) return chosen[0];

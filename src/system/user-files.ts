@@ -1,6 +1,7 @@
 // Reads the text files that users bring: jobs, config and credentials.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { codeOf, invalid, messageOf } from '../mesos/errors.js';
+import { pasteSlipIn } from '../mesos/pasted-text.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
 
@@ -8,9 +9,11 @@ const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
   EACCES: 'permission is denied',
   EISDIR: 'it is a folder',
+  ENOSPC: 'the disk is full',
+  EROFS: 'the disk is read-only',
 };
 
-/** Why a file could not be opened, in words. */
+/** Why a file could not be opened or written, in words. */
 export const fileProblem = (error: unknown): string => REASONS[codeOf(error) ?? ''] ?? messageOf(error);
 
 /** Reads no more than one byte past the limit, because a pipe or a device has no size to check first. */
@@ -38,9 +41,13 @@ export function readUserText(path: string, what: string): string {
   }
   if (bytes.length > MAX_BYTES) throw invalid(`The ${what} ${path} is larger than the limit of 4 MiB.`);
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  let text: string;
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replaceAll(/\r\n?/g, '\n');
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes).replaceAll(/\r\n?/g, '\n');
   } catch {
     throw invalid(`The ${what} ${path} is not UTF-8 or UTF-16 text. Save it as UTF-8.`);
   }
+  const slip = pasteSlipIn(text);
+  if (slip) throw invalid(`Cannot read the ${what} ${path}. ${slip}`);
+  return text;
 }

@@ -20,6 +20,8 @@ for (const [how, save] of Object.entries(SAVED_AS)) {
     const plain = (file) => ({ file });
     assert.deepEqual(read(`${JSON.stringify(OPS, null, 2)}\n`, plain), OPS);
     assert.deepEqual(read(`${JSON.stringify({ credentials: [OPS] })}\n`, plain), OPS);
+    assert.deepEqual(read('// Ours.\n{\n  "principal": "ops",\n  "secret": "hunter2é",\n}\n', plain), OPS);
+    assert.deepEqual(read(`{"credentials": [${JSON.stringify(OPS)},],}`, plain), OPS);
     assert.deepEqual(read('\nops \t hunter2é\n\n', plain), OPS);
     assert.deepEqual(
       read('dev other\nops hunter2é\n', (file) => ({ file, principal: 'ops' })),
@@ -43,6 +45,8 @@ test('a bad credential file gets one line that says why, and never shows the sec
     ['hunter2', /Line 1 .* not two words/],
     ['ops hunter2 x', /not two words/],
     ['{"principal": "ops", "secret": hunter2}', /not valid JSON/],
+    ['principal: ops\nsecret: hunter2', /is YAML/],
+    ['['.repeat(1e6), /nested too deeply/],
     ['{"user": "ops", "secret": "hunter2"}', /needs a principal/],
     ['a hunter2\nb hunter2', /'a', 'b'.*--principal/],
     ['[master]\nsecret = hunter2', /line 2.* not valid TOML/, 'master'],
