@@ -10,12 +10,11 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { Entry } from '../framework/state/entries.js';
 import { codeOf, invalid, messageOf } from '../mesos/errors.js';
 import { isRecord } from '../mesos/json.js';
-import { syncFolder } from '../system/private-files.js';
+import { quietly } from '../system/private-files.js';
 
 export const JOURNAL_VERSION = 1;
 
@@ -93,7 +92,10 @@ export function replayJournal(path: string, apply: (entry: Entry) => void): numb
   }
 }
 
-/** Replaces the file whole or not at all. Returns it open for appending, with its size. */
+/**
+ * Replaces the file whole, or throws and leaves it as it was. Returns it open for appending, with its size.
+ * The new file outlasts a power cut only once its folder has been synced.
+ */
 export function rewriteJournal(path: string, entries: Iterable<Entry>): { descriptor: number; size: number } {
   const draft = `${path}.new`;
   rmSync(draft, { force: true });
@@ -108,12 +110,12 @@ export function rewriteJournal(path: string, entries: Iterable<Entry>): { descri
     }
     writeFileSync(descriptor, text);
     fdatasyncSync(descriptor);
+    const { size } = fstatSync(descriptor);
     renameSync(draft, path);
+    return { descriptor, size };
   } catch (error) {
-    closeSync(descriptor);
-    rmSync(draft, { force: true });
+    quietly(() => closeSync(descriptor));
+    quietly(() => rmSync(draft, { force: true }));
     throw error;
   }
-  syncFolder(dirname(path));
-  return { descriptor, size: fstatSync(descriptor).size };
 }

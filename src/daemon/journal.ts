@@ -1,5 +1,5 @@
 // Appends to the journal in batches, so that one sync covers all that came while the last was under way.
-import { closeSync, copyFileSync, fdatasync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Entry } from '../framework/state/entries.js';
@@ -8,6 +8,7 @@ import { snapshot } from '../framework/state/snapshot.js';
 import { emptyState } from '../framework/state/state.js';
 import type { Journal } from '../framework/store.js';
 import { codeOf, MesosError, messageOf } from '../mesos/errors.js';
+import { quietly, syncFolder } from '../system/private-files.js';
 import { encodeEntry, replayJournal, rewriteJournal } from './journal-file.js';
 
 const sync = promisify(fdatasync);
@@ -24,7 +25,7 @@ export class FileJournal implements Journal {
   readonly state = emptyState();
   backlog = 0;
   failure: MesosError | undefined;
-  /** Called when writing starts or stops failing. */
+  /** Called when `failure` changes. */
   onFailure: () => void = () => {};
   private readonly path: string;
   private descriptor: number | undefined;
@@ -35,6 +36,7 @@ export class FileJournal implements Journal {
   private text = '';
   private callbacks: (() => void)[] = [];
   private flushing = false;
+  private readonly copiesOwed: { path: string; entries: Entry[] }[] = [];
 
   constructor(private readonly folder: string) {
     this.path = join(folder, 'journal.jsonl');
@@ -58,13 +60,24 @@ export class FileJournal implements Journal {
     this.flushSoon();
   }
 
+  /** If the copy cannot be written now, nothing more is stored until it has been. */
   setAside(): string {
-    const copy = join(this.folder, `removed-${Date.now()}.jsonl`);
+    const path = join(this.folder, `removed-${Date.now()}.jsonl`);
+    this.copiesOwed.push({ path, entries: structuredClone([...snapshot(this.state, Date.now())]) });
     try {
-      copyFileSync(this.path, copy);
-      return copy;
+      this.writeCopies();
     } catch {
-      return this.path;
+      // The flush tries again, and reports the failure.
+      this.flushSoon();
+    }
+    return path;
+  }
+
+  private writeCopies(): void {
+    for (let copy; (copy = this.copiesOwed[0]); this.copiesOwed.shift()) {
+      const { descriptor } = rewriteJournal(copy.path, copy.entries);
+      quietly(() => closeSync(descriptor));
+      syncFolder(this.folder);
     }
   }
 
@@ -86,6 +99,7 @@ export class FileJournal implements Journal {
     this.backlog = 0;
     this.callbacks = [];
     try {
+      this.writeCopies();
       if (backlog > 0) await this.write(pieces);
     } catch (error) {
       this.pieces = pieces.concat(this.pieces);
@@ -104,7 +118,8 @@ export class FileJournal implements Journal {
   private async write(pieces: Buffer[]): Promise<void> {
     // The state already holds what the lines say, so a snapshot stands for them.
     if (this.descriptor === undefined) return this.compact();
-    if (this.isOverdue() && this.tryToCompact()) return;
+    const wasDeleted = fstatSync(this.descriptor).nlink === 0;
+    if ((wasDeleted || this.isOverdue()) && this.tryToCompact()) return;
     // A write that failed may have left half a line.
     if (this.failure) ftruncateSync(this.descriptor, this.size);
     for (const piece of pieces) writeFileSync(this.descriptor, piece);
@@ -124,24 +139,39 @@ export class FileJournal implements Journal {
     try {
       this.compact();
       return true;
-    } catch {
+    } catch (error) {
+      if (this.descriptor === undefined) throw error;
       this.compactedSize = this.size;
       return false;
     }
   }
 
+  /** If it fails once the old file is replaced, no descriptor is left, so the next write is a snapshot again. */
   private compact(): void {
     const { descriptor, size } = rewriteJournal(this.path, snapshot(this.state, Date.now()));
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
-    this.descriptor = descriptor;
+    const replaced = this.descriptor;
+    this.descriptor = undefined;
     this.size = this.compactedSize = size;
+    if (replaced !== undefined) quietly(() => closeSync(replaced));
+    try {
+      syncFolder(this.folder);
+    } catch (error) {
+      quietly(() => closeSync(descriptor));
+      throw error;
+    }
+    this.descriptor = descriptor;
   }
 
   private setFailure(error: unknown): void {
-    if (Boolean(error) === Boolean(this.failure)) return;
-    const why = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '') ? 'the disk is full' : messageOf(error);
-    const message = `Cannot write ${this.path}: ${why}. Nothing is launched, killed or acknowledged until it can be stored. Free some space, and the daemon goes on.`;
-    this.failure = error ? new MesosError('failed', message) : undefined;
+    const failure = error ? new MesosError('failed', this.describe(error)) : undefined;
+    if (failure?.message === this.failure?.message) return;
+    this.failure = failure;
     this.onFailure();
+  }
+
+  private describe(error: unknown): string {
+    const isFull = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '');
+    const [why, remedy] = isFull ? ['the disk is full', 'Free some space'] : [messageOf(error), 'Mend that'];
+    return `Cannot write ${this.path}: ${why}. Nothing is launched, killed or acknowledged until it can be stored. ${remedy}, and the daemon goes on.`;
   }
 }

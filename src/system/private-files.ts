@@ -1,16 +1,29 @@
 // Small files of our own: readable by their user alone, and replaced whole or not at all.
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf, invalid, messageOf } from '../mesos/errors.js';
+import { codeOf, invalid, MesosError, messageOf } from '../mesos/errors.js';
 import { isRecord } from '../mesos/json.js';
 import { makePrivateFolder } from './folders.js';
+import { fileProblem } from './user-files.js';
 
 export function syncFolder(folder: string): void {
   const descriptor = openSync(folder, 'r');
   try {
     fsyncSync(descriptor);
+  } catch (error) {
+    // Some network file systems cannot sync a folder at all.
+    if (codeOf(error) !== 'EINVAL' && codeOf(error) !== 'ENOTSUP') throw error;
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** For tidying up, whose failure must neither hide another error nor undo a success. */
+export function quietly(tidy: () => void): void {
+  try {
+    tidy();
+  } catch {
+    // At worst a draft or a descriptor is left over.
   }
 }
 
@@ -20,10 +33,16 @@ export function writePrivateFile(path: string, content: string | Uint8Array): vo
   try {
     writeFileSync(draft, content, { mode: 0o600, flush: true });
     renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
+  } catch (cause) {
+    quietly(() => rmSync(draft, { force: true }));
+    throw new MesosError('failed', `Cannot write ${path}: ${fileProblem(cause)}. The file is unchanged.`, { cause });
   }
-  syncFolder(folder);
+  try {
+    syncFolder(folder);
+  } catch (cause) {
+    const message = `${path} was written, but a power cut could undo that: ${fileProblem(cause)}. Check the disk.`;
+    throw new MesosError('failed', message, { cause });
+  }
 }
 
 export function writeVersionedJson(path: string, version: number, content: object): void {
