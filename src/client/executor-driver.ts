@@ -17,6 +17,8 @@ export interface ExecutorEvents {
   registered: [info: executor.Event.Subscribed];
   reregistered: [info: executor.Event.Subscribed];
   disconnected: [error: MesosError];
+  /** An attempt to subscribe failed, and another follows. `attempts` counts those that have failed in a row. */
+  retrying: [error: MesosError, attempts: number];
   launch: [task: TaskInfo];
   launchGroup: [tasks: TaskInfo[]];
   /** `graceMs` is there if the scheduler overrides the task's kill policy. */
@@ -151,12 +153,14 @@ export class ExecutorDriver extends Emitter<ExecutorEvents> {
   private async staySubscribed(): Promise<void> {
     const { checkpoint, recoveryMs, backoffMaxMs } = this.settings;
     let lostAt = performance.now();
+    let failures = 0;
     for (let attempt = 0; this.status === 'running'; attempt++) {
       const cause = await this.link
         .listen(this.updates.handOver(), (event) => this.handle(event))
         .catch((error: unknown) => error);
       if (this.status !== 'running') return;
       const error = cause instanceof MesosError ? cause : new MesosError('unreachable', messageOf(cause), { cause });
+      failures = this.isConnected ? 0 : failures + 1;
       if (this.isConnected) {
         this.isConnected = false;
         [lostAt, attempt] = [performance.now(), 0];
@@ -165,9 +169,11 @@ export class ExecutorDriver extends Emitter<ExecutorEvents> {
       if (this.shuttingDown) return;
       if (!['unreachable', 'protocol'].includes(error.code)) return this.fail(error);
       if (!checkpoint || performance.now() - lostAt >= recoveryMs) {
-        const why = checkpoint ? 'did not return in time' : 'is gone, and the framework does not checkpoint';
+        const lost = checkpoint ? 'did not return in time' : 'is gone, and the framework does not checkpoint';
+        const why = this.subscriptions === 0 ? 'could not be reached' : lost;
         return this.shutDown(new MesosError('unreachable', `The agent ${why}. ${error.message}`, { cause }));
       }
+      if (failures > 0) void this.tell('retrying', error, failures);
       // A restarted agent waits only `backoffMaxMs` for its executors, so several attempts must fit in that.
       await sleep(backoffMs(attempt, 50, backoffMaxMs / 4), this.life.signal).catch(() => {});
     }

@@ -13,6 +13,7 @@ const SIGNAL_GRACE_MS = 5000;
 async function serve(driver: ExecutorDriver): Promise<number> {
   let task: Task | undefined;
   let reportsKilling = false;
+  let lastFailure = '';
 
   const refuse = ({ task_id }: TaskInfo): Promise<void> =>
     driver.update(task_id.value, 'TASK_FAILED', {
@@ -22,10 +23,15 @@ async function serve(driver: ExecutorDriver): Promise<number> {
 
   driver
     .on('registered', ({ framework_info, agent_info }) => {
-      log(`mesos-ts ${VERSION} on Node ${process.version} has subscribed to ${agent_info.hostname}.`);
+      log(`Subscribed to ${agent_info.hostname}.`);
       reportsKilling = framework_info.capabilities?.some(({ type }) => type === 'TASK_KILLING_STATE') ?? false;
     })
     .on('disconnected', (error) => log(`Lost the agent. ${error.message}`))
+    .on('retrying', ({ message }, attempts) => {
+      // Attempts come several times a second, for up to a quarter of an hour.
+      const isNews = message !== lastFailure || Number.isInteger(Math.log2(attempts));
+      if (isNews) log(`Attempt ${attempts} to subscribe to the agent failed. ${(lastFailure = message)}`);
+    })
     .on('reregistered', () => log('The agent is back.'))
     .on('launch', async (info) => {
       if (task) return refuse(info);
@@ -45,6 +51,7 @@ async function serve(driver: ExecutorDriver): Promise<number> {
     process.on(signal, () => void (task?.shutDown(SIGNAL_GRACE_MS) ?? driver.stop()));
   }
 
+  log(`mesos-ts ${VERSION} on Node ${process.version} is subscribing to its agent.`);
   await driver.start();
   const { error } = await driver.join();
   if (error) log(error.message);
@@ -59,6 +66,7 @@ async function main(): Promise<never> {
     process.on('uncaughtException', (error) => void driver.abort(error));
     process.exit(await serve(driver));
   } catch (error) {
+    log(messageOf(error));
     // With no task, stderr is the only place where the operator will look.
     console.error(`mesos-ts executor: ${messageOf(error)}`);
     process.exit(1);

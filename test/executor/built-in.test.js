@@ -31,12 +31,13 @@ const task_id = { value: 'task' };
 const grace = (ms) => ({ grace_period: toNanoseconds(ms) });
 const hasEnded = (pid) => !isAlive(pid) || /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 
-async function launch(t, fields, { task, env, away = false } = {}) {
+async function launch(t, fields, { task, env, away = false, beforeSubscribing } = {}) {
   const root = mkdtempSync(join(tmpdir(), 'executor-'));
   const sandbox = join(root, 'sandbox');
   mkdirSync(sandbox);
   copyFileSync(programPath('executor'), join(sandbox, 'executor.cjs'));
   const agent = await new FakeAgent().start();
+  if (beforeSubscribing) agent.refuse = () => 503;
   const logs = ['stdout', 'stderr'].map((name) => openSync(join(sandbox, name), 'a'));
   const child = spawn(process.execPath, ['executor.cjs'], {
     cwd: sandbox,
@@ -64,6 +65,7 @@ async function launch(t, fields, { task, env, away = false } = {}) {
     rmSync(root, { recursive: true });
   });
 
+  await beforeSubscribing?.(run).finally(() => (agent.refuse = () => undefined));
   if (!away) run.connect();
   await agent.subscribed();
   const data = encodeJob({ id: 'job', instances: 1, cpus: 0.1, mem: 64, ...fields });
@@ -76,6 +78,16 @@ async function launch(t, fields, { task, env, away = false } = {}) {
 }
 
 describe('the built-in executor', { concurrency: 3, timeout: 240_000 }, () => {
+  test('logs why its first connection keeps failing, but not every attempt', async (t) => {
+    const beforeSubscribing = async ({ agent, read }) => {
+      await waitFor('four attempts', () => agent.calls.length >= 4);
+      assert.match(read('mesos-ts-executor.log'), /Attempt 1 to subscribe to the agent failed\. .*503.*Not now/);
+    };
+    const run = await launch(t, { cmd: 'cat', interactive: true }, { beforeSubscribing });
+    assert.doesNotMatch(run.read('mesos-ts-executor.log'), /Attempt 3 /);
+    assert.equal(run.read('stderr'), '');
+  });
+
   test('writes messages to stdin as lines, and sends back lines that name the message before them', async (t) => {
     const run = await launch(t, { cmd: 'cat /dev/stdin >/dev/stdout', interactive: true, input: 'first' });
     await run.line('first');
