@@ -9,6 +9,7 @@ import { fileProblem } from '../system/user-files.js';
 import type { CommandContext } from './core/context.js';
 import { examples } from './core/options.js';
 import { type Entry, findEntry, listFolder } from './sandbox/entries.js';
+import { wholeFile } from './sandbox/remote-file.js';
 import { pathInSandbox, type TaskSandbox, withSandbox } from './sandbox/sandboxes.js';
 
 interface DownloadOptions {
@@ -66,7 +67,7 @@ async function save(sandbox: TaskSandbox, { entry, to }: Copy, onBytes: (bytes: 
   const draft = join(dirname(to), `.mesos-ts-${process.pid}.part`);
   const file = await open(draft, 'wx', parseInt(entry.mode, 8) | 0o600);
   try {
-    for await (const { data } of sandbox.readFrom(entry.path, 0)) {
+    for await (const data of wholeFile(sandbox, entry.path)) {
       await file.writeFile(data);
       onBytes(data.length);
     }
@@ -90,7 +91,7 @@ async function download(
   if (options.output === '-') {
     if (roots.some(({ type }) => type === 'folder') || whole) throw invalid("'--output -' takes files, not folders.");
     if (context.forPeople) throw invalid("'--output -' writes raw bytes. Send them to a pipe or a file.");
-    for (const { path } of roots) for await (const { data } of sandbox.readFrom(path, 0)) await context.write(data);
+    for (const { path } of roots) for await (const data of wholeFile(sandbox, path)) await context.write(data);
     return;
   }
 

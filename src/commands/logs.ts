@@ -5,8 +5,9 @@ import type { CommandContext } from './core/context.js';
 import { safeJson } from './core/context.js';
 import { examples, wholeNumber } from './core/options.js';
 import { paintFor } from './core/style.js';
-import { type LogPiece, LogReader } from './sandbox/log-reader.js';
+import { LogReader } from './sandbox/log-reader.js';
 import { LineSplitter, TaskOutput, TerminalText } from './sandbox/output.js';
+import type { LogPiece } from './sandbox/rotated-log.js';
 import { type TaskSandbox, withSandboxes } from './sandbox/sandboxes.js';
 
 interface LogsOptions {
@@ -75,7 +76,8 @@ async function showLogs(context: CommandContext, sandboxes: TaskSandbox[], optio
   }
   const several = sandboxes.length > 1;
   const readers = sandboxes.map(
-    (sandbox) => new LogReader(sandbox, options.stderr ? 'stderr' : 'stdout', options.lines),
+    (sandbox) =>
+      new LogReader(sandbox, options.stderr ? 'stderr' : 'stdout', (line) => context.warn(line), options.lines),
   );
   const byLine = context.options.json || (options.prefix ?? several);
   const print = byLine ? await linePrinter(context, sandboxes) : plainPrinter(context);
@@ -89,7 +91,7 @@ async function showLogs(context: CommandContext, sandboxes: TaskSandbox[], optio
     try {
       if (!live.includes(reader) && unreachable.has(sandbox.task.agent_id))
         throw unreachable.get(sandbox.task.agent_id);
-      await print(reader, live.includes(reader) ? reader.follow((line) => context.warn(line)) : reader.read());
+      await print(reader, live.includes(reader) ? reader.follow() : reader.read());
     } catch (thrown) {
       const error = codeOf(thrown) === 'not_found' ? await sandbox.explainMissing(reader.file) : thrown;
       if (!several || context.signal.aborted) throw error;
@@ -110,7 +112,7 @@ export function register(program: Command, context: CommandContext): void {
     .option('--stderr', 'show stderr instead of stdout')
     .option('-n, --lines <count>', 'start with only the last lines', wholeNumber)
     .option('--prefix', "put the task's name before each line (the default for several tasks)")
-    .option('--no-prefix', 'never do that')
+    .option('--no-prefix', "leave out the task's name, also for several tasks")
     .addHelpText('after', examples('logs web -f --lines 20', 'logs build --stderr', 'logs export > export.csv'))
     .action(async (names: string[], options: LogsOptions) =>
       withSandboxes(await context.daemon(), names, context.signal, (sandboxes) =>

@@ -14,10 +14,11 @@ export function followLogs(
   onText: (text: string) => void,
 ): Promise<void> {
   return withSandbox(daemon, task, signal, async (sandbox) => {
-    const reader = new LogReader(sandbox, stderr ? 'stderr' : 'stdout', lines);
+    const warn = (line: string): void => onText(`[${printable(line)}]\n`);
+    const reader = new LogReader(sandbox, stderr ? 'stderr' : 'stdout', warn, lines);
     const text = new TerminalText();
     try {
-      for await (const { data } of reader.follow((line) => onText(`[${printable(line)}]\n`))) onText(text.push(data));
+      for await (const { data } of reader.follow()) onText(text.push(data));
     } catch (error) {
       throw codeOf(error) === 'not_found' ? await sandbox.explainMissing(reader.file) : error;
     }

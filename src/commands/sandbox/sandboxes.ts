@@ -8,17 +8,10 @@ import { listSome, quote } from '../../mesos/text.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import type { Sandbox } from '../../rpc/queries.js';
 import type { TaskRow } from '../../rpc/rows.js';
+import type { Piece, RemoteFolder } from './remote-file.js';
 
 const AGENT_TIMEOUT_MS = 8000;
-/** An agent gives at most 16 pages a read, so a large file needs several reads under way. */
-const READS_AT_ONCE = 8;
 const READ_BYTES = 2 ** 20;
-
-export interface Piece {
-  data: Buffer;
-  /** The size of the whole file. */
-  size: number;
-}
 
 /** A path inside a sandbox as a user wrote it, without its empty and `.` parts. */
 export function pathInSandbox(text: string): string {
@@ -29,7 +22,7 @@ export function pathInSandbox(text: string): string {
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-export class TaskSandbox {
+export class TaskSandbox implements RemoteFolder {
   constructor(
     private readonly daemon: DaemonClient,
     private readonly connection: MasterConnection,
@@ -73,25 +66,6 @@ export class TaskSandbox {
     return { data: Buffer.from(data.buffer, data.byteOffset, data.length), size };
   }
 
-  /** The file from `offset` to where it ended when this began. It gives at least one piece. */
-  async *readFrom(file: string, offset: number): AsyncGenerator<Piece> {
-    const first = await this.read(file, offset);
-    yield first;
-    const step = first.data.length;
-    for (let at = offset + step; step > 0 && at < first.size;) {
-      const starts = Array.from({ length: READS_AT_ONCE }, (_, n) => at + n * step).filter(
-        (start) => start < first.size,
-      );
-      for (const piece of await Promise.all(starts.map((start) => this.read(file, start, step)))) {
-        if (piece.data.length === 0) return;
-        yield piece;
-        at += piece.data.length;
-        // The reads after a short one began at the wrong place.
-        if (piece.data.length !== step) break;
-      }
-    }
-  }
-
   /** Sorted by name, with paths counted from the sandbox. */
   async list(folder: string): Promise<FileInfo[]> {
     const prefix = folder && `${folder}/`;
@@ -113,7 +87,11 @@ export class TaskSandbox {
       );
     }
     const neverRan = state === 'TASK_ERROR' || state === 'TASK_DROPPED';
-    const why = !ended ? 'it has not started yet' : neverRan ? 'it never ran' : `${this.host} has collected it`;
+    const why = !ended
+      ? 'it has not started yet'
+      : neverRan
+        ? 'it never ran'
+        : `${this.host} has collected it to free its disk`;
     return new MesosError('not_found', `${name} has no sandbox: ${why}.`);
   }
 
@@ -145,7 +123,8 @@ export async function withSandboxes<T>(
     daemon.query('sandboxes', { names }, { signal }),
     daemon.query('connection', null, { signal }),
   ]);
-  if (places.length === 0) throw new MesosError('not_found', `${listSome(names)} has no tasks yet.`);
+  if (places.length === 0)
+    throw new MesosError('not_found', `${listSome(names)} ${names.length === 1 ? 'has' : 'have'} no tasks yet.`);
   const connection = new MasterConnection(options);
   const scope = new AbortController();
   const cancel = (): void => scope.abort(signal?.reason);

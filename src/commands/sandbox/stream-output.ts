@@ -28,7 +28,7 @@ export function streamTaskOutput(
       const filter = new ExecutorLineFilter();
       const output = new TaskOutput(streams[file], streams[file].isTTY === true, sandbox.signal);
       try {
-        for await (const { data, caughtUp } of new LogReader(sandbox, file).follow(warn)) {
+        for await (const { data, caughtUp } of new LogReader(sandbox, file, warn).follow()) {
           await output.write(filter.push(data, caughtUp));
         }
       } catch (error) {
