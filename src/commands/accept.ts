@@ -12,7 +12,7 @@ export function register(program: Command, context: CommandContext): void {
   addTaskOptions(command)
     .addHelpText('after', examples('accept a1 -i --name echo -- cat', "accept O7 --cpus 2 --mem 1G -c 'make test'"))
     .action(async (offer: string, words: string[], options: TaskOptions) => {
-      const job = jobOf(words, options);
+      const job = jobOf(words, options, (line) => context.warn(line));
       const { task, message } = await context.act('accept', { offer, job, executorUri: options.executorUri });
       if (context.options.json) return context.printJson(task);
       if (context.forPeople) context.inform(message);

@@ -31,7 +31,8 @@ async function nestedContainer(sandbox: TaskSandbox): Promise<ContainerID> {
     );
   }
   const parent = container_ids.reduce<ContainerID | undefined>((parent, value) => ({ value, parent }), undefined);
-  if (!parent) throw new TaskLost(`The container of ${task.name} is not known: the task is ${shortState(task.state)}.`);
+  if (!parent)
+    throw new TaskLost(`The container of ${task.name} is not known: its state is ${shortState(task.state)}.`);
   // Reading a file first bounds the wait for a silent agent, which a launch cannot.
   await sandbox.read('stdout', 0, 0).catch((error: unknown) => {
     if (codeOf(error) === 'unreachable') throw error;
@@ -104,7 +105,7 @@ export function register(program: Command, context: CommandContext): void {
         throw new MesosError('refused', 'exec can change anything in a task, and this client is read-only.');
       }
       if (!context.io.stdin && (options.interactive || options.tty))
-        throw invalid('-i and -t need a shell of their own.');
+        throw invalid('-i and -t need the keyboard, which is not free here. Run this command from a shell.');
       context.exitCode = await withSandbox(await context.daemon(), task, context.signal, (sandbox) =>
         exec(context, sandbox, words, options).catch((error: unknown) => {
           const fromAgent = ['refused', 'not_found', 'unreachable'].includes(codeOf(error) ?? '');

@@ -21,11 +21,21 @@ interface RunOptions extends TaskOptions {
   giveUp?: number;
 }
 
+const FATES: Record<string, string> = {
+  TASK_FAILED: 'failed',
+  TASK_KILLED: 'was killed',
+  TASK_ERROR: 'was refused',
+  TASK_DROPPED: 'was dropped before it started',
+  TASK_LOST: 'was lost',
+  TASK_GONE_BY_OPERATOR: 'is gone, because an operator marked its agent as gone',
+  TASK_UNKNOWN: 'is unknown to the master',
+};
+
 function exitCodeOf(task: TaskRow): number {
   if (task.exit_code !== null) return task.exit_code;
   if (task.state === 'TASK_FINISHED') return 0;
   const why = task.message ?? task.reason;
-  throw new TaskLost(`Task ${task.id} is ${shortState(task.state)}${why ? `: ${why}` : '.'}`);
+  throw new TaskLost(`Task ${task.id} ${FATES[task.state] ?? `is ${shortState(task.state)}`}${why ? `: ${why}` : '.'}`);
 }
 
 /** Streams the task's output until it ends or its agent is lost, and gives its last row. */
@@ -56,7 +66,8 @@ async function withdraw(context: CommandContext, daemon: DaemonClient, token: st
   try {
     await daemon.act('cancel', { job: token }, { signal: AbortSignal.timeout(TIDY_MS) });
   } catch (error) {
-    if (codeOf(error) !== 'not_found') context.warn('The task has not ended yet. It is killed as soon as it can be.');
+    if (codeOf(error) !== 'not_found')
+      context.warn('The task has not ended yet. The daemon will kill it as soon as it can.');
   }
 }
 
@@ -101,7 +112,8 @@ export function register(program: Command, context: CommandContext): void {
     .action(async (words: string[], options: RunOptions) => {
       const { host, detach = false, ephemeral, giveUp: giveUpMs, executorUri } = options;
       if (ephemeral && detach) throw invalid('An --ephemeral task ends with its command, so it cannot --detach.');
-      const launch = { token: randomUUID(), job: jobOf(words, options), host, giveUpMs, executorUri };
+      const job = jobOf(words, options, (line) => context.warn(line));
+      const launch = { token: randomUUID(), job, host, giveUpMs, executorUri };
       const daemon = await (ephemeral ? context.attach({ ...(await context.target()), ephemeral }) : context.daemon());
       try {
         await run(context, daemon, launch, detach);

@@ -3,8 +3,16 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { invalid } from '../mesos/errors.js';
+import { caveatsOf, type Caveat } from '../mesos/job-caveats.js';
 import { checkJob, parseConstraint } from '../mesos/job-check.js';
-import { JOB_DEFAULTS, type JobConstraint, type JobExecutor, type JobSpec, type JobVolume } from '../mesos/job.js';
+import {
+  JOB_DEFAULTS,
+  usesBuiltInExecutor,
+  type JobConstraint,
+  type JobExecutor,
+  type JobSpec,
+  type JobVolume,
+} from '../mesos/job.js';
 import { parseResources } from '../mesos/resource-text.js';
 import { parseMegabytes } from '../mesos/sizes.js';
 import { quote } from '../mesos/text.js';
@@ -50,7 +58,7 @@ function parseAmount(text: string): number {
 
 function parsePortCount(text: string): number {
   const ports = parseWholeNumber(text);
-  if (ports > MAX_PORTS) throw invalid(`It is how many ports to take, and no host has ${ports}.`);
+  if (ports > MAX_PORTS) throw invalid(`This is the number of ports to take, and no host has ${ports} of them.`);
   return ports;
 }
 
@@ -118,7 +126,11 @@ export function addTaskOptions(command: Command): Command {
     .option('--ports <n>', 'this many host ports, given to it as $PORT0, $PORT1…', reader(parsePortCount))
     .option('--resources <text>', "as Mesos writes them: 'cpus:1;mem:128'", reader(checkResources))
     .option('--revocable', 'let it use revocable resources')
-    .option('--volume <ID:PATH>', 'a persistent volume, and its path in the sandbox', collectWith(parseVolume))
+    .option(
+      '--volume <ID:PATH>',
+      'a persistent volume, and the name of its folder in the sandbox',
+      collectWith(parseVolume),
+    )
     .option('--constraint <rule>', "such as 'rack:LIKE:r1.*' (repeatable)", collectWith(parseConstraint))
     .optionsGroup('Its executor:')
     .option(...EXECUTOR_URI)
@@ -139,11 +151,27 @@ function executorOf({ executorCommand, executorId, data }: TaskOptions): JobExec
   throw invalid('--executor-id and --data are for an executor of your own. Add --executor-command.');
 }
 
-export function jobOf(program: string[], options: TaskOptions): JobSpec {
+/** The options that stand for a job's fields, where the names differ. */
+const OPTION_NAMES: Record<string, string> = {
+  args: 'The program',
+  cmd: '-c',
+  container: '--image',
+  executor: '--executor-command',
+  healthCheck: '--health-check',
+  ports: 'The ports',
+  volumes: 'The path of --volume',
+};
+
+const describeAsOption = ({ path: [field = ''], problem }: Caveat): string =>
+  `${OPTION_NAMES[field] ?? `--${field}`} ${problem}`;
+
+export function jobOf(program: string[], options: TaskOptions, warn: (line: string) => void): JobSpec {
   const { command, ports, image, healthCheck, grace } = options;
   const executor = executorOf(options);
   if (command !== undefined && program.length > 0) {
-    throw invalid(`Give a shell line with -c or a program after --, not both. Does -c lack its quotes?`);
+    throw invalid(
+      `Give a shell line with -c or a program after --, not both. If it is all one shell line, put it in quotes.`,
+    );
   }
   if (command === undefined && program.length === 0 && !executor) {
     throw invalid("Say what to run: -- PROGRAM ARG…, or -c 'SHELL LINE'.");
@@ -176,5 +204,12 @@ export function jobOf(program: string[], options: TaskOptions): JobSpec {
   // As the daemon will see it: without the absent fields.
   const job = JSON.parse(JSON.stringify(fields)) as JobSpec;
   checkJob(job);
+  const caveats = caveatsOf(job);
+  const harmful = caveats.find(({ harmful }) => harmful);
+  if (harmful) throw invalid(describeAsOption(harmful));
+  for (const caveat of caveats) warn(describeAsOption(caveat));
+  if (options.executorUri !== undefined && !usesBuiltInExecutor(job)) {
+    warn('--executor-uri has no effect without -i, because the task does not use the built-in executor.');
+  }
   return job;
 }

@@ -1,6 +1,14 @@
 // Turns a placed instance into what Mesos launches.
 import { encodeJob } from '../client/job-encoding.js';
-import type { CommandInfo, ContainerInfo, ExecutorInfo, HealthCheck, Offer, TaskInfo } from '../generated/types.js';
+import type {
+  CommandInfo,
+  ContainerInfo,
+  ExecutorInfo,
+  HealthCheck,
+  NetworkInfo,
+  Offer,
+  TaskInfo,
+} from '../generated/types.js';
 import { toNanoseconds } from '../mesos/durations.js';
 import type { JobSpec } from '../mesos/job.js';
 import type { InstanceShare } from './placement/demand.js';
@@ -67,7 +75,26 @@ function commandOf(
   };
 }
 
-function containerOf({ spec, share }: InstanceLaunch): ContainerInfo | undefined {
+function portMappingsOf({ spec, share }: InstanceLaunch): NetworkInfo.PortMapping[] | undefined {
+  if (spec.container?.network !== 'BRIDGE') return undefined;
+  return share.ports.flatMap((port, index) => {
+    const { containerPort, protocol } = spec.ports?.[index] ?? {};
+    // A mapping has one protocol, so `udp,tcp` takes two.
+    return (protocol?.split(',') ?? [undefined]).map((protocol) => ({
+      host_port: port,
+      container_port: containerPort || port,
+      protocol,
+    }));
+  });
+}
+
+function networksOf(launch: InstanceLaunch): NetworkInfo[] | undefined {
+  const port_mappings = portMappingsOf(launch);
+  return port_mappings && [{ name: 'mesos-bridge', port_mappings }];
+}
+
+function containerOf(launch: InstanceLaunch): ContainerInfo | undefined {
+  const { spec, main } = launch;
   if (!spec.container) return undefined;
   const { type, image, forcePullImage, network, privileged, parameters, mounts } = spec.container;
   const volumes = mounts?.map((m) => ({
@@ -75,14 +102,6 @@ function containerOf({ spec, share }: InstanceLaunch): ContainerInfo | undefined
     host_path: m.hostPath,
     mode: m.readOnly ? ('RO' as const) : ('RW' as const),
   }));
-  const mappings =
-    network !== 'BRIDGE'
-      ? undefined
-      : share.ports.map((port, index) => ({
-          host_port: port,
-          container_port: spec.ports?.[index]?.containerPort || port,
-          protocol: spec.ports?.[index]?.protocol,
-        }));
   if (type === 'DOCKER') {
     return {
       type,
@@ -93,7 +112,7 @@ function containerOf({ spec, share }: InstanceLaunch): ContainerInfo | undefined
         privileged,
         parameters,
         force_pull_image: forcePullImage,
-        port_mappings: mappings,
+        port_mappings: portMappingsOf(launch),
       },
     };
   }
@@ -102,7 +121,7 @@ function containerOf({ spec, share }: InstanceLaunch): ContainerInfo | undefined
     volumes,
     mesos:
       image === undefined ? undefined : { image: { type: 'DOCKER', docker: { name: image }, cached: !forcePullImage } },
-    network_infos: mappings && [{ name: 'mesos-bridge', port_mappings: mappings }],
+    network_infos: main.executor === 'group' ? undefined : networksOf(launch),
   };
 }
 
@@ -155,7 +174,11 @@ export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: 
     framework_id: { value: frameworkId },
     resources: share.executor,
   };
-  if (main.executor === 'group') return { ...common, type: 'DEFAULT' };
+  if (main.executor === 'group') {
+    // A group's tasks share their executor's network. With one each, they would all map the same host ports.
+    const network_infos = networksOf(launch);
+    return { ...common, type: 'DEFAULT', container: network_infos && { type: 'MESOS', network_infos } };
+  }
   // Tasks that share an executor must describe it alike, so it gets no variables of any one task.
   const ofTask = spec.executor?.id === undefined ? environmentOf(launch) : {};
   // The built-in executor gives the job's variables to the task alone, since a PATH among them could hide `node`.

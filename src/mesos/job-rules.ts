@@ -49,7 +49,7 @@ function* resourceProblems(job: JobSpec): Problems {
   }
   if (job.cpus > 0 && job.cpus < 0.001) yield [['cpus'], 'is less than 0.001, the smallest amount that Mesos counts.'];
   if (!(job.cpus || job.mem || job.disk || job.gpus || job.ports?.length || more)) {
-    yield [['cpus'], 'and mem are both 0, and Mesos refuses a task that uses nothing. Give it some of either.'];
+    yield [['cpus'], 'and mem are both 0, and Mesos refuses a task that uses nothing. Raise one of them.'];
   }
   const ports = job.ports ?? [];
   yield* repeats(
@@ -100,7 +100,12 @@ function* fileProblems({ fetch = [], upload = [], volumes = [] }: JobSpec): Prob
     'file name',
   );
   for (const [index, { containerPath }] of volumes.entries()) {
-    if (leavesSandbox(containerPath)) yield [['volumes', index, 'containerPath'], outside];
+    if (leavesSandbox(containerPath)) {
+      yield [
+        ['volumes', index, 'containerPath'],
+        "must be the name of a folder in the sandbox, such as 'data'. Mesos mounts a volume nowhere else.",
+      ];
+    }
   }
   yield* repeats(
     ['volumes'],
@@ -124,7 +129,7 @@ function* healthCheckProblems({ healthCheck, ports = [] }: JobSpec): Problems {
     return;
   }
   if (command !== undefined) yield [at('command'), `cannot go with the protocol ${protocol}. Set that to COMMAND.`];
-  if (path !== undefined && !/^\/[!-~]*$/.test(path)) yield [at('path'), "must start with '/', and be URL-encoded."];
+  if (path !== undefined && !/^\/[!-~]*$/.test(path)) yield [at('path'), "must start with '/' and be URL-encoded."];
   if (port !== undefined && portIndex !== undefined) yield [at('port'), 'cannot go with portIndex. Give one of them.'];
   if (port === undefined && (portIndex ?? 0) >= ports.length) {
     yield [at('portIndex'), `is ${portIndex ?? 0}, and the job has no such port. Add one, or give the check a port.`];

@@ -20,6 +20,46 @@ test("run gives the task's own stdout, stderr and exit code, and nothing else", 
   assert.deepEqual(result, { code: 7, signal: null, stdout: 'out é日本😀\n', stderr: 'err' });
 });
 
+test('run loses no line of a rotated log, and logs gives all of it afterwards', async () => {
+  const line =
+    'exec >/dev/null; seq 1 1000 >> stdout; sleep 2; seq 1001 3000 > new; mv stdout stdout.1; mv new stdout; sleep 1';
+  const numbers = Array.from({ length: 3000 }, (_, n) => `${n + 1}\n`).join('');
+  assert.deepEqual(await cli.run('run --name rotated -c', [line]), {
+    code: 0,
+    signal: null,
+    stdout: numbers,
+    stderr: '',
+  });
+  assert.equal((await cli.succeeds('logs rotated')).stdout, numbers);
+});
+
+test('run reads what is written just before a rotation, and warns of a truncation', embeddedOnly, async () => {
+  const until = (gate) => `until [ -e ${join(cli.home, gate)} ]; do sleep 0.05; done`;
+  const rotate = 'echo b >> stdout; mv stdout stdout.2; echo c > stdout; cp stdout stdout.1; echo d > stdout';
+  const running = cli.spawn('run --name cut -c', [
+    `echo a; ${until('rotate')}; ${rotate}; ${until('truncate')}; echo e > stdout`,
+  ]);
+  await running.prints(/a/);
+  cli.file('rotate', '');
+  await running.prints(/d/);
+  cli.file('truncate', '');
+  const { code, stdout, stderr } = await running.ended;
+  assert.deepEqual([code, stdout], [0, 'a\nb\nc\nd\ne\n']);
+  assert.match(stderr, /^Warning: The stdout of cut was truncated.*missing here\.\n$/);
+});
+
+test('run, accept and submit refuse what would lose data, and warn of what has no effect', async () => {
+  for (const command of ['run', 'accept a1']) {
+    await cli.fails(2, /--volume is 'db\/files'.*such as 'files'/, `${command} --volume data:db/files -- true`);
+    const { stderr } = await cli.run(`${command} --cpus 2 --resources cpus:0.1 --executor-uri http://x.test -- true`);
+    assert.match(stderr, /^Warning: --cpus has no effect.*\nWarning: --executor-uri has no effect/);
+  }
+  const job = (container) => [cli.file('job.json', { id: 'job', cmd: 'true', container })];
+  await cli.fails(2, /container\.network is NONE/, 'submit', job({ network: 'NONE' }));
+  const { stderr } = await cli.succeeds('submit --wait', job({ privileged: true }));
+  assert.match(stderr, /^Warning: .*container\.privileged of 'job' has no effect/);
+});
+
 test('a task that a signal ended gives 128 + N', async () => {
   assert.equal((await cli.run('run -c', ['kill -9 $$'])).code, 137);
 });

@@ -29,7 +29,6 @@ export const FULL_JOBS = [
       parameters: [{ key: 'init', value: 'true' }],
       mounts: [{ containerPath: '/data', hostPath: '/srv', readOnly: true }],
     },
-    volumes: [{ id: 'db', containerPath: 'db' }],
     healthCheck: {
       protocol: 'HTTP',
       path: '/up',
@@ -64,6 +63,7 @@ export const FULL_JOBS = [
     instances: 0,
     cpus: 1,
     mem: 32,
+    volumes: [{ id: 'db', containerPath: 'db' }],
     healthCheck: { protocol: 'TCP', port: 81 },
     executor: { command: './run', id: 'shared', data: 'AP8K' },
   },

@@ -112,7 +112,7 @@ test("the output of Marathon's API reads, with one warning for what is not acted
   assert.equal(warnings.length, 1);
   assert.match(
     warnings[0],
-    /: version, tasks, deployments, backoffSeconds, container.volumes.persistent, healthChecks after the first, container.portMappings.servicePort\.$/,
+    /: version, tasks, deployments, backoffSeconds, container.volumes.persistent \(so its data goes with the sandbox\), healthChecks after the first, ports beside portMappings, portDefinitions beside portMappings, container.portMappings.servicePort\.$/,
   );
 });
 
@@ -179,8 +179,12 @@ test('an error names the file, the line and the field', () => {
     [yaml('healthChecks:\n- path: /\n  portIndex: 4'), /:5: healthChecks\[0\]\.portIndex is 4/],
     [yaml('upload: [none]'), /:3: upload\[0\] names .*none, but there is no such file/],
     [yaml('---\nid: web\ncmd: serve'), /:4: id 'web' is taken/],
-    [yaml('user:\u00a0me\nmem: 1'), /:3: This line has a no-break space/],
+    [yaml('user:\u00a0me\nmem: 1'), /job\.yaml\. Line 3 has a no-break space/],
     [yaml('portDefinitions: [{name: " a"}]'), /:3: portDefinitions\[0\]\.name ' a' goes into/],
+    [yaml('container:\n  network: none'), /:4: container\.network is NONE, but the Mesos containerizer/],
+    [yaml('container: {network: HOST, docker: {image: a, network: NONE}}'), /:3: container\.network contradicts/],
+    [yaml('volumes:\n- id: data\n  containerPath: db/files'), /:5: volumes\[0\]\.containerPath is 'db\/files'/],
+    [yaml('volumes: [{id: data, containerPath: /db}]'), /:3: volumes\[0\]\.containerPath must be the name/],
     [yaml('user: a: b'), /:3: This is not valid YAML/],
     [['\n{"cmd": "serve"}'], /:2: id is missing/],
     [['[]'], /:1: The file holds no job/],
@@ -197,7 +201,24 @@ test("Go's templates, input and escaped braces are not placeholders", () => {
 });
 
 test('a no-break space in a shell line gets a warning', () => {
-  assert.match(read({ id: 'a', cmd: 'echo\u00a0hi' }).warnings[0], /the cmd of 'a' has a no-break space/);
+  assert.match(read({ id: 'a', cmd: 'echo\u00a0hi' }).warnings[0], /: cmd of 'a' has a no-break space/);
+});
+
+test('a field that would have no effect gets a warning, and the job is read', () => {
+  for (const [fields, warning] of [
+    [{ container: { privileged: true } }, /job\.json: container\.privileged of 'web' has no effect/],
+    [{ portDefinitions: [{ port: 80 }] }, /: portDefinitions\.port without requirePorts\.$/],
+    [{ container: { image: 'a', docker: { image: 'b' } } }, /: container\.docker\.image beside container\.image\.$/],
+  ]) {
+    const { jobs, warnings } = read(Object.assign({}, web, fields));
+    assert.deepEqual([jobs.length, warnings.length], [1, 1]);
+    assert.match(warnings[0], warning);
+  }
+});
+
+test('no-break spaces and fences inside a block of text are text', () => {
+  const { jobs } = read('id: a\ncmd: cat\ninput: |\n  ```\n  \u00a0b: c\n  ```\n', 'job.yaml');
+  assert.equal(jobs[0].input, '```\n\u00a0b: c\n```\n');
 });
 
 test('size, depth and aliases are bounded', () => {

@@ -13,6 +13,8 @@ const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: f
 export class Reading {
   /** The names of fields that are not acted on. */
   readonly ignored = new Set<string>();
+  /** A sentence for each field that Mesos would not act on as it is written. */
+  readonly caveats: string[] = [];
   /** Where each object and list of a job came from. */
   readonly origins = new WeakMap<object, Field>();
 }

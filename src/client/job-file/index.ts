@@ -1,15 +1,15 @@
 // Reads a job file: JSON or YAML, with one job or several, in our words or Marathon's.
 import { dirname } from 'node:path';
 import { invalid } from '../../mesos/errors.js';
+import { caveatsOf, describeCaveat } from '../../mesos/job-caveats.js';
 import { findJobProblem } from '../../mesos/job-check.js';
-import { word } from '../../mesos/job-shape.js';
+import { word, type FieldPath } from '../../mesos/job-shape.js';
 import type { JobSpec } from '../../mesos/job.js';
 import { printable, quote } from '../../mesos/text.js';
 import { readUserText } from '../../system/user-files.js';
 import { readApp } from './app.js';
 import { Field, Reading } from './field.js';
 import { parseJsonTree } from './json-tree.js';
-import { NO_BREAK_SPACE } from './slips.js';
 import { FileError, type TreeNode } from './tree.js';
 import { parseYamlTree } from './yaml-tree.js';
 
@@ -43,10 +43,8 @@ function* appsIn(field: Field, group: string): Generator<[app: Field, group: str
   }
 }
 
-/** Words the job's first problem, if it has one, from the innermost part whose place in the file is known. */
-function check(job: JobSpec, app: Field, { origins }: Reading): void {
-  const [path, problem] = findJobProblem(job) ?? [];
-  if (!path || !problem) return;
+/** Words a problem of the job from the innermost part whose place in the file is known. */
+function errorAt(job: JobSpec, app: Field, { origins }: Reading, path: FieldPath, problem: string): FileError {
   let error = app.error(problem, path);
   let part: unknown = job;
   for (const [at, step] of path.entries()) {
@@ -54,7 +52,16 @@ function check(job: JobSpec, app: Field, { origins }: Reading): void {
     const origin = typeof part === 'object' && part !== null ? origins.get(part) : undefined;
     if (origin) error = origin.error(problem, path.slice(at + 1));
   }
-  throw error;
+  return error;
+}
+
+function check(job: JobSpec, app: Field, reading: Reading): void {
+  const found = findJobProblem(job);
+  if (found) throw errorAt(job, app, reading, ...found);
+  for (const caveat of caveatsOf(job)) {
+    if (caveat.harmful) throw errorAt(job, app, reading, caveat.path, caveat.problem);
+    reading.caveats.push(describeCaveat(caveat, job.id));
+  }
 }
 
 function readJobs(documents: TreeNode[], reading: Reading, folder: string): JobSpec[] {
@@ -68,7 +75,7 @@ function readJobs(documents: TreeNode[], reading: Reading, folder: string): JobS
     }
   }
   if (jobs.size === 0)
-    throw new FileError(1, 'The file holds no job. The least is {"id": "hello", "cmd": "echo hello"}.');
+    throw new FileError(1, 'The file holds no job. The smallest one is {"id": "hello", "cmd": "echo hello"}.');
   return [...jobs.values()];
 }
 
@@ -81,11 +88,7 @@ export function readJobFile(path: string): JobFile {
     const jobs = readJobs(parse(path, text), reading, dirname(path));
     const ignored = [...reading.ignored].join(', ');
     const warnings = ignored ? [`mesos-ts does not act on these Marathon fields: ${ignored}.`] : [];
-    for (const { id, cmd } of jobs) {
-      if (cmd?.includes(NO_BREAK_SPACE))
-        warnings.push(`the cmd of ${quote(id)} has a no-break space, which a shell does not take for a space.`);
-    }
-    return { jobs, warnings: warnings.map((warning) => `${name}: ${warning}`) };
+    return { jobs, warnings: [...warnings, ...reading.caveats].map((warning) => `${name}: ${warning}`) };
   } catch (error) {
     throw error instanceof FileError ? invalid(`${name}:${error.line}: ${error.message}`) : error;
   }

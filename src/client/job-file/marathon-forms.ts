@@ -14,6 +14,7 @@ function readPort(field: Field, isRequired: boolean): JobPort {
     field.kind === 'object'
       ? field.fields<JobPort>(PORT_FIELDS, { ignored: ['labels'] })
       : ({ port: field.read<number>(ANY_PORT) } as JobPort);
+  if (port && !isRequired) (field.get('port') ?? field).ignore(' without requirePorts');
   return field.made(
     present({ ...rest, port: (isRequired && port) || undefined, containerPort: containerPort || undefined }),
   );
@@ -32,7 +33,10 @@ function readPortMapping(field: Field): JobPort {
 export function readPorts(app: Field): JobPort[] | undefined {
   const container = app.get('container');
   const mappings = [container, container?.get('docker')].flatMap((field) => field?.itemsOf('portMappings') ?? []);
-  if (mappings.length > 0) return mappings.map(readPortMapping);
+  if (mappings.length > 0) {
+    for (const name of ['ports', 'portDefinitions']) app.itemsOf(name)[0]?.ignore(' beside portMappings');
+    return mappings.map(readPortMapping);
+  }
 
   const isRequired = app.get('requirePorts')?.read<boolean>(flag) ?? false;
   const [ports, definitions] = ['ports', 'portDefinitions'].map((name) =>
@@ -50,8 +54,9 @@ export function readPorts(app: Field): JobPort[] | undefined {
 function readMount(field: Field): JobMount[] {
   const { containerPath, hostPath, mode } = field.fields<Partial<JobMount> & { mode?: string }>(
     { containerPath: word, hostPath: word, mode: choice('RO', 'RW') },
-    { ignored: ['persistent', 'external', 'secret'] },
+    { apart: ['persistent', 'external'], ignored: ['secret'] },
   );
+  for (const name of ['persistent', 'external']) field.get(name)?.ignore(' (so its data goes with the sandbox)');
   if (['persistent', 'external', 'secret'].some((name) => field.get(name))) return [];
   return [field.made(present({ containerPath, hostPath, readOnly: mode === 'RO' || undefined }) as JobMount)];
 }
@@ -60,7 +65,10 @@ function readMount(field: Field): JobMount[] {
 function readNetwork(app: Field): JobContainer['network'] {
   const legacy = app.get('container')?.get('docker')?.get('network');
   const name = legacy?.read<JobContainer['network'] | 'USER'>(choice('HOST', 'BRIDGE', 'NONE', 'USER'));
-  if (name) return name === 'USER' ? legacy?.ignore() : name;
+  if (name) {
+    app.itemsOf('networks')[0]?.ignore(' beside container.docker.network');
+    return name === 'USER' ? legacy?.ignore() : name;
+  }
   const modes = app
     .itemsOf('networks')
     .map((item) => item.get('mode')?.read(choice('host', 'container', 'container/bridge')));
@@ -83,6 +91,11 @@ export function readContainer(app: Field): JobContainer | undefined {
     apart: ['network', 'portMappings'],
     ignored: ['credential', 'pullConfig'],
   });
+  if (network === 'NONE' && own.network && own.network !== network) {
+    throw field.error('contradicts container.docker.network, which is NONE. Keep one.', ['network']);
+  }
+  for (const name of Object.keys(own)) field.get('docker')?.get(name)?.ignore(` beside container.${name}`);
+  if (own.network) app.itemsOf('networks')[0]?.ignore(' beside container.network');
   const mounts = [...(own.mounts ?? []), ...field.itemsOf('volumes').flatMap(readMount)];
   const container = present({ network, ...docker, ...own, mounts });
   if (Object.keys(container).length === 0) return undefined;

@@ -1,12 +1,10 @@
 // Slips that are easy to miss: a template that was never filled in, and a space that is not one.
+import { NO_BREAK_SPACE } from '../../mesos/pasted-text.js';
 import { quote } from '../../mesos/text.js';
 import { FileError } from './tree.js';
 
 /** `{{ name }}` and `{{ name | filter }}`, but not Go's `{{.Name}}` and `{{end}}`, which commands pass to other tools. */
 const PLACEHOLDER = /\{\{ {0,9}(?!(?:end|else) *\}\})[A-Za-z_][\w.-]{0,99} {0,9}(?:\|[^{}\n]{0,99})?\}\}/;
-
-/** It comes with text that was copied from a web page, and neither a parser nor a shell takes it for a space. */
-export const NO_BREAK_SPACE = '\u00a0';
 
 export function placeholderIn(source: string): string | undefined {
   const found = PLACEHOLDER.exec(source)?.[0];

@@ -1,5 +1,6 @@
 // What one instance of a job takes from an agent.
 import type { Resource } from '../../generated/types.js';
+import { volumeFolder } from '../../mesos/job-caveats.js';
 import { EXECUTOR_SHARE, JOB_DEFAULTS, usesBuiltInExecutor, type JobSpec } from '../../mesos/job.js';
 import { cutResources, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
@@ -39,7 +40,7 @@ function mainResources(spec: JobSpec): Resource[] {
   const volumes = (spec.volumes ?? []).map(({ id, containerPath }): Resource => ({
     // The volume is taken whole, whatever amount is named here.
     ...scalarResource('disk', 0.001),
-    disk: { persistence: { id }, volume: { container_path: containerPath, mode: 'RW' } },
+    disk: { persistence: { id }, volume: { container_path: volumeFolder(containerPath), mode: 'RW' } },
   }));
   return [...scalars, ...named, rangesResource('ports', fixedPorts), ...volumes];
 }
