@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { abortable } from '../mesos/async.js';
+import { describeCause } from '../mesos/causes.js';
 import { codeOf, invalid, messageOf } from '../mesos/errors.js';
-import { shortState } from '../mesos/task-states.js';
+import { describeEnd, shortState } from '../mesos/task-states.js';
 import type { ActionInput } from '../rpc/actions.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import type { TaskRow } from '../rpc/rows.js';
@@ -21,21 +22,16 @@ interface RunOptions extends TaskOptions {
   giveUp?: number;
 }
 
-const FATES: Record<string, string> = {
-  TASK_FAILED: 'failed',
-  TASK_KILLED: 'was killed',
-  TASK_ERROR: 'was refused',
-  TASK_DROPPED: 'was dropped before it started',
-  TASK_LOST: 'was lost',
-  TASK_GONE_BY_OPERATOR: 'is gone, because an operator marked its agent as gone',
-  TASK_UNKNOWN: 'is unknown to the master',
-};
+function describeFate({ ended, cause, state }: TaskRow): string {
+  if (!ended) return `is ${shortState(state)}`;
+  return cause ? describeCause(cause) : describeEnd(state);
+}
 
 function exitCodeOf(task: TaskRow): number {
   if (task.exit_code !== null) return task.exit_code;
   if (task.state === 'TASK_FINISHED') return 0;
   const why = task.message ?? task.reason;
-  throw new TaskLost(`Task ${task.id} ${FATES[task.state] ?? `is ${shortState(task.state)}`}${why ? `: ${why}` : '.'}`);
+  throw new TaskLost(`Task ${task.id} ${describeFate(task)}${why ? `: ${why}` : '.'}`);
 }
 
 /** Streams the task's output until it ends or its agent is lost, and gives its last row. */

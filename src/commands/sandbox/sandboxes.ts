@@ -91,7 +91,7 @@ export class TaskSandbox implements RemoteFolder {
       ? 'it has not started yet'
       : neverRan
         ? 'it never ran'
-        : `${this.host} has collected it to free its disk`;
+        : `${this.host} has collected it, as agents do some time after a task ends`;
     return new MesosError('not_found', `${name} has no sandbox: ${why}.`);
   }
 
