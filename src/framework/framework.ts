@@ -112,7 +112,8 @@ export class Framework {
   }
 
   tasksOn(agent: AgentRecord): readonly TaskRecord[] {
-    return this.cluster.loaded ? agent.tasks : (this.state.liveByAgent.get(agent.id) ?? []);
+    const isListed = this.cluster.loaded && (!agent.recovered || agent.tasks.length > 0);
+    return isListed ? agent.tasks : (this.state.liveByAgent.get(agent.id) ?? []);
   }
 
   readonly taskRow = (task: TaskRecord): TaskRow => taskRow(task, this.hostnameOf(task), this.frameworkNameOf(task));
@@ -203,6 +204,7 @@ export class Framework {
     agent.hostname ??= tasks[0]?.hostname;
     this.store.note({ type, ...this.agentRow(agent), agent_id: agent.id, task_ids: tasks.map((task) => task.id) });
     if (type === 'agent_back') this.reconciler.ask(tasks);
+    this.reconciler.onAgentChanged(agent);
   }
 
   /** Our events belong in the whole cluster's too. Task updates get there from the operator stream, while it runs. */

@@ -54,7 +54,7 @@ describe('an agent that dies during a failover', { concurrency: true }, () => {
     const revive = await dieInFailover(cluster, old.hostname);
     await cli.row('losses', (loss) => loss.state === 'disconnected');
     const [only, ...replacements] = await cli.json('tasks');
-    assert.deepEqual([only.id, replacements], [old.id, []]);
+    assert.deepEqual([only.id, only.state, replacements], [old.id, 'TASK_UNREACHABLE', []]);
 
     await cluster.lose(old.hostname);
     await agentIs(cli, old.hostname, 'unreachable');

@@ -30,6 +30,11 @@ function countInstance(state: State, job: Job, status: Instance['status'], chang
   if (status === 'queued' || status === 'active') state.unfinishedInstances += change;
 }
 
+function indexJob(state: State, job: Job): void {
+  state.waitingJobs[job.queue.size > 0 ? 'add' : 'delete'](job);
+  state.idleJobs[unfinishedOf(job) === 0 ? 'add' : 'delete'](job);
+}
+
 function setStatus(state: State, job: Job, index: number, status: Instance['status'] | undefined): void {
   const instance = job.instances[index] as Instance;
   countInstance(state, job, instance.status, -1);
@@ -40,13 +45,18 @@ function setStatus(state: State, job: Job, index: number, status: Instance['stat
   } else {
     job.queue.delete(index);
   }
-  if (job.queue.size > 0) state.waitingJobs.add(job);
-  else state.waitingJobs.delete(job);
+  indexJob(state, job);
 }
 
-function addInstance(state: State, job: Job, instance: Instance): void {
-  countInstance(state, job, instance.status, 1);
-  setStatus(state, job, job.instances.push(instance) - 1, instance.status);
+/** In bulk, because a job may have 100,000. */
+function addInstances(state: State, job: Job, instances: Instance[]): void {
+  for (const instance of instances) {
+    countInstance(state, job, instance.status, 1);
+    const index = job.instances.push(instance) - 1;
+    if (instance.status === 'queued') job.queue.add(index);
+  }
+  if (job.queue.size > 0) state.instancesQueued++;
+  indexJob(state, job);
 }
 
 /** An unreachable task that has been given up does not keep its job open. */
@@ -62,13 +72,18 @@ export function unreachableOf({ doubtful, instances }: Job): number {
   return found;
 }
 
+/** Keeps the latest, as long as they have no more instances between them than live jobs may. */
 function forgetOldJobs(state: State, oneOff: boolean): void {
-  if (state.jobs.size <= KEPT_ENDED_JOBS) return;
-  const ended = [...state.jobs.values()].filter(
-    (job) => Boolean(job.oneOff) === oneOff && job.live.size === 0 && jobHasEnded(job),
-  );
-  for (const job of ended.slice(0, -KEPT_ENDED_JOBS)) {
+  const ended = [...state.idleJobs].filter((job) => Boolean(job.oneOff) === oneOff && job.live.size === 0);
+  let instances = ended.reduce((sum, job) => sum + job.instances.length, 0);
+  let kept = ended.length;
+  const tooMany = (): boolean => kept > KEPT_ENDED_JOBS || instances > MAX_UNFINISHED_INSTANCES;
+  for (const job of tooMany() ? ended.sort((a, b) => a.submittedAt - b.submittedAt) : []) {
+    if (!tooMany()) return;
+    kept--;
+    instances -= job.instances.length;
     state.jobs.delete(job.key);
+    state.idleJobs.delete(job);
     if (state.jobsByName.get(job.spec.id) === job) state.jobsByName.delete(job.spec.id);
   }
 }
@@ -93,7 +108,7 @@ export function addJob(state: State, order: NewJob, at: number, instances: Insta
   };
   state.jobs.set(key, job);
   if (!oneOff) state.jobsByName.set(spec.id, job);
-  for (const instance of instances) addInstance(state, job, instance);
+  addInstances(state, job, instances);
   return job;
 }
 
@@ -102,8 +117,10 @@ export function submitJob(state: State, order: NewJob, at: number): void {
   scaleJob(state, addJob(state, order, at), order.spec.instances);
 }
 
+const newInstance = (): Instance => ({ status: 'queued', attempts: 0, failures: 0 });
+
 export function scaleJob(state: State, job: Job, size: number): void {
-  while (job.instances.length < size) addInstance(state, job, { status: 'queued', attempts: 0, failures: 0 });
+  addInstances(state, job, Array.from({ length: Math.max(0, size - job.instances.length) }, newInstance));
   while (job.instances.length > size) {
     setStatus(state, job, job.instances.length - 1, undefined);
     job.instances.pop();

@@ -34,6 +34,7 @@ function removeFramework(state: State, at: number, keepJobs = false): OwnTask[] 
   state.answers.clear();
   if (keepJobs) return ended;
   state.jobsByName.clear();
+  state.idleJobs.clear();
   state.jobs.clear();
   return ended;
 }

@@ -78,6 +78,8 @@ export interface State {
   // Indexes, so that no event costs a walk over all tasks.
   jobsByName: Map<string, Job>;
   waitingJobs: Set<Job>;
+  /** Those with no instance that is queued or active. */
+  idleJobs: Set<Job>;
   /** Of all jobs: those that are queued or active. */
   unfinishedInstances: number;
   endedTasks: Ring<OwnTask>;
@@ -105,6 +107,7 @@ export const emptyState = (): State => ({
   events: new EventLog(),
   jobsByName: new Map(),
   waitingJobs: new Set(),
+  idleJobs: new Set(),
   unfinishedInstances: 0,
   endedTasks: new Ring(KEPT_ENDED_TASKS),
   liveByAgent: new Map(),

@@ -101,6 +101,10 @@ export function explainEnd(task: TaskRecord, report: Report): void {
   task.cause = causeOfEnd(report, task.kill?.cause);
 }
 
+/** Its agent is late after a failover. The master, which always gives a reason, has not given it up yet. */
+export const isPresumedLost = ({ state, reason }: TaskRecord): boolean =>
+  state === 'TASK_UNREACHABLE' && reason === undefined;
+
 export const exitCodeOf = (task: TaskRecord): number | null =>
   task.ended ? (exitCodeInMessage(task.message) ?? (task.state === 'TASK_FINISHED' ? 0 : null)) : null;
 

@@ -4,7 +4,7 @@ import type { UpdateEntry } from './entries.js';
 import { neverRan, onTaskAlive, onTaskEnded, onTaskWithdrawn } from './jobs.js';
 import type { OwnTask, State } from './state.js';
 import { countState, forgetTask, keepEnded, markDoubtful, retireTask } from './task-index.js';
-import { applyReport, endsTask, explainEnd } from './task-record.js';
+import { applyReport, endsTask, explainEnd, isPresumedLost } from './task-record.js';
 
 const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
 
@@ -20,6 +20,7 @@ export function isNews(task: OwnTask, update: UpdateEntry): boolean {
   if (update.uuid !== undefined && update.uuid === task.uuid) return false;
   if (endsTask(update)) return true;
   if (update.state === task.state) {
+    if (isPresumedLost(task)) return update.reason !== undefined;
     if (update.uuid === undefined) return update.healthy !== undefined && update.healthy !== task.healthy;
     return (update.reportedAt ?? Infinity) >= (task.reportedAt ?? 0);
   }
