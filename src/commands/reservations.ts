@@ -21,13 +21,15 @@ export function register(program: Command, context: CommandContext): void {
         'after',
         examples(`${name} a1 'cpus:2;mem:1024' --role web`, `${name} --filter rack:r1 cpus:1 --role web`),
       )
-      .action((words: string[], options: ReserveOptions) => {
+      .action(async (words: string[], options: ReserveOptions) => {
         const agents = [...words];
         const resources = options.resources ?? (agents.at(-1)?.includes(':') ? agents.pop() : undefined);
         if (resources === undefined || parseResources(resources).length === 0) {
           throw invalid(`Say what to ${name}, as in: mesos-ts ${name} a1 'cpus:2;mem:1024'.`);
         }
-        return actOrPlan(context, name, { ...agentChoice(agents, options), resources, role: options.role }, options);
+        const choice = agentChoice(agents, options);
+        const { principal } = await context.target();
+        return actOrPlan(context, name, { ...choice, resources, role: options.role, principal }, options);
       });
   }
 }

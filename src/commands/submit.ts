@@ -47,17 +47,21 @@ function describeJob({ name, queued, running, unreachable, finished, failed, wai
 }
 
 async function awaitJob(context: CommandContext, name: string): Promise<JobRow> {
-  let logged = { line: '', at: 0 };
+  let [latest, logged] = ['', ''];
+  const log = (): void => void (latest === logged || context.inform((logged = latest)));
+  const logging = setInterval(log, LOG_EVERY_MS);
   const onItem = (job: JobRow): void => {
     const line = describeJob(job);
-    if (context.io.stderr.isTTY) {
-      context.progress({ message: line, done: job.finished + job.failed, total: job.instances });
-    } else if (!job.ended && line !== logged.line && Date.now() - logged.at >= LOG_EVERY_MS) {
-      logged = { line, at: Date.now() };
-      context.inform(line);
-    }
+    if (context.io.stderr.isTTY)
+      return context.progress({ message: line, done: job.finished + job.failed, total: job.instances });
+    latest = line;
+    if (!logged) log();
   };
-  const job = await (await context.daemon()).query('waitForJob', { job: name }, { signal: context.signal, onItem });
+  const job = await (
+    await context.daemon()
+  )
+    .query('waitForJob', { job: name }, { signal: context.signal, onItem })
+    .finally(() => clearInterval(logging));
   context.inform(describeJob(job));
   return job;
 }

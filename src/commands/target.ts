@@ -41,7 +41,7 @@ export function addGlobalOptions(command: Command): void {
     .option('--context <name>', 'a named cluster from the config file')
     .option('--read-only', 'change nothing, register no framework and hold no offer')
     .option('--credential <file>', 'a principal and its secret, as JSON or as one line')
-    .option('--principal <name>', 'who to be, with --secret-file')
+    .option('--principal <name>', 'who to be, with --secret-file or an Authorization --header')
     .option('--secret-file <file>', "a file that holds the principal's secret")
     .option('--agent-credential <file>', "a credential for agents, if not the master's")
     .option('--header <header>', "'Name: value', or @FILE, to send with every request", addTo)
@@ -145,6 +145,7 @@ export async function resolveTarget(
     framework: frameworkName(options, settings),
     readOnly: settings.readOnly ?? false,
     ...(settings.ask && { ask: true }),
+    ...(settings.principal && { principal: settings.principal }),
   };
   const given = await connectionSettings(settings);
   if (settings.master.trim() === LOCAL) {

@@ -32,9 +32,10 @@ export function register(program: Command, context: CommandContext): void {
     .requiredOption('--size <size>', 'megabytes, or 512M, 2GB, 2Gi', reader(parseMegabytes))
     .option('--role <role>', "the role that it is for (default: the framework's)")
     .addHelpText('after', examples(CREATE_EXAMPLE))
-    .action(async (agent: string, id: string, { size, role }: { size: number; role?: string }) =>
-      context.report(await context.act('createVolume', { agent, id, megabytes: size, role }), [id]),
-    );
+    .action(async (agent: string, id: string, { size, role }: { size: number; role?: string }) => {
+      const { principal } = await context.target();
+      context.report(await context.act('createVolume', { agent, id, megabytes: size, role, principal }), [id]);
+    });
 
   group
     .command('destroy')

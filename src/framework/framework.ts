@@ -95,6 +95,10 @@ export class Framework {
     this.intake.onUpdate = (task, status, changed) => this.onUpdate(task, status, changed);
     this.cluster.state.agents.onChange = (change, agent) => this.onAgentChanged(change, agent);
     this.cluster.state.agents.ownTasksOn = (id) => this.state.liveByAgent.get(id) ?? [];
+    this.cluster.state.ownTask = ({ frameworkId, id }) => {
+      const task = frameworkId === this.state.frameworkId ? this.state.tasks.get(id) : undefined;
+      return task && { job: task.job?.oneOff ? undefined : task.job?.spec.id, attempt: task.attempt, kill: task.kill };
+    };
     this.seen.relayedSeq = store.storedSeq;
     store.onTaskEnded = (task) => this.onTaskEnded(task);
     store.onStored = () => this.relayEvents();

@@ -26,8 +26,8 @@ interface Preemption extends Pick<PreemptionRow, 'id' | 'kind' | 'cause'> {
   resources?: Resource[];
   /** The inverse offer that waits for an answer. */
   offerId?: string;
-  /** The answer that the master took last. */
-  delivered?: 'accepted' | 'declined';
+  /** Its answer is on the way. */
+  replying?: boolean;
   heardAt: number;
   doneAt?: number;
 }
@@ -99,7 +99,7 @@ export class Preemptions {
 
   /** Inverse offers die with their subscription, and come again on the next. */
   onDisconnected(): void {
-    for (const preemption of this.byId.values()) preemption.offerId = undefined;
+    for (const preemption of this.byId.values()) Object.assign(preemption, { offerId: undefined, replying: false });
   }
 
   onConnected(): void {
@@ -144,7 +144,7 @@ export class Preemptions {
   /** Whether the master has yet to take our answer. */
   owesAnswer(id: string): boolean {
     const preemption = this.byId.get(id);
-    return preemption !== undefined && preemption.delivered !== this.store.state.answers.get(id)?.answer;
+    return preemption?.replying === true || (preemption?.offerId !== undefined && this.store.state.answers.has(id));
   }
 
   tick(now: number): void {
@@ -202,16 +202,15 @@ export class Preemptions {
     const { offerId } = preemption;
     const type = answer === 'accepted' ? 'ACCEPT_INVERSE_OFFERS' : 'DECLINE_INVERSE_OFFERS';
     if (offerId === undefined || this.subscription.refusals.waitMs(type) > 0) return;
-    Object.assign(preemption, { offerId: undefined, heardAt: Date.now() });
+    Object.assign(preemption, { offerId: undefined, heardAt: Date.now(), replying: true });
     this.store.journal.afterStored(() => {
       const call = answer === 'accepted' ? 'acceptInverseOffers' : 'declineInverseOffers';
-      this.subscription.driver?.[call]([offerId], { refuseMs: ASK_AGAIN_MS }).then(
-        () => {
-          preemption.delivered = answer;
+      void this.subscription.driver?.[call]([offerId], { refuseMs: ASK_AGAIN_MS })
+        .catch(() => (preemption.offerId ??= offerId))
+        .finally(() => {
+          preemption.replying = false;
           this.changes.wake();
-        },
-        () => (preemption.offerId ??= offerId),
-      );
+        });
     });
   }
 

@@ -53,6 +53,12 @@ interface AgentChoice {
   filter?: string;
 }
 
+interface Reserver {
+  role?: string;
+  /** For a client that is let in by a header, from which the daemon may not be able to tell who it is. */
+  principal?: string;
+}
+
 /** Of long work. `done` and `total` count bytes for a message, and tasks or agents otherwise. */
 export interface Progress {
   message: string;
@@ -112,10 +118,10 @@ export interface Actions {
   revive: Action<null>;
   shutdown: Action<{ executor: string; agent?: string }>;
   answerPreemption: Action<{ preemption: string; answer: 'accept' | 'decline' }, { preemption: PreemptionRow }>;
-  reserve: Action<AgentChoice & { resources: string; role?: string }>;
-  unreserve: Action<AgentChoice & { resources: string; role?: string }>;
+  reserve: Action<AgentChoice & Reserver & { resources: string }>;
+  unreserve: Action<AgentChoice & Reserver & { resources: string }>;
   /** Reserves the disk too, if it is not yet reserved. */
-  createVolume: Action<{ agent: string; id: string; megabytes: number; role?: string }>;
+  createVolume: Action<Reserver & { agent: string; id: string; megabytes: number }>;
   destroyVolume: Action<{ id: string; agent?: string }>;
   agent: Action<
     AgentChoice & { operation: 'drain' | 'deactivate' | 'reactivate' | 'gone'; maxGraceMs?: number; wait?: boolean },
@@ -138,6 +144,8 @@ export interface Plan<Name extends ActionName = ActionName> {
   question: string;
   /** Lines that name what is at stake. */
   details: string[];
+  /** Those of the details that say why `tasks` may be incomplete. */
+  gaps: string[];
   /** The tasks at stake. */
   tasks: TaskAtStake[];
   /** Whether anything would die, other than a single task that the operator named. */

@@ -12,6 +12,8 @@ export interface Target {
   connection: ConnectionOptions;
   framework: string;
   readOnly: boolean;
+  /** As `--principal` names it. */
+  principal?: string;
   /** Asks before any action whose plan kills: in the UI, and in a context made with `--ask`. */
   ask?: boolean;
   /** Lets `connection` replace the stored settings, for `start --update`. */

@@ -17,6 +17,8 @@ test("a plan says that its list may be incomplete unless the master's counts bea
   cluster.master.counters.set('master/tasks_running', 3);
   for (const plan of PLANS)
     assert.match(await cli.ok(plan, '--dry-run'), /may be incomplete: the master counts 3 live tasks.*lists 1\. ACLs/);
+  assert.match((await cli.succeeds('agent drain a1 --dry-run -q')).stderr, /may be incomplete/);
+  assert.match(await cli.ok('kill --filter agent:a1 --force --dry-run'), /may be incomplete/);
   assert.match((await cli.succeeds('agent gone a3 --yes')).stderr, /may be incomplete/);
 
   world.onCall = (type) => type !== 'GET_METRICS';

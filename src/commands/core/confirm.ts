@@ -58,8 +58,9 @@ export async function actOrPlan<Name extends ActionName>(
     const output = await context.act(name, input);
     return context.report(output, idsOf?.(output));
   }
-  const { question, details, tasks } = await (await context.daemon()).plan(name, input, context.signal);
+  const { question, details, gaps, tasks } = await (await context.daemon()).plan(name, input, context.signal);
   if (context.options.json) return context.printJson({ question, details, tasks });
+  if (context.options.quiet) for (const gap of gaps) context.warn(gap);
   for (const line of context.options.quiet ? tasks.map((task) => task.id) : details) context.print(line);
   context.inform(`This was a dry run, so nothing was done. It would ask: ${question}`);
 }

@@ -77,12 +77,13 @@ export function overriding<T extends Settings>(context: T, flags: Settings): T {
   };
 }
 
-function credentialOf({ credential, principal, secretFile }: Settings): CredentialSource | undefined {
+function credentialOf({ credential, principal, secretFile, header }: Settings): CredentialSource | undefined {
   if (credential !== undefined && secretFile !== undefined)
     throw invalid('Give --credential or --secret-file, not both.');
   if (credential !== undefined) return present({ file: credential, principal });
   if (principal !== undefined && secretFile !== undefined) return { principal, secretFile };
-  if (principal !== undefined) throw invalid('--principal needs --secret-file, which holds its secret.');
+  if (principal !== undefined && !header?.length)
+    throw invalid('--principal needs --secret-file, which holds its secret, or a --header that lets us in.');
   if (secretFile !== undefined) throw invalid('--secret-file needs --principal, whose secret it holds.');
   return undefined;
 }

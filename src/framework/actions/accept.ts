@@ -83,6 +83,7 @@ async function obtainFitting(context: ActionContext, agent: string, spec: JobSpe
 }
 
 export const accept: Handler<'accept'> = {
+  needs: { calls: ['REVIVE'], ifRefused: 'Nothing was launched.' },
   async run(context, input) {
     const { framework } = context;
     const spec = { ...input.job, instances: 1 };

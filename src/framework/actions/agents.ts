@@ -121,6 +121,7 @@ export const agent: Handler<'agent'> = {
     return {
       question,
       details: [effect, ...grace, ...gaps, ...tasksByFramework(framework, tasks)],
+      gaps,
       tasks,
       input: { ...input, agents: agents.map(({ id }) => id) },
     };

@@ -2,11 +2,20 @@ import type { ActionInput, ActionName, ActionOutput, Plan, Progress, TaskAtStake
 import type { Context } from '../context.js';
 import type { Framework } from '../framework.js';
 import { count, listSome } from '../../mesos/text.js';
+import type { CallType } from '../refusals.js';
 import type { TaskRecord } from '../state/task-record.js';
 
 export type ActionContext = Context<Progress>;
 
+export interface NeededCalls {
+  /** The calls, sent in the background, whose effect the action waits for. */
+  calls: readonly CallType[];
+  /** What goes on after the action has given up. Without it, the action only warns, and has a deadline of its own. */
+  ifRefused?: string;
+}
+
 export interface Handler<Name extends ActionName> {
+  needs?: NeededCalls;
   /** Says what `run` would do, and changes nothing. */
   plan?(context: Context, input: ActionInput<Name>): Promise<PlanDraft<Name>>;
   run(context: ActionContext, input: ActionInput<Name>): Promise<ActionOutput<Name>>;
@@ -14,6 +23,7 @@ export interface Handler<Name extends ActionName> {
 
 export interface PlanDraft<Name extends ActionName> extends Pick<Plan<Name>, 'question' | 'input'> {
   details?: string[];
+  gaps?: string[];
   tasks?: readonly TaskRecord[];
   /** By default, whether there are `tasks`. */
   kills?: boolean;

@@ -15,6 +15,7 @@ import { maintenance } from './maintenance.js';
 import { broadcast, message } from './messages.js';
 import { decline, offers, revive, suppress } from './offers.js';
 import { run } from './one-off.js';
+import { runUnlessRefused } from './refused-calls.js';
 import { createVolume, destroyVolume, reserve, unreserve } from './reservations.js';
 import { answerPreemption, reconcile, shutdown } from './scheduler-calls.js';
 import { start } from './start.js';
@@ -69,6 +70,7 @@ export async function plan<Name extends ActionName>(
   return {
     question: draft.question,
     details: draft.details ?? [],
+    gaps: draft.gaps ?? [],
     tasks,
     kills: draft.kills ?? tasks.length > 0,
     mustType: draft.mustType ?? null,
@@ -105,7 +107,8 @@ export async function act<Name extends ActionName>(
   // Stopping must work even when the disk does not.
   if (name === 'stop') return handler.run(context, input);
   if (store.journal.failure) throw store.journal.failure;
-  const output = await handler.run(forChanges(context), input);
+  const run = (within: ActionContext): Promise<unknown> => handler.run(forChanges(within), input);
+  const output = await (handler.needs ? runUnlessRefused(context, handler.needs, run) : run(context));
   await store.stored();
   return output;
 }

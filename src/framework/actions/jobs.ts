@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeJob } from '../../client/job-encoding.js';
 import { invalid, MesosError } from '../../mesos/errors.js';
 import { MAX_INSTANCES, type JobSpec } from '../../mesos/job.js';
@@ -12,18 +13,24 @@ import { instanceName } from '../launcher.js';
 import { Misfits } from '../placement/misfits.js';
 import { place } from '../placement/place.js';
 import type { Slot } from '../placement/slots.js';
-import { jobHasEnded } from '../state/jobs.js';
+import { jobHasEnded, MAX_UNFINISHED_INSTANCES, unfinishedOf } from '../state/jobs.js';
 import type { Job, OwnTask } from '../state/state.js';
 import type { TaskRecord } from '../state/task-record.js';
 import { atStake, tasksByFramework, type Handler } from './handler.js';
-import { awaitKilled } from './kill.js';
+import { awaitKilled, NEEDS_KILL } from './kill.js';
 import { checkSubmittable } from './one-off.js';
+
+const JOBS_PER_TURN = 200;
+/** Past this many jobs, one sentence counts them. */
+const MOST_SENTENCES = 20;
 
 const sameSpec = (a: JobSpec, b: JobSpec): boolean => encodeJob(a).equals(encodeJob(b));
 
-function checkAll(specs: JobSpec[]): void {
+/** A file may hold thousands of jobs, so other clients get turns. */
+async function checkAll(specs: JobSpec[]): Promise<void> {
   const ids = new Set<string>();
   for (const spec of specs) {
+    if (ids.size % JOBS_PER_TURN === JOBS_PER_TURN - 1) await nextTurn();
     checkSubmittable(spec);
     if (ids.has(spec.id)) throw invalid(`Two jobs have the id ${spec.id}. Nothing was submitted.`);
     ids.add(spec.id);
@@ -51,8 +58,30 @@ function stepsOf(
   });
 }
 
+function checkRoom({ state }: Framework, added: number): void {
+  const total = state.unfinishedInstances + added;
+  if (added <= 0 || total <= MAX_UNFINISHED_INSTANCES) return;
+  const [would, most] = [total, MAX_UNFINISHED_INSTANCES].map((number) => number.toLocaleString('en'));
+  throw invalid(
+    `That would make ${would} unfinished instances, and a framework may have ${most}. Nothing was changed. Ask for fewer now, and for the rest once these have finished.`,
+  );
+}
+
+/** Every job is judged before any is stored, so that a refusal submits nothing. */
+function checkedSteps(framework: Framework, input: ActionInput<'dryRun'>): ReturnType<typeof stepsOf> {
+  const steps = stepsOf(framework, input);
+  const growth = steps.map(({ spec, existing, step }) =>
+    step === 'keep' ? 0 : spec.instances - (existing ? unfinishedOf(existing) : 0),
+  );
+  checkRoom(
+    framework,
+    growth.reduce((sum, change) => sum + change, 0),
+  );
+  return steps;
+}
+
 const replacedJobs = (framework: Framework, input: ActionInput<'dryRun'>): Job[] =>
-  stepsOf(framework, input).flatMap(({ existing, step }) => (existing && step === 'replace' ? existing : []));
+  checkedSteps(framework, input).flatMap(({ existing, step }) => (existing && step === 'replace' ? existing : []));
 
 const liveTasksOf = (jobs: Job[]): OwnTask[] => jobs.flatMap((job) => [...job.live]);
 
@@ -66,8 +95,8 @@ const andKill = (tasks: OwnTask[]): string => (tasks.length > 0 ? `, and kill ${
 
 export const submit: Handler<'submit'> = {
   async plan({ framework }, input) {
-    checkAll(input.jobs);
     const jobs = replacedJobs(framework, input);
+    await checkAll(input.jobs);
     const tasks = liveTasksOf(jobs);
     const [verb, specs] = jobs.length > 0 ? ['Replace', jobs.map((job) => job.spec)] : ['Submit', input.jobs];
     return {
@@ -81,19 +110,27 @@ export const submit: Handler<'submit'> = {
     const { jobs: specs, executorUri } = input;
     const { framework } = context;
     const { state, store } = framework;
-    checkAll(specs);
+    // First, because it is quick, and again last, because the state may have changed meanwhile.
+    checkedSteps(framework, input);
+    await checkAll(specs);
     await needScheduler(context);
-    // Every job is judged before any is stored, so that a refusal submits nothing.
-    const steps = stepsOf(framework, input);
+    const steps = checkedSteps(framework, input);
     const refused = steps.find(({ step }) => step === 'refuse');
     if (refused) throw invalid(differs(refused.spec));
-    const lines = steps.map(({ spec, existing, step }) => {
-      if (existing && step === 'keep') return unchanged(existing);
-      if (existing && step === 'replace') store.record({ kind: 'cancel', job: existing.key });
-      store.record({ kind: 'submit', key: randomUUID(), spec, executorUri });
-      return `${step === 'replace' ? 'Replaced' : 'Submitted'} ${spec.id}, with ${count(spec.instances, 'instance')}.`;
+    const done = steps.map(({ spec, existing, step }) => {
+      if (existing && step === 'keep') return { job: existing, line: unchanged(existing) };
+      if (existing && step === 'replace') store.record({ kind: 'cancel', job: existing.key, cause: 'replaced' });
+      const key = randomUUID();
+      store.record({ kind: 'submit', key, spec, executorUri });
+      const line = `${step === 'replace' ? 'Replaced' : 'Submitted'} ${spec.id}, with ${count(spec.instances, 'instance')}.`;
+      return { job: state.jobs.get(key) as Job, line };
     });
-    return { jobs: specs.map(({ id }) => framework.jobRow(state.jobsByName.get(id) as Job)), message: lines.join(' ') };
+    const kept = steps.filter(({ step }) => step === 'keep').length;
+    const message =
+      done.length > MOST_SENTENCES
+        ? `Submitted ${count(done.length - kept, 'job')}${kept > 0 ? `, and left ${kept} unchanged` : ''}.`
+        : done.map(({ line }) => line).join(' ');
+    return { jobs: done.map(({ job }) => framework.jobRow(job)), message };
   },
 };
 
@@ -124,7 +161,8 @@ function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
 export const dryRun: Handler<'dryRun'> = {
   async run(context, input) {
     const { framework, send } = context;
-    checkAll(input.jobs);
+    checkedSteps(framework, input);
+    await checkAll(input.jobs);
     await needCluster(context);
     await context.lists.facts.markMaintenance(false);
     const leaving = liveTasksOf(replacedJobs(framework, input));
@@ -172,6 +210,7 @@ async function jobToScale(context: Context, { job: name, instances }: ActionInpu
     throw invalid(`A job has from 0 to ${MAX_INSTANCES.toLocaleString('en')} instances.`);
   const job = await jobNamed(context, name);
   if (job.cancelled) throw new MesosError('refused', `${job.spec.id} was cancelled. Submit it again instead.`);
+  checkRoom(context.framework, instances - job.instances.length);
   return job;
 }
 
@@ -179,6 +218,7 @@ const surplusOf = (job: Job, instances: number): OwnTask[] =>
   [...job.live].filter((task) => (task.index ?? 0) >= instances);
 
 export const scale: Handler<'scale'> = {
+  needs: NEEDS_KILL,
   async plan(context, input) {
     const job = await jobToScale(context, input);
     const tasks = surplusOf(job, input.instances);
@@ -192,8 +232,9 @@ export const scale: Handler<'scale'> = {
   async run(context, input) {
     const { framework } = context;
     const { instances } = input;
-    const job = await jobToScale(context, input);
+    await jobToScale(context, input);
     await needScheduler(context);
+    const job = await jobToScale(context, input);
     const before = job.instances.length;
     framework.store.record({ kind: 'scale', job: job.key, instances });
     await awaitKilled(context, surplusOf(job, instances));
@@ -205,6 +246,7 @@ export const scale: Handler<'scale'> = {
 };
 
 export const cancel: Handler<'cancel'> = {
+  needs: NEEDS_KILL,
   async plan(context, input) {
     const job = await jobNamed(context, input.job);
     const tasks = [...job.live];

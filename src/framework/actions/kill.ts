@@ -13,7 +13,8 @@ import type { TaskRecord } from '../state/task-record.js';
 import { EVICTED } from '../subscription.js';
 import { checkNegations, compileFilter } from '../views/filter.js';
 import { everyTask } from '../views/large-views.js';
-import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
+import { tasksByFramework, type ActionContext, type Handler, type NeededCalls } from './handler.js';
+import { gapsInTaskList } from './task-list.js';
 
 const namesOf = (tasks: readonly TaskRecord[]): string => listSome(tasks.map((task) => task.name));
 
@@ -21,6 +22,8 @@ const namesOf = (tasks: readonly TaskRecord[]): string => listSome(tasks.map((ta
 const isForgotten = (task: TaskRecord): boolean => isOwn(task) && task.state === 'TASK_UNKNOWN';
 
 const WRITTEN_OFF = { state: 'TASK_GONE_BY_OPERATOR', message: 'Written off: the master no longer knew it' };
+
+export const NEEDS_KILL: NeededCalls = { calls: ['KILL'], ifRefused: 'The kill is kept, and the daemon keeps trying.' };
 
 /** Waits until the tasks have ended or are out of reach, telling of progress if there are several. */
 async function awaitEnds(
@@ -130,26 +133,36 @@ function containerToKill(framework: Framework, task: TaskRecord): string {
 async function killForeign(context: ActionContext, tasks: TaskRecord[]): Promise<void> {
   const { framework } = context;
   const containers = new Map(tasks.map((task) => [containerToKill(framework, task), task.agentId]));
+  const dying = withCompanions(framework, tasks);
+  for (const task of dying) task.kill = { cause: 'killed' };
   const calls = [...containers].map(([value, agentId]) =>
     callAgent(context, agentId, { type: 'KILL_CONTAINER', kill_container: { container_id: { value } } }),
   );
   const failure = (await Promise.allSettled(calls)).find((result) => result.status === 'rejected');
-  if (failure) throw failure.reason;
+  if (failure) {
+    for (const task of dying) task.kill = undefined;
+    throw failure.reason;
+  }
   await awaitEnds(context, tasks, (task) => framework.cluster.state.task(task.frameworkId, task.id));
 }
 
 export const kill: Handler<'kill'> = {
+  needs: NEEDS_KILL,
   async plan(context, input) {
     const { framework } = context;
     const chosen = (await resolve(context, input)).filter((task) => !task.ended || input.tasks);
     const live = chosen.filter((task) => !task.ended);
     const foreign = live.filter((task) => !isOwn(task));
     for (const task of foreign) containerToKill(framework, task);
+    const reachesOthers = foreign.length > 0 || (input.force === true && input.filter !== undefined);
+    const gaps = reachesOthers ? await gapsInTaskList(context) : [];
     const tasks = withCompanions(framework, live);
     const [only] = live;
     return {
       question: `Kill ${only && live.length === 1 ? `${only.name} on ${framework.hostnameOf(only) ?? only.agentId}` : count(live.length, 'task')}?`,
+      gaps,
       details: [
+        ...gaps,
         ...(tasks.length > 1 || foreign.length > 0 ? tasksByFramework(framework, tasks) : []),
         ...(tasks.length > live.length
           ? [`That includes ${namesOf(tasks.slice(live.length))}, which would die with the same executor.`]

@@ -150,6 +150,7 @@ export const maintenance: Handler<'maintenance'> = {
     return {
       question,
       details: [effect, ...gaps, ...tasksByFramework(framework, tasks)],
+      gaps,
       tasks,
       input: { ...input, agents: chosen.names },
     };

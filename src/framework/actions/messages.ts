@@ -132,6 +132,7 @@ async function executorAt(context: Context, agentId: string, executorId: string)
 }
 
 export const message: Handler<'message'> = {
+  needs: { calls: ['MESSAGE'], ifRefused: 'The message was not delivered.' },
   async run(context, input) {
     checkName(input.as);
     const size = sizeOf(input.payload);
@@ -183,6 +184,7 @@ function audience(
 }
 
 export const broadcast: Handler<'broadcast'> = {
+  needs: { calls: ['MESSAGE'], ifRefused: 'It was not delivered.' },
   async run(context, input) {
     checkName(input.as);
     sizeOf(input.payload);

@@ -1,6 +1,6 @@
 // Listing and declining offers by hand, and pausing them.
 import type { Offer } from '../../generated/types.js';
-import { sleep } from '../../mesos/async.js';
+import { abortable, sleep } from '../../mesos/async.js';
 import { formatDuration } from '../../mesos/durations.js';
 import { MesosError } from '../../mesos/errors.js';
 import { count, listSome, quote } from '../../mesos/text.js';
@@ -14,6 +14,7 @@ import { offerRow } from '../rows.js';
 import { compileFilter } from '../views/filter.js';
 import { viewOfRows } from '../views/view.js';
 import type { Handler } from './handler.js';
+import { KEEPS_TRYING } from './refused-calls.js';
 
 /** Mesos allocates once a second, and at once on a revive. */
 const BRIEF_WAIT_MS = 3000;
@@ -38,7 +39,12 @@ export async function awaitOffers<T>(
   }
 }
 
+/** Waits until the master has been told whether we want offers. */
+const awaitTold = ({ framework, signal }: Context): Promise<unknown> =>
+  framework.changes.until(() => framework.offers.tap.settled || !framework.subscription.driver, signal);
+
 export const offers: Handler<'offers'> = {
+  needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
   async run(context, { filter }) {
     const { framework } = context;
     const { pool } = framework.offers;
@@ -64,6 +70,8 @@ export const offers: Handler<'offers'> = {
       );
     }
     const rows = shown();
+    const refusal = framework.subscription.refusals.of('REVIVE');
+    if (refusal && rows.length === 0) throw new MesosError('refused', `${refusal.error.message} So no offers come.`);
     const why = framework.state.paused
       ? "Offers are paused; 'mesos-ts revive' resumes them."
       : 'The cluster may be full, or its offers held by others or declined.';
@@ -87,6 +95,7 @@ function raise(error: Error): never {
 }
 
 export const decline: Handler<'decline'> = {
+  needs: { calls: ['DECLINE'], ifRefused: KEEPS_TRYING },
   async plan(context, input) {
     const found = offersNamed(context, input);
     return {
@@ -103,7 +112,7 @@ export const decline: Handler<'decline'> = {
     const ids = found.map(({ id }) => id.value);
     if (ids.length === 0) return { offer_ids: [], message: 'No offer is held.' };
     framework.offers.pool.refuse(ids, refuseMs);
-    await framework.offers.decline(ids, refuseMs);
+    await abortable(framework.offers.decline(ids, refuseMs), context.signal);
     const hosts = listSome([...new Set(found.map((offer) => offer.hostname))]);
     return {
       offer_ids: ids,
@@ -113,21 +122,26 @@ export const decline: Handler<'decline'> = {
 };
 
 export const suppress: Handler<'suppress'> = {
+  needs: { calls: ['SUPPRESS'], ifRefused: `Offers are paused all the same, by declining them. ${KEEPS_TRYING}` },
   async run(context) {
     await needScheduler(context);
     context.framework.store.record({ kind: 'paused', paused: true });
+    context.framework.offers.tap.update();
+    await awaitTold(context);
     return { message: 'Paused: no new offers are taken, and jobs wait. Those that are held stay until they expire.' };
   },
 };
 
 export const revive: Handler<'revive'> = {
+  needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
   async run(context) {
     const { store, offers: policy, state } = context.framework;
     await needScheduler(context);
     if (state.paused) store.record({ kind: 'paused', paused: false });
     policy.pool.forgetRefusals();
     policy.tap.noteFilter();
-    setTimeout(policy.request({}), BRIEF_WAIT_MS);
+    const release = policy.request({});
+    await awaitTold(context).finally(() => setTimeout(release, BRIEF_WAIT_MS));
     return { message: 'Taking offers again, with earlier declines forgotten.' };
   },
 };

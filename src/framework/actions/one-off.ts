@@ -68,6 +68,7 @@ function gaveUp({ failure, spec }: Job): string {
 }
 
 export const run: Handler<'run'> = {
+  needs: { calls: ['REVIVE', 'UPDATE_FRAMEWORK'] },
   async run(context, { token, job, host, giveUpMs = ONE_OFF_PATIENCE_MS, executorUri }) {
     const { framework, names } = context;
     const spec = { ...job, instances: 1 };

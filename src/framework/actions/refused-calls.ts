@@ -1,17 +1,13 @@
 // Brings the refusal of a call to the command that waits for its effect.
+import { setMaxListeners } from 'node:events';
 import { MesosError } from '../../mesos/errors.js';
-import type { CallType, Refusal } from '../refusals.js';
-import type { ActionContext } from './handler.js';
+import type { Refusal } from '../refusals.js';
+import type { ActionContext, NeededCalls } from './handler.js';
 
 /** About five seconds of backoff, which outlasts a gateway's passing trouble. */
 const PATIENCE_TRIES = 4;
 
-export interface NeededCalls {
-  /** The calls, sent in the background, whose effect the action waits for. */
-  calls: readonly CallType[];
-  /** What goes on after the action has given up. Without it, the action only warns, and has a deadline of its own. */
-  ifRefused?: string;
-}
+export const KEEPS_TRYING = 'The daemon keeps trying.';
 
 /** Gives a check that warns of each new refusal, and returns the error to fail with once it has lasted. */
 export function refusalCheck(
@@ -40,5 +36,7 @@ export async function runUnlessRefused<Output>(
     const failure = check(subscription.refusals.of(...calls));
     if (failure && ifRefused !== undefined) refused.abort(failure);
   });
-  return run({ ...context, signal: AbortSignal.any([context.signal, refused.signal]) }).finally(stopListening);
+  const signal = AbortSignal.any([context.signal, refused.signal]);
+  setMaxListeners(0, signal);
+  return run({ ...context, signal }).finally(stopListening);
 }

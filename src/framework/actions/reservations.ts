@@ -33,15 +33,17 @@ const inNewFormat = ({
   ...resource
 }: Resource): Resource => resource;
 
-async function reserved({ framework }: Context, resource: Resource, role: string): Promise<Resource> {
-  const principal = await framework.ownership.principal(framework.state.frameworkId);
+async function reserved({ framework }: Context, resource: Resource, role: string, named?: string): Promise<Resource> {
+  const principal = named ?? (await framework.ownership.principal(framework.state.frameworkId));
   return { ...inNewFormat(resource), reservations: [{ type: 'DYNAMIC', role, principal }] };
 }
 
-function wanted(context: Context, { resources, role }: ActionInput<'reserve'>): Promise<Resource[]> {
+function wanted(context: Context, { resources, role, principal }: ActionInput<'reserve'>): Promise<Resource[]> {
   const parsed = parseResources(resources);
   if (parsed.length === 0) throw invalid("Name the resources, as in 'cpus:1;mem:512'.");
-  return Promise.all(parsed.map((resource) => reserved(context, resource, roleFor(context, role, resource))));
+  return Promise.all(
+    parsed.map((resource) => reserved(context, resource, roleFor(context, role, resource), principal)),
+  );
 }
 
 const freeOn = ({ framework }: Context, agent: AgentRecord): Resource[] =>
@@ -114,7 +116,7 @@ const volumeOn = (agent: AgentRecord, id: string): Resource | undefined =>
   agent.resources.find((resource) => resource.disk?.persistence?.id === id);
 
 export const createVolume: Handler<'createVolume'> = {
-  async run(context, { agent: name, id, megabytes, role: given }) {
+  async run(context, { agent: name, id, megabytes, role: given, principal }) {
     const problem = idProblem(id);
     if (problem) throw invalid(`The volume's id ${quote(id)} ${problem}.`);
     if (!(megabytes > 0)) throw invalid('A volume needs a size above zero.');
@@ -124,7 +126,7 @@ export const createVolume: Handler<'createVolume'> = {
       if (volumeOn(agent, id))
         throw new MesosError('refused', `${agentName(agent)} already has a volume ${quote(id)}.`);
       const target = { agent_id: { value: agent.id } };
-      const disk = await reserved(context, scalarResource('disk', megabytes), role);
+      const disk = await reserved(context, scalarResource('disk', megabytes), role, principal);
       const plain = freeOn(context, agent).filter(
         (resource) => resource.name === 'disk' && !resource.disk && reservedRole(resource) === role,
       );

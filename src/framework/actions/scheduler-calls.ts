@@ -9,10 +9,12 @@ import { notFound } from '../naming.js';
 import { liveTasks, type OwnTask } from '../state/state.js';
 import { ownExecutor } from './executor-choice.js';
 import { tasksByFramework, type Handler } from './handler.js';
+import { KEEPS_TRYING } from './refused-calls.js';
 
 const ANSWER_PATIENCE_MS = 30_000;
 
 export const reconcile: Handler<'reconcile'> = {
+  needs: { calls: ['RECONCILE'], ifRefused: KEEPS_TRYING },
   async run(context, input) {
     const { framework, names, signal } = context;
     const { reconciler } = framework;
@@ -78,6 +80,7 @@ function negotiable({ names }: Context, name: string): PreemptionRow {
 }
 
 export const answerPreemption: Handler<'answerPreemption'> = {
+  needs: { calls: ['ACCEPT_INVERSE_OFFERS', 'DECLINE_INVERSE_OFFERS'], ifRefused: `The answer holds. ${KEEPS_TRYING}` },
   async plan(context, input) {
     const row = negotiable(context, input.preemption);
     const accepting = input.answer === 'accept';
@@ -105,7 +108,9 @@ export const answerPreemption: Handler<'answerPreemption'> = {
     const accepting = input.answer === 'accept';
     if (!accepting && answer === 'accepted')
       throw new MesosError('refused', `${id} was accepted, and its tasks are already leaving.`);
-    context.framework.preemptions.answer(id, accepting ? 'accepted' : 'declined');
+    const { preemptions, changes } = context.framework;
+    preemptions.answer(id, accepting ? 'accepted' : 'declined');
+    await changes.until(() => !preemptions.owesAnswer(id), context.signal);
     const message = accepting
       ? `Accepted: ${count(tasks.length, 'task')} will leave ${hostname}.`
       : `Declined: ${count(tasks.length, 'task')} will stay on ${hostname}.`;

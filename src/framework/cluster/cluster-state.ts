@@ -1,9 +1,9 @@
 // Every framework, agent and task, as the operator API tells of them. None of it is stored.
-import type { FrameworkInfo, master, Task, TaskStatus } from '../../generated/types.js';
+import type { FrameworkInfo, master, Task } from '../../generated/types.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import { EventLog } from '../state/event-log.js';
 import { Ring } from '../state/ring.js';
-import { applyReport, endsTask, KEPT_ENDED_TASKS, reportOf, type Report } from '../state/task-record.js';
+import { applyReport, endsTask, explainEnd, KEPT_ENDED_TASKS, reportOf, type Report } from '../state/task-record.js';
 import { Agents } from './agents.js';
 import { NOT_BACK, taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
 
@@ -19,6 +19,12 @@ interface Loading {
   unreachableSince: Map<string, number | undefined>;
 }
 
+interface OwnFacts {
+  job: string | undefined;
+  attempt: number;
+  kill: ClusterTask['kill'];
+}
+
 export class ClusterState {
   readonly agents = new Agents((agent, at) => this.reviewRemembered(agent, at));
   readonly frameworks = new Map<string, FrameworkRecord>();
@@ -26,6 +32,8 @@ export class ClusterState {
   readonly events = new EventLog(Date.now() * 1000);
   /** When a task with an executor of its own last came or went. */
   executorsChangedAt = 0;
+  /** What we know besides, if the task is ours. */
+  ownTask: (task: ClusterTask) => OwnFacts | undefined = () => undefined;
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
   /** Tasks from before a failover, which the new master cannot list until their agents come back. */
   private readonly remembered = new WeakSet<ClusterTask>();
@@ -190,7 +198,10 @@ export class ClusterState {
     const agentId = task?.agentId ?? status.agent_id?.value;
     if (agentId !== undefined) this.inferAgentLoss(agentId, report, at);
     if (!task) return;
-    if (task.ended) return this.explainEnd(task, status);
+    const kill = this.ownTask(task)?.kill;
+    if (kill) task.kill = kill;
+    // The state can run ahead of the status that carries the exit code.
+    if (task.ended) return status.state === task.state ? explainEnd(task, report) : undefined;
     applyReport(task, state === status.state ? report : { state }, at);
     if (isDoubtfulState(task.state) && !endsTask(report)) task.ended = false;
     if (task.ended) {
@@ -200,13 +211,9 @@ export class ClusterState {
     this.announce(task, at);
   }
 
-  /** The state can run ahead of the status that carries the exit code. */
-  private explainEnd(task: ClusterTask, { state, reason, message }: TaskStatus): void {
-    if (state === task.state) Object.assign(task, { reason, message });
-  }
-
   private announce(task: ClusterTask, at: number): void {
-    this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, undefined);
+    const own = this.ownTask(task);
+    this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, own?.job, own?.attempt);
   }
 
   private joinAgent(task: ClusterTask): void {

@@ -11,7 +11,7 @@ import { awaitNames, needCluster, needFrameworkOrCluster, type Context } from '.
 import { isOwn } from '../rows.js';
 import { isoTime } from '../state/event-log.js';
 import { jobHasEnded } from '../state/jobs.js';
-import type { TaskRecord } from '../state/task-record.js';
+import { isPresumedLost, type TaskRecord } from '../state/task-record.js';
 import { EVICTED } from '../subscription.js';
 
 const EVENTS_PER_FRAME = 500;
@@ -55,7 +55,7 @@ export async function events(
 
 /** A task that has run counts as having reached `running`, even if it has ended since. */
 function hasReached(task: TaskRecord, state: string): boolean {
-  if (task.state === state) return true;
+  if (task.state === state) return !isPresumedLost(task);
   // Unknown and lost are as far out of reach, and may stay so for ever.
   if (state === 'TASK_UNREACHABLE') return !task.ended && isDoubtfulState(task.state);
   const passing = ['TASK_STAGING', 'TASK_STARTING', 'TASK_RUNNING', 'TASK_KILLING'];

@@ -1,4 +1,5 @@
 // What `field:value` can ask of a task. Any other field is an attribute of its agent, or one of its labels.
+import { CAUSES } from '../../mesos/causes.js';
 import { isFinalState, shortState, TASK_STATES } from '../../mesos/task-states.js';
 import type { Framework } from '../framework.js';
 import { isOwn } from '../rows.js';
@@ -49,6 +50,8 @@ export const TASK_FIELDS: Record<string, TaskField> = {
   },
   // Nearly every reason is why a task ended.
   reason: { values: (task) => [task.reason, task.reason?.replace('REASON_', '')], ended: 'always' },
+  cause: { values: (task) => [task.cause], choices: CAUSES, ended: 'always' },
+  attempt: { values: (task) => [isOwn(task) ? String(task.attempt) : undefined] },
   message: { values: (task) => [task.message] },
   exit_code: { values: (task) => [exitCodeOf(task)?.toString()], ended: 'always' },
 };
