@@ -44,16 +44,16 @@ A word that is typed by mistake changes nothing on the cluster. Keys that come l
 | Key | Rule |
 |---|---|
 | One that means nothing where it is pressed | What is typed after it is ignored, until a pause of ${PAUSE_MS} ms or Esc |
-| ${code(unasked)}, which act without a question | It counts only by itself, so it takes effect after ${BURST_MS} ms |
+| ${code(unasked)}, which act without a question | It counts only by itself, or after keys that move, so it takes effect after ${BURST_MS} ms |
 | \`q\` | It leaves after ${BURST_MS} ms, unless more letters follow. Ctrl-C leaves at once |
-| \`y\` at a question | It counts at once, if it comes by itself and the question has been on screen for ${BURST_MS} ms. A word that is typed at a question cancels it |
-| Enter in a form | If the form was opened and filled in with no pause, Tab or arrow, Enter has to be pressed again |
+| \`y\` at a question | It counts only by itself, once the question is on screen. A very quick one takes effect after ${BURST_MS} ms. A word that is typed at a question cancels it |
+| Enter in a form | If the form was opened and filled in at a typist's pace, with no pause, Tab or arrow, Enter has to be pressed again |
 
 A binding that you move to a Ctrl key or a function key never waits, because no word has such a key.
 
 ### The selection
 
-The selection stays on the first row until you move it, and from then on it follows its row. In events, messages and losses, a selection that comes back to the top stays there. If the list put another row under the selection less than ${BURST_MS} ms before a key that changes something, the key does nothing and says so.
+The selection stays on the first row until you move it, and from then on it follows its row. In events, messages and losses, a selection that comes back to the top stays there. If the list put another row under the selection less than ${BURST_MS} ms before a key that acts without a question, the key does nothing and says so.
 
 ### In a field
 

@@ -29,7 +29,10 @@ export function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefine
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   try {
-    await abortable(new Promise((resolve) => (timer = setTimeout(resolve, Math.min(ms, MAX_TIMER_MS)))), signal);
+    await abortable(
+      new Promise((resolve) => (timer = setTimeout(resolve, Math.max(0, Math.min(ms, MAX_TIMER_MS))))),
+      signal,
+    );
   } finally {
     clearTimeout(timer);
   }

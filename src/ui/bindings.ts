@@ -57,7 +57,7 @@ function bind(keys: string, label: string, help: string, ...rest: [Handler, Part
 const unhinted = { hinted: () => false };
 
 const mover = (keys: string, help: string, rows: (pageRows: number) => number): Binding =>
-  bind(keys, 'move', help, { needs: 'list', run: (app) => move(app, rows) }, unhinted);
+  bind(keys, 'move', help, { needs: 'list', run: (app) => move(app, rows) }, { effect: 'moves', ...unhinted });
 
 const viewKeys = Object.fromEntries(
   VIEW_NAMES.map((view, index) => [

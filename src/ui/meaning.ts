@@ -29,7 +29,7 @@ function doubtAboutRow(app: App, binding: Binding, key: TimedKey): string | unde
   // A key that asks nothing cannot be typed ahead of its row.
   if (isEarly(app, binding)) return binding.effect && 'The list is still loading, so nothing was done.';
   if (!pane.selected) return `There are no ${pane.view} to act on.`;
-  if (pane.replacedAt <= key.at - (binding.action ? BURST_MS : 0)) return undefined;
+  if (pane.replacedAt <= key.at - (binding.effect ? BURST_MS : 0)) return undefined;
   return 'The selected row had just changed, so nothing was done. Look, and try again.';
 }
 

@@ -5,11 +5,15 @@ import type { Key } from './terminal/keyboard.js';
 export const BURST_MS = 300;
 /** Once a burst looks like a word, only a pause this long ends it, because typists hesitate. */
 export const PAUSE_MS = 700;
+/** Keys that come this close together are sent by a script, which means them. */
+const SCRIPT_MS = 20;
 
 /** What a key would do where it is pressed. */
 export type Effect =
   | 'none'
   | 'harmless'
+  /** As harmless, but an operator goes straight on from it to the key that acts. */
+  | 'moves'
   /** It opens a form or a question, which the rest of a word would fill in or answer. */
   | 'opens'
   | 'submits'
@@ -39,10 +43,15 @@ export interface TimedKey extends Key {
 
 const isTyped = ({ name, text }: Key): boolean => text !== undefined || name === 'enter' || name === 'backspace';
 
+const isHarmless = (effect: Effect): boolean => effect === 'harmless' || effect === 'moves';
+
 export class TypingGuard {
   private last: TimedKey = { name: '', at: -Infinity };
   /** What the present burst has done, and when it is over unless another key comes. */
   private burst: { has: 'strayed' | 'opened'; until: number } | undefined;
+
+  /** Whether the present burst has had a letter that neither moved nor opened anything. */
+  private hasLetters = false;
 
   constructor(private readonly now: () => number) {}
 
@@ -53,18 +62,21 @@ export class TypingGuard {
   /** Keys are judged in the order typed. `next` is the one after this, if it has come. */
   judge(key: TimedKey, effect: Effect, next: TimedKey | undefined): Verdict {
     if (this.burst && (key.at >= this.burst.until || key.name === 'esc')) this.burst = undefined;
+    if (!isTyped(key) || key.at - this.last.at >= BURST_MS) this.hasLetters = false;
+    if (this.burst?.has === 'opened' && key.at - this.last.at < SCRIPT_MS) this.burst = undefined;
     const verdict = this.decide(key, effect, next);
     if (verdict !== 'wait' && verdict !== 'doubled') this.remember(key, effect, verdict);
     return verdict;
   }
 
   private decide(key: TimedKey, effect: Effect, next: TimedKey | undefined): Verdict {
-    if (this.burst?.has === 'strayed') return effect === 'harmless' && !isTyped(key) ? 'run' : 'typing';
-    const inWord = isTyped(key) && isTyped(this.last) && key.at - this.last.at < BURST_MS;
+    if (this.burst?.has === 'strayed') return isHarmless(effect) && !isTyped(key) ? 'run' : 'typing';
+    const inWord = this.hasLetters;
     switch (effect) {
       case 'none':
-        return inWord && this.burst ? 'typing' : 'stray';
+        return isTyped(key) && this.burst ? 'typing' : 'stray';
       case 'harmless':
+      case 'moves':
       case 'opens':
         return 'run';
       case 'submits':
@@ -84,8 +96,10 @@ export class TypingGuard {
 
   private remember(key: TimedKey, effect: Effect, verdict: Verdict): void {
     // A key that is held down to move must not keep a burst going for ever.
-    const heldDown = effect === 'harmless' && key.name === this.last.name && this.burst?.has === 'strayed';
+    const heldDown = isHarmless(effect) && key.name === this.last.name && this.burst?.has === 'strayed';
     this.last = key;
+    if (key.name === 'enter') this.hasLetters = false;
+    else this.hasLetters ||= /\p{L}/u.test(key.text ?? '') && effect !== 'moves' && effect !== 'opens';
     if (heldDown) return;
     if (verdict === 'stray' || verdict === 'typing') this.burst = { has: 'strayed', until: key.at + PAUSE_MS };
     else if (effect === 'opens' || verdict === 'hasty') this.burst = { has: 'opened', until: key.at + BURST_MS };

@@ -77,7 +77,7 @@ describe('causes and counts', { concurrency: 2 }, () => {
       ['tasks --all', /exited with/],
     ]) {
       const terminal = cli.terminal(list, { columns: 80, rows: 24 });
-      await terminal.until(shown);
+      await terminal.sees(shown);
       await terminal.close();
     }
   });

@@ -14,6 +14,9 @@ const TEXT_PAGES = [['2', 'l'], ['2', ENTER], ['?'], [':tasks\r']];
 /** The keys that lead to each view and page. */
 const PLACES = [...VIEWS.flatMap((view) => [[view], [view, ENTER]]), ...TEXT_PAGES, ['2', ' '], ['4', ' ']];
 
+/** No words, but what a quick operator types: moves, and then one key that acts, or one that asks and its answer. */
+const MEANT = /^[jkgG\d ?/]*([dpL]|e+|[xaDOXM]+y)$/;
+
 function stager(t) {
   t.mock.timers.enable({ apis: ['setTimeout'] });
   return async (...keys) => {
@@ -29,14 +32,26 @@ test('no word changes anything, on any view or page, at any pace, with or withou
   const bound = bindings().flatMap(([, { keys }]) => keys.filter((key) => key.length === 1 && key !== ':'));
   const letter = fc.constantFrom(...bound, ...'xyxyxyri -'.split(''));
   const word = fc.oneof(
-    fc.constantFrom('proxy', 'xy', 'xylophone', 'needle', 'deploy', 'dd', 'api', 'mysql', 'n0', 'exit', 'Load', 'help'),
+    fc.constantFrom(
+      'proxy',
+      'oxy',
+      'xylophone',
+      'needle',
+      'deploy',
+      'dd',
+      'api',
+      'mysql',
+      'n0',
+      'exit',
+      'Load',
+      'help',
+    ),
     fc.array(letter, { minLength: 2, maxLength: 8 }).map((letters) => letters.join('')),
   );
-  const pace = fc.oneof(fc.constantFrom(0, 120), fc.integer({ min: 1, max: BURST_MS - 1 }));
+  const pace = fc.oneof(fc.constantFrom(0, 120), fc.integer({ min: 20, max: BURST_MS - 1 }));
   for (const place of PLACES) {
     const property = fc.asyncProperty(word, fc.constantFrom('', ENTER), pace, async (text, end, gapMs) => {
-      // This is one key, pressed twice.
-      fc.pre(!/^e+$/.test(text + end));
+      fc.pre(!MEANT.test(text + end) && (gapMs > 0 || end === ''));
       const stage = await at(...place);
       await stage.type(text + end, gapMs);
       await stage.press();
@@ -95,20 +110,22 @@ test('a word closes the question that it opened, so that the next word cannot an
   assert.deepEqual(stage.changes, []);
 });
 
-test('y answers at once, but not a question that has only just appeared', async (t) => {
+test('y answers at once, and a quick one as soon as no word has followed it', async (t) => {
   const stage = await stager(t)('2');
   await stage.type('x');
   await stage.wait(BURST_MS);
   await stage.type('y');
   assert.equal(stage.changes.length, 1);
 
-  stage.alsoAsks = ['scale'];
-  await stage.press('6', 'n', '0');
-  stage.input.take([{ name: 'enter' }]);
-  await stage.wait(5000);
-  await stage.type('y');
-  assert.match(stage.text, /Sure\?[^]*too soon/);
+  await stage.press();
+  await stage.type('jxy', 120);
   assert.equal(stage.changes.length, 1);
+  await stage.wait(BURST_MS);
+  await stage.settle();
+  assert.equal(stage.changes.length, 2);
+
+  await stage.press('xy');
+  assert.equal(stage.changes.length, 2);
 });
 
 test('a held key moves with every repeat, and is not locked out by a stray key', async (t) => {
@@ -130,6 +147,11 @@ test('a form that was filled in without a pause takes a second Enter', async (t)
   await stage.type('mhello\r', 120);
   assert.match(stage.text, /hello[^]*Check it, then press Enter/);
   await stage.press(ENTER);
+  assert.deepEqual(stage.changes, [['message', { task: 'F1/web.1', payload: { text: 'hello' } }]]);
+});
+
+test('a form that a script fills in takes one Enter', async (t) => {
+  const stage = await stager(t)('2mhello\r');
   assert.deepEqual(stage.changes, [['message', { task: 'F1/web.1', payload: { text: 'hello' } }]]);
 });
 
@@ -189,7 +211,7 @@ test('a key does nothing to a row that came under the selection too late to be s
   await stage.press();
   await stage.change('tasks', [taskRow('newest'), taskRow('newer'), taskRow('web')]);
   await stage.settle();
-  await stage.type('x', 120);
+  await stage.type('e', 120);
   assert.match(stage.text, /The selected row had just changed/);
 
   await stage.press('1');

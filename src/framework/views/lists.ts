@@ -162,13 +162,16 @@ export class Lists {
 
   private rebuildLater(index: Index, query: ListQuery, view: View<unknown, unknown>, ms: number): void {
     if (index.timer || index.building) return;
-    index.timer = setTimeout(() => {
-      index.timer = undefined;
-      this.buildOnce(index, query, view).then(
-        () => this.framework.changes.redraw(),
-        () => {},
-      );
-    }, ms);
+    index.timer = setTimeout(
+      () => {
+        index.timer = undefined;
+        this.buildOnce(index, query, view).then(
+          () => this.framework.changes.redraw(),
+          () => {},
+        );
+      },
+      Math.max(0, ms),
+    );
   }
 
   private buildOnce(index: Index, query: ListQuery, view: View<unknown, unknown>): Promise<void> {

@@ -75,7 +75,7 @@ export class Allocator {
     if (time >= this.dueAt || this.master.stopped) return;
     clearTimeout(this.timer);
     this.dueAt = time;
-    this.timer = setTimeout(() => this.round(), Math.min(time - Date.now(), MAX_TIMER_MS));
+    this.timer = setTimeout(() => this.round(), Math.max(0, Math.min(time - Date.now(), MAX_TIMER_MS)));
   }
 
   private round(): void {

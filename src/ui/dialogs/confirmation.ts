@@ -67,12 +67,12 @@ export class Confirmation implements Dialog {
     const object = (why: string) => () => void (this.app.objection = why);
     if (word && this.typed.text !== word)
       return harmless(object(`Type ${quote(word)} exactly, or press Esc to cancel.`));
-    // Only a key pressed by itself, at a question that could have been read, is an answer.
-    const run =
-      key.at - this.drawnAt < BURST_MS || key.inBurst
-        ? object(`That came too soon. Read the question, then press ${word ? 'Enter' : 'y'} by itself.`)
-        : () => this.close(word ?? true);
-    return { effect: word ? 'harmless' : 'confirms', run };
+    // Only a key pressed by itself, at a question that is on screen, is an answer.
+    if (key.at < this.drawnAt || key.inBurst)
+      return harmless(object(`That came too soon. Read the question, then press ${word ? 'Enter' : 'y'} by itself.`));
+    const run = (): void => this.close(word ?? true);
+    // A quick one may be the second letter of a word, so it waits as a key that asks nothing does.
+    return word ? harmless(run) : { effect: key.at - this.drawnAt < BURST_MS ? 'changes' : 'confirms', run };
   }
 
   press(key: Key): void {
