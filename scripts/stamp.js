@@ -7,7 +7,8 @@ export const STAMP = 'dist/build-id';
 
 export function sourceHash(project) {
   const within = (folder) => readdirSync(join(project, folder), { recursive: true }).map((file) => join(folder, file));
-  const files = ['package.json', ...['src', 'proto', 'scripts'].flatMap(within)]
+  const examples = within('examples').filter((file) => file.endsWith('.ts'));
+  const files = ['package.json', ...['src', 'proto', 'scripts'].flatMap(within), ...examples]
     .filter((file) => !file.startsWith('src/generated') && statSync(join(project, file)).isFile())
     .toSorted();
   const hash = createHash('sha256');

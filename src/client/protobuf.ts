@@ -19,7 +19,7 @@ export interface MessageType<T> {
   encode(message: T): Buffer;
   /** The message's byte fields share memory with `bytes`: copy those that you keep. */
   decode(bytes: Uint8Array): T;
-  /** @internal Faster and smaller, as scripts/codegen/lean.js sets out. Its result must never be changed. */
+  /** @internal Faster and smaller, as scripts/codegen/lean.ts sets out. Its result must never be changed. */
   decodeLean(bytes: Uint8Array): T;
 }
 

@@ -106,11 +106,16 @@ export function register(program: Command, context: CommandContext): void {
       }
       if (!context.io.stdin && (options.interactive || options.tty))
         throw invalid('-i and -t need the keyboard, which is not free here. Run this command from a shell.');
-      context.exitCode = await withSandbox(await context.daemon(), task, context.signal, (sandbox) =>
-        exec(context, sandbox, words, options).catch((error: unknown) => {
-          const fromAgent = ['refused', 'not_found', 'unreachable'].includes(codeOf(error) ?? '');
-          throw fromAgent ? new TaskLost(messageOf(error)) : error;
-        }),
+      context.exitCode = await withSandbox(
+        await context.daemon(),
+        task,
+        context.signal,
+        (sandbox) =>
+          exec(context, sandbox, words, options).catch((error: unknown) => {
+            const fromAgent = ['refused', 'not_found', 'unreachable'].includes(codeOf(error) ?? '');
+            throw fromAgent ? new TaskLost(messageOf(error)) : error;
+          }),
+        true,
       );
     });
 }

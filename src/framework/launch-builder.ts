@@ -45,6 +45,10 @@ export function joinLaunches(launches: Launch[]): Offer.Operation[] {
   return tasks.length > 0 ? [{ type: 'LAUNCH', launch: { task_infos: tasks } }, ...groups] : groups;
 }
 
+/** A task that asked for no network must not join an executor that has one. */
+const identityOf = ({ command, container }: ExecutorInfo): string =>
+  `${container?.docker?.network === 'NONE'} ${command?.value}`;
+
 export class LaunchBuilder {
   constructor(
     private readonly store: Store,
@@ -84,7 +88,7 @@ export class LaunchBuilder {
     }
     const kept = this.store.state.sharedExecutors.get(key);
     const running = kept === undefined ? undefined : ExecutorCodec.decode(Buffer.from(kept, 'base64'));
-    // With another command it is another executor, and Mesos will say so.
-    return running && running.command?.value === info.command?.value ? running : info;
+    // Otherwise it is another executor, and Mesos will say so.
+    return running && identityOf(running) === identityOf(info) ? running : info;
   }
 }

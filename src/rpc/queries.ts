@@ -168,8 +168,8 @@ export interface Queries {
   wait: Query<{ task: string; state?: string }, { task: TaskRow; reached: boolean }>;
   /** Streams the job's row as it changes, and answers when the job has ended. */
   waitForJob: Query<{ job: string }, JobRow, JobRow>;
-  /** Each name is a task of any framework, or a job, which stands for its tasks. */
-  sandboxes: Query<{ names: string[] }, Sandbox[]>;
+  /** Each name is a task of any framework, or a job, which stands for its tasks. `changing` is for `exec`. */
+  sandboxes: Query<{ names: string[]; changing?: boolean }, Sandbox[]>;
   usage: Query<{ task: string }, Usage>;
   /** The stored connection settings, for a client that talks to agents itself. */
   connection: Query<null, ConnectionOptions>;

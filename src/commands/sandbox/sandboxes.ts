@@ -6,6 +6,7 @@ import type { agent, FileInfo } from '../../generated/types.js';
 import { invalid, MesosError } from '../../mesos/errors.js';
 import { listSome, quote } from '../../mesos/text.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
+import { exactTaskName } from '../../rpc/exact-names.js';
 import type { Sandbox } from '../../rpc/queries.js';
 import type { TaskRow } from '../../rpc/rows.js';
 import type { Piece, RemoteFolder } from './remote-file.js';
@@ -45,15 +46,19 @@ export class TaskSandbox implements RemoteFolder {
     throw new MesosError('unreachable', `Cannot reach the sandbox of ${this.task.name}: ${why}.`);
   }
 
+  private get exactName(): string {
+    return exactTaskName(this.task.framework_id, this.task.id);
+  }
+
   /** An agent may come back at another address. */
   async refresh(): Promise<void> {
-    const [place] = await this.daemon.query('sandboxes', { names: [this.task.id] }, { signal: this.signal });
+    const [place] = await this.daemon.query('sandboxes', { names: [this.exactName] }, { signal: this.signal });
     this.place = place ?? this.place;
   }
 
   /** Resolves when the task has ended, or has reached `state`. */
   async waitFor(state?: string): Promise<void> {
-    const { task } = await this.daemon.query('wait', { task: this.task.id, state }, { signal: this.signal });
+    const { task } = await this.daemon.query('wait', { task: this.exactName, state }, { signal: this.signal });
     this.place = { ...this.place, task };
   }
 
@@ -118,9 +123,10 @@ export async function withSandboxes<T>(
   names: string[],
   signal: AbortSignal | undefined,
   use: (sandboxes: TaskSandbox[]) => Promise<T>,
+  changing = false,
 ): Promise<T> {
   const [places, options] = await Promise.all([
-    daemon.query('sandboxes', { names }, { signal }),
+    daemon.query('sandboxes', { names, changing }, { signal }),
     daemon.query('connection', null, { signal }),
   ]);
   if (places.length === 0)
@@ -145,10 +151,12 @@ export function withSandbox<T>(
   name: string,
   signal: AbortSignal | undefined,
   use: (sandbox: TaskSandbox) => Promise<T>,
+  changing = false,
 ): Promise<T> {
-  return withSandboxes(daemon, [name], signal, async (sandboxes) => {
+  const useOnly = async (sandboxes: TaskSandbox[]): Promise<T> => {
     if (sandboxes.length === 1) return use(sandboxes[0] as TaskSandbox);
     const ids = listSome(sandboxes.map(({ task }) => task.id));
     throw new MesosError('ambiguous', `${quote(name)} has ${sandboxes.length} tasks. Name one: ${ids}.`);
-  });
+  };
+  return withSandboxes(daemon, [name], signal, useOnly, changing);
 }

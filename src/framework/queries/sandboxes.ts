@@ -66,10 +66,9 @@ function tasksNamed({ framework, names }: Context, name: string): TaskRecord[] {
   return [...latest.values()].sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
 }
 
-/** `changing` is for a client that will do more than read there, as `exec` does. */
 export async function sandboxes(
   given: Context,
-  { names, changing }: Queries['sandboxes']['input'] & { changing?: boolean },
+  { names, changing }: Queries['sandboxes']['input'],
 ): Promise<Sandbox[]> {
   const context = changing ? { ...given, names: given.names.forChanges } : given;
   const { framework, signal } = context;
