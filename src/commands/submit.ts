@@ -48,7 +48,9 @@ function describeJob({ name, queued, running, unreachable, finished, failed, wai
 
 async function awaitJob(context: CommandContext, name: string): Promise<JobRow> {
   let [latest, logged] = ['', ''];
-  const log = (): void => void (latest === logged || context.inform((logged = latest)));
+  const log = (): void => {
+    if (latest !== logged) context.inform((logged = latest));
+  };
   const logging = setInterval(log, LOG_EVERY_MS);
   const onItem = (job: JobRow): void => {
     const line = describeJob(job);

@@ -42,7 +42,8 @@ function removeFramework(state: State, at: number, keepJobs = false): OwnTask[] 
 /** Gives the tasks that the entry has ended. */
 export function reduce(state: State, entry: Entry): readonly OwnTask[] {
   if (entry.kind === 'removed') return removeFramework(state, entry.at, entry.keepJobs);
-  const ended = entry.kind === 'update' ? applyUpdate(state, entry, entry.at) : void applyOther(state, entry);
+  if (entry.kind !== 'update') applyOther(state, entry);
+  const ended = entry.kind === 'update' && applyUpdate(state, entry, entry.at);
   return ended ? [ended] : NONE;
 }
 

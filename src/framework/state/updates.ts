@@ -33,7 +33,10 @@ export function isNews(task: OwnTask, update: UpdateEntry): boolean {
 export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnTask | undefined {
   const task = state.tasks.get(update.id);
   if (!task || !isNews(task, update)) return undefined;
-  if (task.ended) return void explainEnd(task, update);
+  if (task.ended) {
+    explainEnd(task, update);
+    return undefined;
+  }
 
   const wasDoubtful = task.doubtSince !== undefined;
   countState(state, task.state, -1);
