@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
-import { COLUMNS } from '../src/rpc/columns.js';
+import { COLUMNS } from '../src/views/columns.js';
 import { COLOURS, THEMES } from '../src/ui/draw/theme.js';
 import { keyGroups } from '../src/ui/key-groups.js';
 import { bindings } from '../src/ui/keymap.js';

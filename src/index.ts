@@ -3,16 +3,16 @@
 // Every message of the Mesos v1 APIs, in the shape of Mesos's own JSON.
 export type * from './generated/mesos-types.js';
 
-export { MesosError, type ErrorCode } from './mesos/errors.js';
+export { MesosError, type ErrorCode } from './util/errors.js';
 
 // Drivers and clients.
 export { AgentClient, agentUrl } from './client/agent-client.js';
 export { MasterConnection } from './client/connection.js';
 export type { DriverResult, DriverStatus } from './client/emitter.js';
-export { ExecutorDriver } from './client/executor-driver.js';
-export type { ExecutorDriverOptions, ExecutorEvents, StatusDetails } from './client/executor-driver.js';
+export { ExecutorDriver } from './client/executor/driver.js';
+export type { ExecutorDriverOptions, ExecutorEvents, StatusDetails } from './client/executor/driver.js';
 export { OperatorClient } from './client/operator-client.js';
-export { SchedulerDriver } from './client/scheduler-driver.js';
+export { SchedulerDriver } from './client/scheduler/driver.js';
 export type * from './client/scheduler/types.js';
 export type { ConnectionOptions, CredentialSource, TlsOptions } from './mesos/connection.js';
 
@@ -24,7 +24,7 @@ export { addResources, containsResources, subtractResources } from './mesos/reso
 export { isFinalState } from './mesos/task-states.js';
 
 // Jobs.
-export { decodeJob, encodeJob } from './client/job-encoding.js';
+export { decodeJob, encodeJob } from './job/encoding.js';
 export type {
   ConstraintOperator,
   JobConstraint,
@@ -37,11 +37,11 @@ export type {
   JobSidecar,
   JobSpec,
   JobVolume,
-} from './mesos/job.js';
+} from './job/spec.js';
 
 // Messages.
-export { broadcast, toTypedArray, type BroadcastOptions, type BroadcastResult } from './client/messages/broadcast.js';
-export { isChannelFrame, MessageChannel } from './client/messages/channel.js';
+export { broadcast, toTypedArray, type BroadcastOptions, type BroadcastResult } from './messages/broadcast.js';
+export { isChannelFrame, MessageChannel } from './messages/channel.js';
 export type {
   MessageChannelOptions,
   MessageLabels,
@@ -49,8 +49,8 @@ export type {
   ReceivedFile,
   ReceivedMessage,
   SendOptions,
-} from './client/messages/channel.js';
-export { channelToExecutor, channelToScheduler, type ChannelOptions } from './client/messages/driver-channels.js';
+} from './messages/channel.js';
+export { channelToExecutor, channelToScheduler, type ChannelOptions } from './messages/driver-channels.js';
 
 // The embedded cluster, for tests.
 export { startLocalCluster, type LocalCluster, type LocalClusterOptions, type Outage } from './local/cluster.js';

@@ -103,7 +103,7 @@ function emitEnum(node: Enum): string {
 export function emitCodecs(root: Root): string {
   const nodes = [...descendants(root)];
   return [
-    "import * as wire from '../client/protobuf.js';",
+    "import * as wire from './runtime.js';",
     "import type * as t from './types.js';",
     ...nodes.filter(isEnum).map(emitEnum),
     ...nodes.filter(isMessage).map(emitMessage),

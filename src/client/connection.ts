@@ -1,9 +1,9 @@
 // The way to a cluster: finds the leader, follows redirects, and holds the credentials.
-import { abortable } from '../mesos/async.js';
 import type { ConnectionOptions, CredentialSource } from '../mesos/connection.js';
-import { invalid, MesosError } from '../mesos/errors.js';
 import { type MasterAddress, parseMaster } from '../mesos/master-address.js';
 import { followMasterFile } from '../system/master-file.js';
+import { abortable } from '../util/async.js';
+import { invalid, MesosError } from '../util/errors.js';
 import { Identity } from './credentials.js';
 import { type Encoding, ENCODINGS } from './encodings.js';
 import { wasNeverSent } from './http/failures.js';

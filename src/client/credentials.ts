@@ -1,12 +1,12 @@
 // Reads a principal and its secret in the forms that Mesos's tools take. No error quotes a file's text.
 import { parse, type ParseError } from 'jsonc-parser/lib/esm/main.js';
 import type { ConnectionOptions, CredentialSource } from '../mesos/connection.js';
-import { invalid } from '../mesos/errors.js';
 import { checkedHeaders, parseHeaderLines } from '../mesos/headers.js';
 import { isRecord } from '../mesos/json.js';
-import { listSome, quote } from '../mesos/text.js';
 import { readToml } from '../system/toml-files.js';
 import { readUserText } from '../system/user-files.js';
+import { invalid } from '../util/errors.js';
+import { listSome, quote } from '../util/text.js';
 import { basicAuthorization } from './http/proxy.js';
 
 export interface Credential {

@@ -1,8 +1,8 @@
 // The two encodings that every Mesos API speaks.
-import { MesosError, messageOf } from '../mesos/errors.js';
+import { asBuffer, type MessageType } from '../generated/runtime.js';
 import { parseJson, stringifyJson } from '../mesos/json.js';
 import { fromJson } from '../mesos/schema-check.js';
-import { asBuffer, type MessageType } from './protobuf.js';
+import { MesosError, messageOf } from '../util/errors.js';
 
 export type ContentType = 'protobuf' | 'json';
 

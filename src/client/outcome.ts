@@ -1,5 +1,5 @@
 // What became of a call that failed.
-import { MesosError } from '../mesos/errors.js';
+import { MesosError } from '../util/errors.js';
 import { wasNeverSent } from './http/failures.js';
 
 /** Whether a master or a gateway answered, rather than the connection failing. */

@@ -1,5 +1,5 @@
 // RecordIO: a decimal byte count, a newline, the record. It knows nothing of what records hold.
-import { MesosError } from '../mesos/errors.js';
+import { MesosError } from '../util/errors.js';
 
 export const MAX_RECORD_BYTES = 512 * 2 ** 20;
 

@@ -1,5 +1,5 @@
-import { MesosError } from '../mesos/errors.js';
-import { quote } from '../mesos/text.js';
+import { MesosError } from '../util/errors.js';
+import { quote } from '../util/text.js';
 import type { HttpHeaders } from './http/response.js';
 
 const MAX_REDIRECTS = 5;

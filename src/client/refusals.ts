@@ -1,6 +1,6 @@
 // Puts a reply that is not a success into words.
-import { MesosError } from '../mesos/errors.js';
-import { printable } from '../mesos/text.js';
+import { MesosError } from '../util/errors.js';
+import { printable } from '../util/text.js';
 import type { Identity } from './credentials.js';
 import type { Rejection } from './http/pipeline.js';
 import type { HttpResponse } from './http/response.js';

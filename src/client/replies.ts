@@ -1,8 +1,8 @@
 // What operator calls to a master and to an agent have in common.
-import { MesosError } from '../mesos/errors.js';
+import type { MessageType } from '../generated/runtime.js';
+import { MesosError } from '../util/errors.js';
 import type { Answer } from './connection.js';
 import type { Encoding } from './encodings.js';
-import type { MessageType } from './protobuf.js';
 import { notMesos } from './refusals.js';
 
 export const REPLY_SILENCE_MS = 60_000;

@@ -2,7 +2,7 @@
 import protobuf from 'protobufjs/minimal.js';
 import { master_Event, master_Response_GetState } from '../generated/codecs.js';
 import type { master } from '../generated/types.js';
-import { MesosError } from '../mesos/errors.js';
+import { MesosError } from '../util/errors.js';
 
 type State = master.Response.GetState;
 

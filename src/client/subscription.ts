@@ -1,8 +1,8 @@
 // What the scheduler's and the operator's event streams have in common.
-import { codeOf, MesosError, messageOf } from '../mesos/errors.js';
+import type { MessageType } from '../generated/runtime.js';
+import { codeOf, MesosError, messageOf } from '../util/errors.js';
 import type { Answer, MasterConnection } from './connection.js';
 import type { HttpResponse } from './http/response.js';
-import type { MessageType } from './protobuf.js';
 import { notMesos } from './refusals.js';
 
 const FIRST_EVENT_MS = 20_000;

@@ -2,9 +2,9 @@
 import type { Socket } from 'node:net';
 import zookeeper, { type Client, type Exception } from 'node-zookeeper-client';
 import type { MasterInfo } from '../generated/types.js';
-import { abortable, backoffMs } from '../mesos/async.js';
-import { MesosError, messageOf } from '../mesos/errors.js';
 import type { ZooKeeperAddress } from '../mesos/master-address.js';
+import { abortable, backoffMs } from '../util/async.js';
+import { MesosError, messageOf } from '../util/errors.js';
 
 const SESSION_TIMEOUT_MS = 6000;
 const LOOKUP_TIMEOUT_MS = 8000;

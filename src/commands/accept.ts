@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { CommandContext } from './core/context.js';
+import type { CommandContext } from './core/cli.js';
 import { examples } from './core/options.js';
-import { addTaskOptions, jobOf, type TaskOptions } from './task-options.js';
+import { addTaskOptions, jobOf, type TaskOptions } from './core/task-options.js';
 
 export function register(program: Command, context: CommandContext): void {
   const command = program

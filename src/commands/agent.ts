@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { addAgentChoice, agentChoice, type ChoiceOptions } from './agent-choice.js';
+import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
+import type { CommandContext } from './core/cli.js';
 import { actOrPlan } from './core/confirm.js';
-import type { CommandContext } from './core/context.js';
 import { duration, examples } from './core/options.js';
 
 const OPERATIONS = [

@@ -1,9 +1,9 @@
 import { Argument, type Command } from 'commander';
-import { invalid } from '../mesos/errors.js';
 import type { ActionInput } from '../rpc/actions.js';
 import { readUserText } from '../system/user-files.js';
+import { invalid } from '../util/errors.js';
+import { safeJson, type CommandContext } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
-import { safeJson, type CommandContext } from './core/context.js';
 import { examples } from './core/options.js';
 
 type Api = ActionInput<'call'>['api'];

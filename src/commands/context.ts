@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { invalid, MesosError } from '../mesos/errors.js';
 import { canonicalMaster } from '../mesos/master-address.js';
-import { quote } from '../mesos/text.js';
-import type { Column } from '../rpc/columns.js';
-import { configPath } from './config.js';
-import type { CommandContext } from './core/context.js';
+import { invalid, MesosError } from '../util/errors.js';
+import { quote } from '../util/text.js';
+import type { Column } from '../views/columns.js';
+import type { CommandContext } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';
 import { type Config, contextNamed, readConfig, setContext, setCurrent, writeConfig } from './settings/config-file.js';
+import { configPath } from './settings/config-path.js';
 import { absoluteSettings, connectionSettings } from './settings/settings.js';
 
 interface ContextRow {

@@ -2,14 +2,14 @@ import { lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { invalid, MesosError } from '../mesos/errors.js';
+import { wholeFile } from '../client/files/remote-file.js';
 import { formatBytes } from '../mesos/sizes.js';
-import { count, quote } from '../mesos/text.js';
 import { fileProblem } from '../system/user-files.js';
-import type { CommandContext } from './core/context.js';
+import { invalid, MesosError } from '../util/errors.js';
+import { count, quote } from '../util/text.js';
+import type { CommandContext } from './core/cli.js';
 import { examples } from './core/options.js';
 import { type Entry, findEntry, listFolder } from './sandbox/entries.js';
-import { wholeFile } from './sandbox/remote-file.js';
 import { pathInSandbox, type TaskSandbox, withSandbox } from './sandbox/sandboxes.js';
 
 interface DownloadOptions {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { invalid } from '../mesos/errors.js';
-import { printable, quote } from '../mesos/text.js';
-import { COLUMNS } from '../rpc/columns.js';
-import { describeEvent, eventTone } from '../rpc/describe.js';
-import { EVENT_TYPES, type EventRow, type EventType } from '../rpc/events.js';
-import { safeJson, type CommandContext } from './core/context.js';
+import { invalid } from '../util/errors.js';
+import { printable, quote } from '../util/text.js';
+import { COLUMNS } from '../views/columns.js';
+import { describeEvent, eventTone } from '../views/describe.js';
+import { EVENT_TYPES, type EventRow, type EventType } from '../views/events.js';
+import { safeJson, type CommandContext } from './core/cli.js';
 import { ALL_FRAMEWORKS } from './core/list.js';
 import { collectWith, examples, wholeNumber } from './core/options.js';
 import { paintFor } from './core/style.js';

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
 import { formatAttributes, formatSummary, type ResourceSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
-import { listSome } from '../mesos/text.js';
-import { stateTone } from '../rpc/describe.js';
 import type { Detail, Kind, StateChange } from '../rpc/queries.js';
-import { safeJson, type CommandContext } from './core/context.js';
+import { listSome } from '../util/text.js';
+import { stateTone } from '../views/describe.js';
+import { safeJson, type CommandContext } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples } from './core/options.js';
 

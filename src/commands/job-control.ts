@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { JobRow } from '../rpc/rows.js';
-import type { CommandContext } from './core/context.js';
+import type { JobRow } from '../views/rows.js';
+import type { CommandContext } from './core/cli.js';
 import { examples, parseWholeNumber } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { invalid } from '../mesos/errors.js';
+import { invalid } from '../util/errors.js';
+import type { CommandContext } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
-import type { CommandContext } from './core/context.js';
 import { duration, examples, FILTER_HELP } from './core/options.js';
 
 interface KillOptions {

@@ -1,8 +1,8 @@
 // Starting and stopping the daemon.
 import type { Command } from 'commander';
-import { abortable } from '../mesos/async.js';
 import type { FrameworkSettings } from '../rpc/actions.js';
-import type { CommandContext } from './core/context.js';
+import { abortable } from '../util/async.js';
+import type { CommandContext } from './core/cli.js';
 import { collect, duration, examples, wholeNumber } from './core/options.js';
 
 interface StartOptions {

@@ -1,7 +1,7 @@
 // The commands that only list something.
 import type { Command } from 'commander';
 import type { ViewName } from '../rpc/queries.js';
-import type { CommandContext } from './core/context.js';
+import type { CommandContext } from './core/cli.js';
 import { addListOptions, ALL_FRAMEWORKS, printList, type Listing, type ListOptions } from './core/list.js';
 import { examples } from './core/options.js';
 

@@ -1,10 +1,6 @@
 // The embedded cluster: starting it, stopping it, and breaking it on purpose.
 import type { Command } from 'commander';
-import { abortable } from '../mesos/async.js';
-import { MesosError } from '../mesos/errors.js';
-import { count } from '../mesos/text.js';
 import { forgetCluster } from '../rpc/daemons.js';
-import { stateTone } from '../rpc/describe.js';
 import {
   ensureLocalCluster,
   findLocalCluster,
@@ -13,7 +9,11 @@ import {
   type LocalFault,
   type LocalStatus,
 } from '../rpc/local-cluster.js';
-import type { CommandContext } from './core/context.js';
+import { abortable } from '../util/async.js';
+import { MesosError } from '../util/errors.js';
+import { count } from '../util/text.js';
+import { stateTone } from '../views/describe.js';
+import type { CommandContext } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';
 

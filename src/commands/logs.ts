@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { codeOf, invalid, MesosError, messageOf } from '../mesos/errors.js';
-import { printable } from '../mesos/text.js';
-import type { CommandContext } from './core/context.js';
-import { safeJson } from './core/context.js';
+import { LogReader } from '../client/files/log-reader.js';
+import type { LogPiece } from '../client/files/rotated-log.js';
+import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
+import { printable } from '../util/text.js';
+import type { CommandContext } from './core/cli.js';
+import { safeJson } from './core/cli.js';
 import { examples, wholeNumber } from './core/options.js';
 import { paintFor } from './core/style.js';
-import { LogReader } from './sandbox/log-reader.js';
 import { LineSplitter, TaskOutput, TerminalText } from './sandbox/output.js';
-import type { LogPiece } from './sandbox/rotated-log.js';
 import { type TaskSandbox, withSandboxes } from './sandbox/sandboxes.js';
 
 interface LogsOptions {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { formatBytes } from '../mesos/sizes.js';
-import type { Column } from '../rpc/columns.js';
-import type { CommandContext } from './core/context.js';
+import type { Column } from '../views/columns.js';
+import type { CommandContext } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';
 import { type Entry, findEntry, listFolder } from './sandbox/entries.js';

@@ -1,5 +1,5 @@
 // The `mesos-ts` process: its streams, its signals and its exit.
-import { codeOf, MesosError } from '../mesos/errors.js';
+import { codeOf, MesosError } from '../util/errors.js';
 import { Interruption } from './core/exit.js';
 import { runCommandLine } from './core/program.js';
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { MaintenanceRow } from '../rpc/rows.js';
-import { addAgentChoice, agentChoice, type ChoiceOptions } from './agent-choice.js';
+import type { MaintenanceRow } from '../views/rows.js';
+import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
+import type { CommandContext } from './core/cli.js';
 import { actOrPlan } from './core/confirm.js';
-import type { CommandContext } from './core/context.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { duration, examples } from './core/options.js';
 

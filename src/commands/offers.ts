@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { invalid } from '../mesos/errors.js';
-import { COLUMNS } from '../rpc/columns.js';
-import type { OfferRow } from '../rpc/rows.js';
-import type { CommandContext } from './core/context.js';
+import { invalid } from '../util/errors.js';
+import { COLUMNS } from '../views/columns.js';
+import type { OfferRow } from '../views/rows.js';
+import type { CommandContext } from './core/cli.js';
 import { duration, examples, FILTER_HELP } from './core/options.js';
 import { printTable } from './core/table.js';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CommandContext } from './core/context.js';
+import type { CommandContext } from './core/cli.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { examples } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';

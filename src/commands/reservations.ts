@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { invalid } from '../mesos/errors.js';
 import { parseResources } from '../mesos/resource-text.js';
-import { addAgentChoice, agentChoice, type ChoiceOptions } from './agent-choice.js';
+import { invalid } from '../util/errors.js';
+import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
+import type { CommandContext } from './core/cli.js';
 import { actOrPlan } from './core/confirm.js';
-import type { CommandContext } from './core/context.js';
 import { examples } from './core/options.js';
 
 interface ReserveOptions extends ChoiceOptions {

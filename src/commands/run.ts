@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import { abortable } from '../mesos/async.js';
 import { describeCause } from '../mesos/causes.js';
-import { codeOf, invalid, messageOf } from '../mesos/errors.js';
 import { describeEnd, shortState } from '../mesos/task-states.js';
 import type { ActionInput } from '../rpc/actions.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
-import type { TaskRow } from '../rpc/rows.js';
-import type { CommandContext } from './core/context.js';
+import { abortable } from '../util/async.js';
+import { codeOf, invalid, messageOf } from '../util/errors.js';
+import type { TaskRow } from '../views/rows.js';
+import type { CommandContext } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { duration, examples } from './core/options.js';
-import { addTaskOptions, jobOf, type TaskOptions } from './task-options.js';
+import { addTaskOptions, jobOf, type TaskOptions } from './core/task-options.js';
 
 /** How long tidying up may take. The daemon goes on with it after that. */
 const TIDY_MS = 10_000;

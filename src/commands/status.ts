@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { formatSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
-import { count, listSome } from '../mesos/text.js';
-import { shortId, stateTone, type Tone } from '../rpc/describe.js';
 import type { Status } from '../rpc/queries.js';
-import type { PreemptionRow, TaskRow } from '../rpc/rows.js';
-import type { CommandContext } from './core/context.js';
+import { count, listSome } from '../util/text.js';
+import { shortId, stateTone, type Tone } from '../views/describe.js';
+import type { PreemptionRow, TaskRow } from '../views/rows.js';
+import type { CommandContext } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';
 

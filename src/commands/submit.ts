@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { readJobFile } from '../client/job-file/index.js';
-import { MesosError } from '../mesos/errors.js';
-import type { JobSpec } from '../mesos/job.js';
+import { readJobFile } from '../job/job-file.js';
+import type { JobSpec } from '../job/spec.js';
 import { formatSummary } from '../mesos/resource-summary.js';
-import { count } from '../mesos/text.js';
 import type { PlannedTask } from '../rpc/actions.js';
-import type { Column } from '../rpc/columns.js';
-import type { JobRow } from '../rpc/rows.js';
-import type { CommandContext } from './core/context.js';
+import { MesosError } from '../util/errors.js';
+import { count } from '../util/text.js';
+import type { Column } from '../views/columns.js';
+import type { JobRow } from '../views/rows.js';
+import type { CommandContext } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';
-import { EXECUTOR_URI } from './task-options.js';
+import { EXECUTOR_URI } from './core/task-options.js';
 
 /** In a log, progress is a line now and then. */
 const LOG_EVERY_MS = 5000;

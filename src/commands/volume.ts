@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { parseMegabytes } from '../mesos/sizes.js';
+import type { CommandContext } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
-import type { CommandContext } from './core/context.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { examples, reader } from './core/options.js';
 

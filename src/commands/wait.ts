@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { MesosError } from '../mesos/errors.js';
 import { taskStateNamed } from '../mesos/task-state-named.js';
 import { shortState } from '../mesos/task-states.js';
-import type { CommandContext } from './core/context.js';
+import { MesosError } from '../util/errors.js';
+import type { CommandContext } from './core/cli.js';
 import { examples, reader } from './core/options.js';
 
 export function register(program: Command, context: CommandContext): void {

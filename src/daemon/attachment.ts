@@ -1,12 +1,12 @@
 // The daemon's hold on one cluster: the framework, and what answers questions about it.
 import { hostname } from 'node:os';
-import type { Changes } from '../framework/changes.js';
 import { Framework } from '../framework/framework.js';
-import { Names } from '../framework/naming.js';
 import type { Store } from '../framework/store.js';
-import { Lists } from '../framework/views/lists.js';
 import type { StoredTarget } from '../rpc/daemons.js';
 import { shortHash } from '../system/folders.js';
+import type { Changes } from '../util/changes.js';
+import { Lists } from './api/lists/lists.js';
+import { Names } from './api/naming.js';
 import { FileServer } from './file-server.js';
 import { namesakes, storeTarget } from './stored-target.js';
 

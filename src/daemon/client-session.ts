@@ -1,9 +1,9 @@
 // One client's connection: its requests, their cancellation, and flow control.
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
-import { MesosError, messageOf } from '../mesos/errors.js';
 import { isRecord } from '../mesos/json.js';
 import { readFrames, writeFrame, type DaemonFrame } from '../rpc/frames.js';
+import { MesosError, messageOf } from '../util/errors.js';
 
 /** Room for a job file at its limit, several times over. */
 const MAX_REQUEST_CHARACTERS = 32 * 2 ** 20;

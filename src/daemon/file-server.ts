@@ -10,9 +10,9 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { isIPv6, type AddressInfo } from 'node:net';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { FileHost } from '../framework/launch-builder.js';
-import { MesosError, messageOf } from '../mesos/errors.js';
+import type { FileHost } from '../framework/tasks/launch-builder.js';
 import { programPath } from '../system/build.js';
+import { MesosError, messageOf } from '../util/errors.js';
 
 interface Share {
   urlPath: string;

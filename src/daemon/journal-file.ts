@@ -12,9 +12,9 @@ import {
 } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import type { Entry } from '../framework/state/entries.js';
-import { codeOf, invalid, messageOf } from '../mesos/errors.js';
 import { isRecord } from '../mesos/json.js';
 import { quietly } from '../system/private-files.js';
+import { codeOf, invalid, messageOf } from '../util/errors.js';
 
 export const JOURNAL_VERSION = 1;
 

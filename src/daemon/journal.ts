@@ -7,8 +7,8 @@ import { reduce } from '../framework/state/reducer.js';
 import { snapshot } from '../framework/state/snapshot.js';
 import { emptyState } from '../framework/state/state.js';
 import type { Journal } from '../framework/store.js';
-import { codeOf, MesosError, messageOf } from '../mesos/errors.js';
 import { quietly, syncFolder } from '../system/private-files.js';
+import { codeOf, MesosError, messageOf } from '../util/errors.js';
 import { encodeEntry, replayJournal, rewriteJournal } from './journal-file.js';
 
 const sync = promisify(fdatasync);

@@ -1,7 +1,7 @@
 // The daemon's process. Its one argument is its folder; everything else comes over the socket.
 import { createServer, type Socket } from 'node:net';
-import { MesosError, messageOf } from '../mesos/errors.js';
 import { listenAsOwner } from '../system/instance-lock.js';
+import { MesosError, messageOf } from '../util/errors.js';
 import { Daemon } from './daemon.js';
 import { logFault } from './log.js';
 import { keepMemorySmall } from './memory.js';

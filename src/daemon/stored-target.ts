@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectionOptions } from '../mesos/connection.js';
-import { invalid } from '../mesos/errors.js';
 import { CONNECTION_FILE, CONNECTION_VERSION, readStoredTarget, type StoredTarget } from '../rpc/daemons.js';
 import { allDaemonFolders, type Target } from '../rpc/target.js';
 import { writeVersionedJson } from '../system/private-files.js';
+import { invalid } from '../util/errors.js';
 
 const FLAGS: Record<Exclude<keyof ConnectionOptions, 'master'>, string> = {
   credential: 'credential',

@@ -1,7 +1,7 @@
 // Cuts a stream of bytes into lines. A long line gathers in a file, so that no output can fill the memory.
 import { appendFileSync, rmSync } from 'node:fs';
-import { MAX_MESSAGE_BYTES } from '../client/messages/channel.js';
-import { messageOf } from '../mesos/errors.js';
+import { MAX_MESSAGE_BYTES } from '../messages/channel.js';
+import { messageOf } from '../util/errors.js';
 import { log } from './log.js';
 import { scratchPath } from './sandbox.js';
 

@@ -1,6 +1,6 @@
 // The sandbox's stdout and stderr are the task's, so the executor has a file of its own.
 import { appendFileSync } from 'node:fs';
-import { printable } from '../mesos/text.js';
+import { printable } from '../util/text.js';
 
 export const LOG_FILE = 'mesos-ts-executor.log';
 

@@ -1,9 +1,9 @@
 // The built-in executor. It runs one task, whose stdin and stdout become framework messages, and ends with it.
 import { rmSync } from 'node:fs';
-import { ExecutorDriver } from '../client/executor-driver.js';
+import { ExecutorDriver } from '../client/executor/driver.js';
 import type { TaskInfo } from '../generated/types.js';
-import { messageOf } from '../mesos/errors.js';
 import { VERSION } from '../system/build.js';
+import { messageOf } from '../util/errors.js';
 import { log } from './log.js';
 import { SCRATCH } from './sandbox.js';
 import { Task } from './task.js';

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { constants, mkdirSync } from 'node:fs';
 import { copyFile, lstat, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf, invalid, type MesosError } from '../mesos/errors.js';
-import { quote } from '../mesos/text.js';
+import { codeOf, invalid, type MesosError } from '../util/errors.js';
+import { quote } from '../util/text.js';
 import { LOG_FILE } from './log.js';
 
 /** For what is on its way in or out. It is removed at the end. */

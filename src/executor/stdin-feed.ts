@@ -1,9 +1,9 @@
 // Writes messages to a task's stdin as lines, in order, at the pace at which the task reads them.
 import { open, rm } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
-import { MAX_MESSAGE_BYTES, type ReceivedFile, type ReceivedMessage } from '../client/messages/channel.js';
-import { MesosError } from '../mesos/errors.js';
-import { within } from '../mesos/within.js';
+import { MAX_MESSAGE_BYTES, type ReceivedFile, type ReceivedMessage } from '../messages/channel.js';
+import { MesosError } from '../util/errors.js';
+import { within } from '../util/within.js';
 
 const NEWLINE = 10;
 const LIMITS = { memory: 16 * 2 ** 20, disk: MAX_MESSAGE_BYTES };

@@ -1,10 +1,10 @@
 // Sends each line of a task's stdout as a message. The sandbox's stdout gets every byte, whatever becomes of the lines.
 import { rmSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import type { MessageChannel } from '../client/messages/channel.js';
-import { deferred, sleep } from '../mesos/async.js';
-import { count } from '../mesos/text.js';
-import { within } from '../mesos/within.js';
+import type { MessageChannel } from '../messages/channel.js';
+import { deferred, sleep } from '../util/async.js';
+import { count } from '../util/text.js';
+import { within } from '../util/within.js';
 import { notePassing } from './garbage.js';
 import { LineCutter, type Line } from './line-cutter.js';
 import { log } from './log.js';

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { closeSync, constants, openSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
+import type { JobSpec } from '../job/spec.js';
 import { toWaitStatus } from '../mesos/exit-codes.js';
-import type { JobSpec } from '../mesos/job.js';
 import type { ProcessTree } from '../system/process-tree.js';
 import { scratchPath } from './sandbox.js';
 

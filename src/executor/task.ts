@@ -1,17 +1,17 @@
 // One task of the built-in executor, from its launch to its last update.
-import type { ExecutorDriver, StatusDetails } from '../client/executor-driver.js';
-import { decodeJob } from '../client/job-encoding.js';
-import { isChannelFrame, MessageChannel } from '../client/messages/channel.js';
+import type { ExecutorDriver, StatusDetails } from '../client/executor/driver.js';
 import type { HealthCheck, TaskInfo, TaskState } from '../generated/types.js';
-import { MAX_TIMER_MS } from '../mesos/async.js';
+import { decodeJob } from '../job/encoding.js';
+import type { JobSpec } from '../job/spec.js';
 import { fromNanoseconds } from '../mesos/durations.js';
-import { MesosError, messageOf } from '../mesos/errors.js';
 import { describeWaitStatus } from '../mesos/exit-codes.js';
-import type { JobSpec } from '../mesos/job.js';
-import { quote } from '../mesos/text.js';
+import { isChannelFrame, MessageChannel } from '../messages/channel.js';
 import { watchHealth } from '../system/health-check.js';
 import { ProcessTree } from '../system/process-tree.js';
 import { fileProblem } from '../system/user-files.js';
+import { MAX_TIMER_MS } from '../util/async.js';
+import { MesosError, messageOf } from '../util/errors.js';
+import { quote } from '../util/text.js';
 import { notePassing } from './garbage.js';
 import { log } from './log.js';
 import { destinationOf, saveAs, SCRATCH } from './sandbox.js';

@@ -1,31 +1,31 @@
 // Our framework: the parts, and which event goes to which.
 import { MasterConnection } from '../client/connection.js';
 import { OperatorClient } from '../client/operator-client.js';
-import type { SchedulerDriver } from '../client/scheduler-driver.js';
+import type { SchedulerDriver } from '../client/scheduler/driver.js';
+import type { AgentChange } from '../cluster/agents.js';
+import { ClusterWatch } from '../cluster/cluster-watch.js';
+import type { AgentRecord } from '../cluster/records.js';
+import type { TaskRecord } from '../cluster/task-record.js';
 import type { MasterInfo, TaskStatus } from '../generated/types.js';
 import type { ConnectionOptions } from '../mesos/connection.js';
 import { exitCodeOfWaitStatus } from '../mesos/exit-codes.js';
-import type { AgentRow, JobRow, TaskRow } from '../rpc/rows.js';
-import type { Changes } from './changes.js';
-import type { AgentChange } from './cluster/agents.js';
-import { ClusterWatch } from './cluster/cluster-watch.js';
-import type { AgentRecord } from './cluster/records.js';
-import { Killer } from './killer.js';
-import { LaunchBuilder, type FileHost } from './launch-builder.js';
-import { LaunchSender } from './launch-sender.js';
-import { Launcher } from './launcher.js';
-import { Messenger } from './messenger.js';
-import { OfferPolicy } from './offer-policy.js';
+import type { Changes } from '../util/changes.js';
+import type { AgentRow, JobRow, TaskRow } from '../views/rows.js';
+import { describeGivingUp } from './jobs/wait-reason.js';
+import { OfferPolicy } from './offers/policy.js';
 import { Ownership } from './ownership.js';
-import { Preemptions } from './preemptions.js';
-import { Reconciler } from './reconciler.js';
 import { agentRow, isOwn, jobRow, taskRow } from './rows.js';
 import { executorKey, hasLiveWork, type Job, type OwnTask, type State } from './state/state.js';
-import type { TaskRecord } from './state/task-record.js';
 import type { Store } from './store.js';
 import { Subscription } from './subscription.js';
-import { UpdateIntake } from './update-intake.js';
-import { describeGivingUp } from './wait-reason.js';
+import { Killer } from './tasks/killer.js';
+import { LaunchBuilder, type FileHost } from './tasks/launch-builder.js';
+import { LaunchSender } from './tasks/launch-sender.js';
+import { Launcher } from './tasks/launcher.js';
+import { Messenger } from './tasks/messenger.js';
+import { Preemptions } from './tasks/preemptions.js';
+import { Reconciler } from './tasks/reconciler.js';
+import { UpdateIntake } from './tasks/update-intake.js';
 
 const TICK_MS = 1000;
 

@@ -1,7 +1,7 @@
 // Which calls the master, or a gateway before it, is refusing, and when each may be tried again.
 import type { scheduler } from '../generated/types.js';
-import { backoffMs } from '../mesos/async.js';
-import type { MesosError } from '../mesos/errors.js';
+import { backoffMs } from '../util/async.js';
+import type { MesosError } from '../util/errors.js';
 
 export type CallType = scheduler.Call.Type;
 

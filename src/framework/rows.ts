@@ -1,14 +1,14 @@
 // Records as clients see them.
+import { isoTime } from '../cluster/event-log.js';
+import { isLost, rolesOf, usedBy, type AgentRecord, type FrameworkRecord } from '../cluster/records.js';
+import { exitCodeOf, summaryOf, type TaskRecord } from '../cluster/task-record.js';
 import type { Offer } from '../generated/types.js';
 import { summarizeAttributes, summarizeByRole, summarizeResources } from '../mesos/resource-summary.js';
-import type { AgentRow, FrameworkRow, JobRow, JobState, OfferRow, TaskRow, Time } from '../rpc/rows.js';
-import { isLost, rolesOf, usedBy, type AgentRecord, type FrameworkRecord } from './cluster/records.js';
+import type { AgentRow, FrameworkRow, JobRow, JobState, OfferRow, TaskRow, Time } from '../views/rows.js';
+import { describeWait, type WaitReason } from './jobs/wait-reason.js';
 import { maintenanceStart, roleOf } from './placement/slots.js';
-import { isoTime } from './state/event-log.js';
 import { jobHasEnded, unreachableOf } from './state/jobs.js';
 import type { Job, OwnTask } from './state/state.js';
-import { exitCodeOf, summaryOf, type TaskRecord } from './state/task-record.js';
-import { describeWait, type WaitReason } from './wait-reason.js';
 
 export const timeOrNull = (ms: number | undefined): Time | null => (ms === undefined ? null : isoTime(ms));
 

@@ -1,8 +1,8 @@
 import { localUser } from '../client/scheduler/registration.js';
-import type { MesosError } from '../mesos/errors.js';
 import type { FrameworkSettings } from '../rpc/actions.js';
-import type { EventBody } from '../rpc/events.js';
-import type { Changes } from './changes.js';
+import type { Changes } from '../util/changes.js';
+import type { MesosError } from '../util/errors.js';
+import type { EventBody } from '../views/events.js';
 import type { Change, Entry } from './state/entries.js';
 import { reduce } from './state/reducer.js';
 import type { OwnTask, State } from './state/state.js';

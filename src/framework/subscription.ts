@@ -1,11 +1,11 @@
 // The framework's one subscription: when it starts, who the framework is, and what ends it.
 import type { MasterConnection } from '../client/connection.js';
-import { SchedulerDriver, type FrameworkUpdate } from '../client/scheduler-driver.js';
+import { SchedulerDriver, type FrameworkUpdate } from '../client/scheduler/driver.js';
 import type { FrameworkInfo, MasterInfo } from '../generated/types.js';
-import { sleep } from '../mesos/async.js';
-import { MesosError, messageOf } from '../mesos/errors.js';
 import type { Status } from '../rpc/queries.js';
-import type { Changes } from './changes.js';
+import { sleep } from '../util/async.js';
+import type { Changes } from '../util/changes.js';
+import { MesosError, messageOf } from '../util/errors.js';
 import type { Ownership } from './ownership.js';
 import { Refusals } from './refusals.js';
 import type { Store } from './store.js';

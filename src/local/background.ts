@@ -1,10 +1,10 @@
 // The cluster of `--master local`: one for each state folder, with a credential and a port that last.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { invalid } from '../mesos/errors.js';
-import { count } from '../mesos/text.js';
 import type { LocalFault, LocalOptions, LocalStatus } from '../system/local-control.js';
 import { readVersionedJson, writeVersionedJson } from '../system/private-files.js';
+import { invalid } from '../util/errors.js';
+import { count } from '../util/text.js';
 import { newCredential, RunningCluster } from './running-cluster.js';
 import { readSettings, type Credential } from './settings.js';
 

@@ -1,7 +1,7 @@
 // A Mesos cluster inside this process: the real protocol, real processes and real sandboxes, with no isolation.
 import type { ConnectionOptions } from '../mesos/connection.js';
-import { abortError } from '../mesos/errors.js';
 import type { LocalAgent } from '../system/local-control.js';
+import { abortError } from '../util/errors.js';
 import { RunningCluster } from './running-cluster.js';
 import type { LocalClusterOptions } from './settings.js';
 

@@ -1,8 +1,8 @@
 // One pretended machine: a hostname, a port, the agent on it, and what can go wrong with it.
 import { join } from 'node:path';
-import { deferred, sleep, type Deferred } from '../mesos/async.js';
-import { invalid } from '../mesos/errors.js';
 import type { LocalAgent } from '../system/local-control.js';
+import { deferred, sleep, type Deferred } from '../util/async.js';
+import { invalid } from '../util/errors.js';
 import { Agent } from './agent/agent.js';
 import type { Executor } from './agent/executor.js';
 import type { Processes } from './agent/processes.js';

@@ -2,9 +2,9 @@
 import { appendFileSync, existsSync, watch } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { invalid, MesosError, messageOf } from '../mesos/errors.js';
 import { listenAsOwner } from '../system/instance-lock.js';
 import { treesFolder, type LocalReply, type LocalRequest } from '../system/local-control.js';
+import { invalid, MesosError, messageOf } from '../util/errors.js';
 import { Processes } from './agent/processes.js';
 import { BackgroundCluster } from './background.js';
 

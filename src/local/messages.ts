@@ -1,5 +1,6 @@
 // Small pieces of Mesos messages that the master and the agents both make or read.
 import { randomUUID } from 'node:crypto';
+import { asBuffer, type MessageType } from '../generated/runtime.js';
 import type {
   ContainerInfo,
   FrameworkInfo,
@@ -11,7 +12,6 @@ import type {
 } from '../generated/types.js';
 import { toNanoseconds } from '../mesos/durations.js';
 import { isFinalState } from '../mesos/task-states.js';
-import { asBuffer, type MessageType } from '../client/protobuf.js';
 
 export const LOOPBACK = '127.0.0.1';
 

@@ -1,14 +1,14 @@
 // A master and its machines, with the faults that involve more than one of them.
-import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { randomBytes } from 'node:crypto';
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { abortable, sleep } from '../mesos/async.js';
 import type { ConnectionOptions } from '../mesos/connection.js';
-import { invalid, MesosError } from '../mesos/errors.js';
-import { listSome, quote } from '../mesos/text.js';
 import { treesFolder, type LocalAgent } from '../system/local-control.js';
+import { abortable, sleep } from '../util/async.js';
+import { invalid, MesosError } from '../util/errors.js';
+import { listSome, quote } from '../util/text.js';
 import { Processes } from './agent/processes.js';
 import type { LocalCluster, Outage } from './cluster.js';
 import { LoopbackServer } from './http/server.js';

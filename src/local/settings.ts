@@ -1,7 +1,7 @@
 // What can be set about a cluster, checked and with its defaults.
 import type { Resource } from '../generated/types.js';
-import { invalid } from '../mesos/errors.js';
 import { parseResources } from '../mesos/resource-text.js';
+import { invalid } from '../util/errors.js';
 import { upgradeResource } from './resource-forms.js';
 
 export interface LocalClusterOptions {

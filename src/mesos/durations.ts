@@ -1,7 +1,7 @@
 // Durations are milliseconds everywhere but on the wire.
 import type { DurationInfo } from '../generated/types.js';
-import { invalid } from './errors.js';
-import { quote } from './text.js';
+import { invalid } from '../util/errors.js';
+import { quote } from '../util/text.js';
 
 const SPELLINGS: [names: string, ms: number][] = [
   ['ns', 1e-6],

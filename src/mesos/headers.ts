@@ -1,4 +1,4 @@
-import { invalid } from './errors.js';
+import { invalid } from '../util/errors.js';
 
 const OURS = /^(content-(type|length)|accept|connection|keep-alive|transfer-encoding|upgrade|expect|mesos-stream-id)$/;
 

@@ -1,6 +1,6 @@
 // The ways to write where a cluster is.
-import { invalid, type MesosError } from './errors.js';
-import { quote } from './text.js';
+import { invalid, type MesosError } from '../util/errors.js';
+import { quote } from '../util/text.js';
 
 export interface MasterEndpoint {
   /** Absent if the address did not say: the TLS settings decide then. */

@@ -1,11 +1,11 @@
 // Reads resources as Mesos's flags take them: `cpus:2;mem(web):512;ports:[80-80]`, or a JSON array.
 import type { Resource } from '../generated/types.js';
-import { invalid, messageOf, type MesosError } from './errors.js';
+import { invalid, messageOf, type MesosError } from '../util/errors.js';
+import { printable, quote } from '../util/text.js';
 import type { Range } from './ranges.js';
 import { addResources, rangesResource, scalarResource, toThousandths } from './resources.js';
 import { fromJson } from './schema-check.js';
 import { parseMegabytes } from './sizes.js';
-import { printable, quote } from './text.js';
 
 const EXAMPLE = "'cpus:1;mem:128;ports:[31000-31005]'";
 const ENTRY = /^([^\s:()]+)\s*(?:\(([^()\s]+)\)\s*)?:(.*)$/s;

@@ -1,9 +1,9 @@
 // Turns parsed JSON into a typed message, checking it against proto/.
 import { schemaJson } from '../generated/schema.js';
-import { invalid, type MesosError } from './errors.js';
+import { invalid, type MesosError } from '../util/errors.js';
+import { didYouMean } from '../util/suggest.js';
+import { printable, quote } from '../util/text.js';
 import { isRecord } from './json.js';
-import { didYouMean } from './suggest.js';
-import { printable, quote } from './text.js';
 
 type Field = [type: string, label: 'optional' | 'required' | 'repeated' | 'map'];
 

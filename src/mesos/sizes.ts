@@ -1,5 +1,5 @@
-import { invalid } from './errors.js';
-import { quote } from './text.js';
+import { invalid } from '../util/errors.js';
+import { quote } from '../util/text.js';
 
 /** As in Mesos, every unit is a power of 1024. */
 const MEGABYTES: Record<string, number> = { b: 2 ** -20, k: 2 ** -10, m: 1, g: 2 ** 10, t: 2 ** 20 };

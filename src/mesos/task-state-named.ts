@@ -1,8 +1,8 @@
 import type { TaskState } from '../generated/types.js';
-import { invalid } from './errors.js';
-import { didYouMean } from './suggest.js';
+import { invalid } from '../util/errors.js';
+import { didYouMean } from '../util/suggest.js';
+import { quote } from '../util/text.js';
 import { shortState, TASK_STATES } from './task-states.js';
-import { quote } from './text.js';
 
 /** Takes `running` as well as `TASK_RUNNING`. */
 export function taskStateNamed(name: string): TaskState {

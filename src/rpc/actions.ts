@@ -1,7 +1,7 @@
 // Every action, described once. Keys, subcommands and read-only mode all work from this.
-import type { JobSpec } from '../mesos/job.js';
+import type { JobSpec } from '../job/spec.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
-import type { JobRow, MessageRow, OfferRow, PreemptionRow, TaskRow } from './rows.js';
+import type { JobRow, MessageRow, OfferRow, PreemptionRow, TaskRow } from '../views/rows.js';
 
 export interface FrameworkSettings {
   roles: string[];

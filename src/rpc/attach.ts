@@ -1,8 +1,8 @@
 // Finds a target's daemon, starts it if need be, and greets it.
 import type { Socket } from 'node:net';
-import { MesosError } from '../mesos/errors.js';
 import { BUILD, VERSION } from '../system/build.js';
 import { connectToOwner } from '../system/instance-lock.js';
+import { MesosError } from '../util/errors.js';
 import type { Hello, Welcome } from './frames.js';
 import { Link, LinkLost } from './link.js';
 import { daemonFolder, type Target } from './target.js';

@@ -1,8 +1,8 @@
-import { abortable, sleep } from '../mesos/async.js';
-import { MesosError } from '../mesos/errors.js';
+import { abortable, sleep } from '../util/async.js';
+import { MesosError } from '../util/errors.js';
+import type { EventRow } from '../views/events.js';
 import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan, type Progress } from './actions.js';
 import { attach } from './attach.js';
-import type { EventRow } from './events.js';
 import type { ActParams } from './frames.js';
 import { LinkLost, type Link, type RequestOptions } from './link.js';
 import type { ListQuery, Page, Queries, Rows, ViewName } from './queries.js';

@@ -1,6 +1,6 @@
 // The daemon's socket carries one JSON object a line, in both directions.
 import type { Socket } from 'node:net';
-import type { ErrorCode } from '../mesos/errors.js';
+import type { ErrorCode } from '../util/errors.js';
 import type { ActionName } from './actions.js';
 import type { Target } from './target.js';
 

@@ -4,11 +4,11 @@ import { mkdtempSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sleep } from '../mesos/async.js';
-import { MesosError } from '../mesos/errors.js';
 import { programPath } from '../system/build.js';
 import { stateFolder } from '../system/folders.js';
 import { connectToOwner } from '../system/instance-lock.js';
+import { sleep } from '../util/async.js';
+import { MesosError } from '../util/errors.js';
 import { daemonFolder, type Target } from './target.js';
 
 const PATIENCE_MS = 60_000;

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { abortError, MesosError } from '../mesos/errors.js';
+import { abortError, MesosError } from '../util/errors.js';
 import { readFrames, writeFrame, type DaemonFrame } from './frames.js';
 
 export interface RequestOptions<Item = never> {

@@ -1,11 +1,11 @@
 // Starts, asks and stops the background process that is `--master local`.
 import { existsSync, readdirSync } from 'node:fs';
-import { sleep } from '../mesos/async.js';
-import { invalid, MesosError } from '../mesos/errors.js';
 import { programPath } from '../system/build.js';
 import { connectToOwner } from '../system/instance-lock.js';
 import { localFolder, treesFolder } from '../system/local-control.js';
 import type { LocalFault, LocalOptions, LocalReply, LocalRequest, LocalStatus } from '../system/local-control.js';
+import { sleep } from '../util/async.js';
+import { invalid, MesosError } from '../util/errors.js';
 
 export type { LocalAgent, LocalFault, LocalOptions, LocalStatus } from '../system/local-control.js';
 

@@ -1,7 +1,7 @@
 // What a client may ask the daemon. No query changes anything, so each can be asked again after a reconnection.
 import type { ConnectionOptions } from '../mesos/connection.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
-import type { EventRow, EventType } from './events.js';
+import type { EventRow, EventType } from '../views/events.js';
 import type {
   AgentRow,
   ExecutorRow,
@@ -15,7 +15,7 @@ import type {
   TaskRow,
   Time,
   VolumeRow,
-} from './rows.js';
+} from '../views/rows.js';
 
 export interface Rows {
   offers: OfferRow;

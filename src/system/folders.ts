@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import { MesosError } from '../mesos/errors.js';
+import { MesosError } from '../util/errors.js';
 
 /** macOS allows 104 bytes for a socket's path, and the names inside the folder take up to 24. */
 const MAX_SOCKET_FOLDER_BYTES = 78;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import type { CommandInfo, HealthCheck, NetworkInfo } from '../generated/types.js';
-import { MAX_TIMER_MS, sleep } from '../mesos/async.js';
+import { MAX_TIMER_MS, sleep } from '../util/async.js';
 import { ProcessTree } from './process-tree.js';
 
 export interface HealthWatch {

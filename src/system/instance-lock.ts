@@ -6,7 +6,7 @@
 import { chmodSync, linkSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { connect, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { codeOf } from '../mesos/errors.js';
+import { codeOf } from '../util/errors.js';
 import { makePrivateFolder, socketFolder } from './folders.js';
 
 const NOBODY_THERE = new Set(['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTDIR']);

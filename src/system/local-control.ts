@@ -1,7 +1,7 @@
 // What the background cluster and those who control it agree on: one JSON line each way, over the owner's socket.
 import { join } from 'node:path';
 import type { ConnectionOptions } from '../mesos/connection.js';
-import type { ErrorCode } from '../mesos/errors.js';
+import type { ErrorCode } from '../util/errors.js';
 import { stateFolder } from './folders.js';
 
 export const localFolder = (): string => join(stateFolder(), 'local');

@@ -1,5 +1,5 @@
-import { invalid } from '../mesos/errors.js';
 import { parseMaster } from '../mesos/master-address.js';
+import { invalid } from '../util/errors.js';
 import { readUserText } from './user-files.js';
 
 /** The address itself, or for `file://` the one in that file. Masters may be listed one to a line. */

@@ -1,8 +1,8 @@
 // Small files of our own: readable by their user alone, and replaced whole or not at all.
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf, invalid, MesosError, messageOf } from '../mesos/errors.js';
 import { isRecord } from '../mesos/json.js';
+import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
 import { makePrivateFolder } from './folders.js';
 import { fileProblem } from './user-files.js';
 

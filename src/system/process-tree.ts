@@ -1,6 +1,6 @@
 // Signals a process with all that it started, also those that left its group or outlived their parent.
 import { randomUUID } from 'node:crypto';
-import { sleep } from '../mesos/async.js';
+import { sleep } from '../util/async.js';
 import { environmentOf, listProcesses, type ProcessEntry } from './process-table.js';
 
 const MARK_PREFIX = 'MESOS_TS_TREE_';

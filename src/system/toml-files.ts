@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { invalid } from '../mesos/errors.js';
+import { invalid } from '../util/errors.js';
 import { readUserText } from './user-files.js';
 
 export function readToml(path: string): Record<string, unknown> {

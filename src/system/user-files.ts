@@ -1,7 +1,7 @@
 // Reads the text files that users bring: jobs, config and credentials.
 import { closeSync, openSync, readSync } from 'node:fs';
-import { codeOf, invalid, messageOf } from '../mesos/errors.js';
-import { pasteSlipIn } from '../mesos/pasted-text.js';
+import { codeOf, invalid, messageOf } from '../util/errors.js';
+import { pasteSlipIn } from '../util/pasted-text.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
 

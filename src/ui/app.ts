@@ -1,8 +1,8 @@
 // The state of the UI. It lives outside React, so that each key acts on what the last one left, drawn or not.
-import { codeOf, messageOf } from '../mesos/errors.js';
 import type { Progress } from '../rpc/actions.js';
-import type { Tone } from '../rpc/describe.js';
 import type { UiHost } from '../rpc/ui-host.js';
+import { codeOf, messageOf } from '../util/errors.js';
+import type { Tone } from '../views/describe.js';
 import { Cluster } from './cluster.js';
 import type { Dialog } from './dialogs/dialog.js';
 import type { Page } from './pages/page.js';

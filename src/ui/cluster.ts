@@ -1,9 +1,9 @@
 // What the UI knows of the cluster as a whole, kept current by the daemon's `watch`.
-import { sleep } from '../mesos/async.js';
-import { messageOf } from '../mesos/errors.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import type { Status } from '../rpc/queries.js';
-import type { LossRow, Time } from '../rpc/rows.js';
+import { sleep } from '../util/async.js';
+import { messageOf } from '../util/errors.js';
+import type { LossRow, Time } from '../views/rows.js';
 
 /** However fast events come, lists are asked for no more often than this. */
 const REFRESH_MS = 150;

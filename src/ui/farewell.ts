@@ -1,7 +1,7 @@
 import { formatDuration } from '../mesos/durations.js';
 import { isFinalState } from '../mesos/task-states.js';
-import { count } from '../mesos/text.js';
 import type { Status } from '../rpc/queries.js';
+import { count } from '../util/text.js';
 import type { App } from './app.js';
 import { clock } from './draw/text.js';
 

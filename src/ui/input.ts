@@ -1,5 +1,5 @@
 // Runs each key in the order typed, unless the guard takes it for part of a word.
-import { quote } from '../mesos/text.js';
+import { quote } from '../util/text.js';
 import type { App } from './app.js';
 import { withKeys } from './keymap.js';
 import { meaningOf, type Meaning } from './meaning.js';

@@ -1,6 +1,6 @@
 import { restoreEnvironment } from './draw/force-styles.js';
-import { deferred } from '../mesos/async.js';
 import type { UiHost } from '../rpc/ui-host.js';
+import { deferred } from '../util/async.js';
 import { App } from './app.js';
 import { Painter } from './draw/painter.js';
 import { composeScreen } from './draw/screen.js';

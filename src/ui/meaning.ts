@@ -1,5 +1,5 @@
 // What a key would do where it is pressed, or why it can do nothing there.
-import { quote } from '../mesos/text.js';
+import { quote } from '../util/text.js';
 import type { App } from './app.js';
 import { bindingFor, withKeys, type Binding } from './keymap.js';
 import { BURST_MS, type Effect, type TimedKey } from './typing-guard.js';

@@ -1,7 +1,7 @@
 // One list on screen: what it asks the daemon for, the rows in sight, and the selection.
-import { messageOf } from '../mesos/errors.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import type { ListQuery, Page } from '../rpc/queries.js';
+import { messageOf } from '../util/errors.js';
 import { idOf, VIEWS, type Row, type ViewName } from './views.js';
 
 export type PaneQuery = Pick<ListQuery, 'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework'>;

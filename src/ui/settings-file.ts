@@ -1,9 +1,9 @@
 // Reads the `ui:` section from the YAML's own nodes, so that each complaint has its line.
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
-import { invalid } from '../mesos/errors.js';
-import { didYouMean } from '../mesos/suggest.js';
-import { quote } from '../mesos/text.js';
-import { COLUMNS } from '../rpc/columns.js';
+import { invalid } from '../util/errors.js';
+import { didYouMean } from '../util/suggest.js';
+import { quote } from '../util/text.js';
+import { COLUMNS } from '../views/columns.js';
 import { BINDINGS, type BindingName } from './bindings.js';
 import { COLOURS, THEMES, type Theme } from './draw/theme.js';
 import { bindings, type Binding, type Keymap } from './keymap.js';

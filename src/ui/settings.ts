@@ -1,8 +1,8 @@
 // The operator's keys, theme and columns: the `ui:` section of the config file.
 import { existsSync } from 'node:fs';
-import { messageOf } from '../mesos/errors.js';
-import { COLUMNS, type Column } from '../rpc/columns.js';
 import { readUserText } from '../system/user-files.js';
+import { messageOf } from '../util/errors.js';
+import { COLUMNS, type Column } from '../views/columns.js';
 import { ROOMY } from './draw/text.js';
 import { THEMES, type Theme } from './draw/theme.js';
 import { bindings, type Keymap } from './keymap.js';

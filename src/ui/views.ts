@@ -1,7 +1,7 @@
 // The views, in the order of their keys.
-import { exactExecutorName, exactTaskName } from '../rpc/exact-names.js';
 import type { Kind, Rows } from '../rpc/queries.js';
-import type { TaskRow } from '../rpc/rows.js';
+import { exactExecutorName, exactTaskName } from '../views/exact-names.js';
+import type { TaskRow } from '../views/rows.js';
 
 export interface View {
   title: string;

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OperatorClient } from '../../src/client/operator-client.js';
 import { startLocalCluster } from '../../src/local/cluster.js';
-import { shellQuote } from '../../src/mesos/text.js';
+import { shellQuote } from '../../src/util/text.js';
 import { scratchCli } from '../support/cli.js';
 import { Gateway } from '../support/gateway.js';
 import { FaultyProxy } from '../support/proxy.js';

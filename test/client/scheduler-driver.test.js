@@ -4,7 +4,7 @@ import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { frameRecord } from '../../src/client/recordio.js';
 import { scheduler_Event } from '../../src/generated/codecs.js';
-import { deferred } from '../../src/mesos/async.js';
+import { deferred } from '../../src/util/async.js';
 import { fakeMaster, taskStatus, update, watchedDriver } from '../support/fake-master.js';
 import { readRecording } from '../support/recordings.js';
 import { waitFor } from '../support/wait.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseFlags } from '../../src/commands/mesos-execute/flags.js';
-import { workloadOf } from '../../src/commands/mesos-execute/workload.js';
+import { parseFlags } from '../../src/commands/execute/flags.js';
+import { workloadOf } from '../../src/commands/execute/workload.js';
 import { embeddedOnly, useCli } from '../support/cli.js';
 import { fakeMaster, update } from '../support/fake-master.js';
 import { waitFor } from '../support/wait.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { readCredential } from '../../src/client/credentials.js';
-import { readJobFile } from '../../src/client/job-file/index.js';
+import { readJobFile } from '../../src/job/job-file.js';
 import { readConfig } from '../../src/commands/settings/config-file.js';
 import { readUserText } from '../../src/system/user-files.js';
 import { scratchFiles } from '../support/fake-master.js';

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { wholeFile } from '../../src/commands/sandbox/remote-file.js';
-import { RotatedLog } from '../../src/commands/sandbox/rotated-log.js';
-import { MesosError } from '../../src/mesos/errors.js';
+import { wholeFile } from '../../src/client/files/remote-file.js';
+import { RotatedLog } from '../../src/client/files/rotated-log.js';
+import { MesosError } from '../../src/util/errors.js';
 import { holds } from '../support/property.js';
 
 const READ_LIMIT = 1500;

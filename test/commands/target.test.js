@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { resolveTarget } from '../../src/commands/target.js';
+import { resolveTarget } from '../../src/commands/settings/target.js';
 import { scratchFiles } from '../support/fake-master.js';
 
 /** Makes a scratch folder the home, and gives the way to write files there. */

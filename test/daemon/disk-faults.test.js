@@ -42,7 +42,7 @@ syncBuiltinESMExports();
 
 // The journal takes its own copy of `fdatasync` as it loads.
 const { FileJournal } = await import('../../src/daemon/journal.js');
-const { Changes } = await import('../../src/framework/changes.js');
+const { Changes } = await import('../../src/util/changes.js');
 const { Store } = await import('../../src/framework/store.js');
 const { readVersionedJson, writeVersionedJson } = await import('../../src/system/private-files.js');
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import fc from 'fast-check';
 import { FileJournal } from '../../src/daemon/journal.js';
-import { Changes } from '../../src/framework/changes.js';
+import { Changes } from '../../src/util/changes.js';
 import { Store } from '../../src/framework/store.js';
 import { holds } from '../support/property.js';
 

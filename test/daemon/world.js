@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { OperatorClient } from '../../src/client/operator-client.js';
-import { SchedulerDriver } from '../../src/client/scheduler-driver.js';
+import { SchedulerDriver } from '../../src/client/scheduler/driver.js';
 import { startLocalCluster } from '../../src/local/cluster.js';
 import { scratchCli } from '../support/cli.js';
 import { Gateway } from '../support/gateway.js';

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { ExecutorDriver } from '../../src/client/executor-driver.js';
+import { ExecutorDriver } from '../../src/client/executor/driver.js';
 import { waitFor } from '../support/wait.js';
 import { FakeAgent, recordedEvents } from './agent.js';
 

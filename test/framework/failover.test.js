@@ -1,7 +1,7 @@
 // The view of a cluster whose master has failed over, and knows its agents only from its registry.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ClusterState } from '../../src/framework/cluster/cluster-state.js';
+import { ClusterState } from '../../src/cluster/cluster-state.js';
 
 const info = (name) => ({ id: { value: name }, hostname: name });
 const registered = (name) => ({ agent_info: info(name), active: true, version: '1.11.0' });

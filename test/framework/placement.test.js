@@ -5,7 +5,7 @@ import { Misfits } from '../../src/framework/placement/misfits.js';
 import { place } from '../../src/framework/placement/place.js';
 import { joinOffers } from '../../src/framework/placement/slots.js';
 import { toNanoseconds } from '../../src/mesos/durations.js';
-import { parseConstraint } from '../../src/mesos/job-check.js';
+import { parseConstraint } from '../../src/job/check.js';
 import { summarizeResources } from '../../src/mesos/resource-summary.js';
 import { parseResources } from '../../src/mesos/resource-text.js';
 import { containsResources } from '../../src/mesos/resources.js';

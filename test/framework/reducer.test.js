@@ -5,7 +5,7 @@ import { jobHasEnded } from '../../src/framework/state/jobs.js';
 import { reduce } from '../../src/framework/state/reducer.js';
 import { snapshot } from '../../src/framework/state/snapshot.js';
 import { emptyState } from '../../src/framework/state/state.js';
-import { exitCodeOf } from '../../src/framework/state/task-record.js';
+import { exitCodeOf } from '../../src/cluster/task-record.js';
 import { holds } from '../support/property.js';
 
 const viaJson = (value) => JSON.parse(JSON.stringify(value));

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { ClusterState } from '../../src/framework/cluster/cluster-state.js';
-import { match } from '../../src/framework/name-match.js';
-import { FIELD_RULES } from '../../src/framework/views/choices.js';
-import { asksForEnded, compileFilter } from '../../src/framework/views/filter.js';
-import { sortSliced } from '../../src/framework/views/sliced.js';
-import { TASK_FIELDS } from '../../src/framework/views/task-fields.js';
+import { ClusterState } from '../../src/cluster/cluster-state.js';
+import { match } from '../../src/daemon/api/name-match.js';
+import { FIELD_RULES } from '../../src/daemon/api/lists/choices.js';
+import { asksForEnded, compileFilter } from '../../src/daemon/api/lists/filter.js';
+import { sortSliced } from '../../src/util/sliced.js';
+import { TASK_FIELDS } from '../../src/daemon/api/lists/task-fields.js';
 import { fromJson } from '../../src/mesos/schema-check.js';
 import { holds } from '../support/property.js';
 import { readRecording } from '../support/recordings.js';

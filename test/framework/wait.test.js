@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Changes } from '../../src/framework/changes.js';
-import { wait } from '../../src/framework/queries/follow.js';
+import { Changes } from '../../src/util/changes.js';
+import { wait } from '../../src/daemon/api/queries/follow.js';
 import { taskRow } from '../../src/framework/rows.js';
 import { emptyState } from '../../src/framework/state/state.js';
 import { Store } from '../../src/framework/store.js';

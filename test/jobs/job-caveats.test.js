@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
-import { decodeJob, encodeJob } from '../../src/client/job-encoding.js';
+import { decodeJob, encodeJob } from '../../src/job/encoding.js';
 import { cutInstance, demandOf, executorKind } from '../../src/framework/placement/demand.js';
-import { executorInfoOf, groupOperationOf, taskInfoOf } from '../../src/framework/task-info.js';
-import { caveatsOf, describeCaveat } from '../../src/mesos/job-caveats.js';
-import { findJobProblem } from '../../src/mesos/job-check.js';
-import { JOB } from '../../src/mesos/job-shape.js';
+import { executorInfoOf, groupOperationOf, taskInfoOf } from '../../src/framework/tasks/task-info.js';
+import { caveatsOf, describeCaveat } from '../../src/job/caveats.js';
+import { findJobProblem } from '../../src/job/check.js';
+import { JOB } from '../../src/job/shape.js';
 import { parseResources } from '../../src/mesos/resource-text.js';
 
 const base = { id: 'job', cmd: 'true', instances: 1, cpus: 0.1, mem: 64 };

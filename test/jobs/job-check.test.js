@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { decodeJob, encodeJob } from '../../src/client/job-encoding.js';
-import { checkJob, parseConstraint } from '../../src/mesos/job-check.js';
-import { JOB } from '../../src/mesos/job-shape.js';
+import { decodeJob, encodeJob } from '../../src/job/encoding.js';
+import { checkJob, parseConstraint } from '../../src/job/check.js';
+import { JOB } from '../../src/job/shape.js';
 import { holds } from '../support/property.js';
 import { FULL_JOBS } from './every-field.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { readJobFile } from '../../src/client/job-file/index.js';
+import { readJobFile } from '../../src/job/job-file.js';
 import { holds } from '../support/property.js';
 import { FULL_JOBS } from './every-field.js';
 

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { formatDuration, fromNanoseconds, parseDuration, toNanoseconds } from '../../src/mesos/durations.js';
 import { describeWaitStatus, exitCodeInMessage, exitCodeOfWaitStatus } from '../../src/mesos/exit-codes.js';
 import { formatMegabytes, parseMegabytes } from '../../src/mesos/sizes.js';
-import { printable, shellQuote } from '../../src/mesos/text.js';
+import { printable, shellQuote } from '../../src/util/text.js';
 import { holds } from '../support/property.js';
 
 test('durations read as we and Mesos write them', () => {

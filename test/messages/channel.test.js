@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import fc from 'fast-check';
-import { broadcast, toTypedArray } from '../../src/client/messages/broadcast.js';
-import { isChannelFrame, MessageChannel } from '../../src/client/messages/channel.js';
+import { broadcast, toTypedArray } from '../../src/messages/broadcast.js';
+import { isChannelFrame, MessageChannel } from '../../src/messages/channel.js';
 import { holds } from '../support/property.js';
 import { waitFor } from '../support/wait.js';
 

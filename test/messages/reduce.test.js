@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { reduceReplies } from '../../src/client/reduce.js';
+import { reduceReplies } from '../../src/messages/reduce.js';
 import { holds } from '../support/property.js';
 
 test('each reducer combines its replies', () => {

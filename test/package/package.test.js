@@ -108,7 +108,7 @@ test('the library has these exports, prints nothing, and brings no React', async
   const sources = parts.flatMap(
     (name) => readFileSync(join(installed, 'dist', name), 'utf8').match(/^\/\/ \S+$/gm) ?? [],
   );
-  assert.ok(sources.includes('// src/client/scheduler-driver.ts'));
+  assert.ok(sources.includes('// src/client/scheduler/driver.ts'));
   assert.deepEqual(
     sources.filter((source) => /\/(react|ink|commander)\//.test(source)),
     [],

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { ENCODINGS } from '../../src/client/encodings.js';
 import { frameRecord } from '../../src/client/recordio.js';
-import { SchedulerDriver } from '../../src/client/scheduler-driver.js';
+import { SchedulerDriver } from '../../src/client/scheduler/driver.js';
 import * as codecs from '../../src/generated/codecs.js';
 
 /** Listens on loopback until the test ends. Gives `{ port, address, close }`. */

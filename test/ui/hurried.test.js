@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SchedulerDriver } from '../../src/client/scheduler-driver.js';
+import { SchedulerDriver } from '../../src/client/scheduler/driver.js';
 import { useCli } from '../support/cli.js';
 import { testCluster } from '../support/cluster.js';
 import { KEYS } from '../support/terminal.js';

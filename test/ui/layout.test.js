@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
 import plainWidth from 'string-width';
-import { printable } from '../../src/mesos/text.js';
+import { printable } from '../../src/util/text.js';
 import { fitColumns } from '../../src/ui/draw/fit-columns.js';
 import { cut, cutLine, lineWidth, pad, span, wrap } from '../../src/ui/draw/text.js';
 import fastWidth, { NARROW } from '../../src/ui/draw/width.js';

@@ -1,7 +1,7 @@
 // Opens sockets (TCP, Unix, TLS, or a tunnel through a proxy), and can close them all at once.
 import { connect, type Socket } from 'node:net';
 import type { TlsOptions } from '../../mesos/connection.js';
-import { MesosError } from '../../mesos/errors.js';
+import { MesosError } from '../../util/errors.js';
 import { cannotReach } from './failures.js';
 import { bareHost, portOf, proxyFor, proxyHeaders } from './proxy.js';
 

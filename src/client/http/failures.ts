@@ -1,6 +1,6 @@
 // Puts a network error into words: what is wrong, and what to do.
-import { codeOf, MesosError, messageOf } from '../../mesos/errors.js';
-import { printable } from '../../mesos/text.js';
+import { codeOf, MesosError, messageOf } from '../../util/errors.js';
+import { printable } from '../../util/text.js';
 
 const UNTRUSTED = 'its TLS certificate is signed by an unknown authority. Give that CA with --cacert';
 const CLIENT_CERTIFICATE = 'it wants a TLS client certificate that it trusts. Give one with --cert and --key';

@@ -1,7 +1,7 @@
 // HTTP for every Mesos API. It knows nothing of leaders, credentials or messages.
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { abortError } from '../../mesos/errors.js';
+import { abortError } from '../../util/errors.js';
 import { Dialer, type DialOptions } from './dialer.js';
 import { cannotReach, unanswered } from './failures.js';
 import { Pipeline } from './pipeline.js';

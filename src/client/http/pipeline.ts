@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
-import { MesosError } from '../../mesos/errors.js';
+import { MesosError } from '../../util/errors.js';
 import type { Dialer, Route } from './dialer.js';
 import { requestFailure } from './failures.js';
 import { type HttpHeaders, lastValues } from './response.js';

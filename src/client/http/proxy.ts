@@ -1,6 +1,6 @@
 // Which proxy the environment names for an address, read as curl and Go read it.
 import { BlockList, isIP } from 'node:net';
-import { invalid } from '../../mesos/errors.js';
+import { invalid } from '../../util/errors.js';
 
 export const bareHost = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 

@@ -1,6 +1,6 @@
 // A reply whose body is read at the reader's pace.
-import { MAX_TIMER_MS } from '../../mesos/async.js';
-import { MesosError } from '../../mesos/errors.js';
+import { MAX_TIMER_MS } from '../../util/async.js';
+import { MesosError } from '../../util/errors.js';
 import { MAX_RECORD_BYTES, RecordDecoder } from '../recordio.js';
 
 /** With this much unread, the socket pauses. */

@@ -1,11 +1,11 @@
 // Turns certificate files into what a TLS socket takes. Loaded only for https.
 import { readdirSync, statSync } from 'node:fs';
+import { isIP, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { connect, createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
-import { isIP, type Socket } from 'node:net';
 import type { TlsOptions } from '../../mesos/connection.js';
-import { codeOf, invalid } from '../../mesos/errors.js';
 import { readUserText } from '../../system/user-files.js';
+import { codeOf, invalid } from '../../util/errors.js';
 
 function readPem(path: string | undefined, what: string, label: string): string | undefined {
   if (path === undefined) return undefined;

@@ -1,19 +1,19 @@
 // Keeps a framework subscribed, and turns the master's events into ours.
 import { scheduler_Call, scheduler_Event } from '../../generated/codecs.js';
 import type { scheduler } from '../../generated/types.js';
-import { abortable, backoffMs, deferred, sleep } from '../../mesos/async.js';
 import type { ConnectionOptions } from '../../mesos/connection.js';
-import { abortError, MesosError } from '../../mesos/errors.js';
-import { printable } from '../../mesos/text.js';
+import { abortable, backoffMs, deferred, sleep } from '../../util/async.js';
+import { abortError, MesosError } from '../../util/errors.js';
+import { printable } from '../../util/text.js';
 import { borrow, type MasterConnection } from '../connection.js';
 import { type DriverResult, type DriverStatus, Emitter } from '../emitter.js';
 import { notMesos } from '../refusals.js';
 import { expectHeartbeats, openSubscription, type Subscription } from '../subscription.js';
 import * as calls from './calls.js';
 import { translate } from './events.js';
-import { Reconciler } from './reconciler.js';
 import { firstRegistration, type Registration, restated, updated } from './registration.js';
 import { SCHEDULER_PATH, Session } from './session.js';
+import { Reconciler } from './task-tracker.js';
 import type { SchedulerEvents, SchedulerOptions } from './types.js';
 
 const FIRST_RETRY_MS = 200;

@@ -1,8 +1,8 @@
 // One subscription: its stream id, and the connection that carries its calls.
 import { scheduler_Call } from '../../generated/codecs.js';
 import type { FrameworkID, scheduler } from '../../generated/types.js';
-import { deferred, type Deferred } from '../../mesos/async.js';
-import { MesosError } from '../../mesos/errors.js';
+import { deferred, type Deferred } from '../../util/async.js';
+import { MesosError } from '../../util/errors.js';
 import type { MasterConnection } from '../connection.js';
 import type { Pipeline, Rejection } from '../http/pipeline.js';
 import { isRedirect, redirectTarget } from '../redirects.js';

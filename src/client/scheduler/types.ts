@@ -7,7 +7,7 @@ import type {
   scheduler,
   TaskStatus,
 } from '../../generated/types.js';
-import type { MesosError } from '../../mesos/errors.js';
+import type { MesosError } from '../../util/errors.js';
 
 /** @internal */
 export type OnAnswer = (call: scheduler.Call.Type, refusal?: MesosError) => void;

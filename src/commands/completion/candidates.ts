@@ -1,11 +1,11 @@
 // What could stand at the end of an unfinished command line. It reads the commands' own definitions.
 import type { Argument, Command, Option } from 'commander';
 import { shortState, TASK_STATES } from '../../mesos/task-states.js';
-import { printable } from '../../mesos/text.js';
-import { COLUMNS } from '../../rpc/columns.js';
-import { EVENT_TYPES } from '../../rpc/events.js';
 import type { ListQuery, Page, Rows, ViewName } from '../../rpc/queries.js';
-import type { CommandContext } from '../core/context.js';
+import { printable } from '../../util/text.js';
+import { COLUMNS } from '../../views/columns.js';
+import { EVENT_TYPES } from '../../views/events.js';
+import type { CommandContext } from '../core/cli.js';
 import { commandPosition, createProgram, hasFlag, loadCommand } from '../core/program.js';
 import { COMMANDS, findCommand } from '../core/registry.js';
 

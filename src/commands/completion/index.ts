@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { MesosError } from '../../mesos/errors.js';
 import { attach } from '../../rpc/attach.js';
-import type { CommandContext } from '../core/context.js';
+import { MesosError } from '../../util/errors.js';
+import type { CommandContext } from '../core/cli.js';
 import { examples } from '../core/options.js';
-import { resolveTarget, type GlobalOptions } from '../target.js';
+import { resolveTarget, type GlobalOptions } from '../settings/target.js';
 import { candidates, type Lister } from './candidates.js';
 import { SCRIPTS, WANTS_FILES } from './scripts.js';
 

@@ -1,10 +1,10 @@
 // A table for people: aligned by display width, coloured, and no wider than the terminal.
 import stringWidth from 'string-width';
-import { printable } from '../../mesos/text.js';
-import type { Column } from '../../rpc/columns.js';
-import type { Tone } from '../../rpc/describe.js';
-import { fitColumns, GAP } from '../../rpc/fit-columns.js';
-import type { CommandContext } from './context.js';
+import { printable } from '../../util/text.js';
+import type { Column } from '../../views/columns.js';
+import type { Tone } from '../../views/describe.js';
+import { fitColumns, GAP } from '../../views/fit-columns.js';
+import type { CommandContext } from './cli.js';
 import { paintFor, type Paint } from './style.js';
 
 const BAR_CELLS = 5;

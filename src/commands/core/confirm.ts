@@ -1,9 +1,9 @@
 // Shows what an action resolved to, and gets the operator's word on it.
-import { abortable } from '../../mesos/async.js';
-import { invalid } from '../../mesos/errors.js';
-import { printable, quote, shellQuote } from '../../mesos/text.js';
 import type { ActionInput, ActionName, ActionOutput, Plan } from '../../rpc/actions.js';
-import type { CommandContext } from './context.js';
+import { abortable } from '../../util/async.js';
+import { invalid } from '../../util/errors.js';
+import { printable, quote, shellQuote } from '../../util/text.js';
+import type { CommandContext } from './cli.js';
 import type { Io } from './io.js';
 import { paintFor } from './style.js';
 

@@ -1,6 +1,6 @@
 // The one place where an error becomes an exit code and a line for a person.
 import { CommanderError } from 'commander';
-import { MesosError, messageOf, type ErrorCode } from '../../mesos/errors.js';
+import { MesosError, messageOf, type ErrorCode } from '../../util/errors.js';
 
 const EXIT_CODES: Record<ErrorCode, number> = {
   refused: 1,

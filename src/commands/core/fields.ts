@@ -1,6 +1,6 @@
-import { printable } from '../../mesos/text.js';
-import type { Tone } from '../../rpc/describe.js';
-import type { CommandContext } from './context.js';
+import { printable } from '../../util/text.js';
+import type { Tone } from '../../views/describe.js';
+import type { CommandContext } from './cli.js';
 import { paintFor } from './style.js';
 
 export type Field = [label: string, value: string | number | null | undefined, tone?: Tone];

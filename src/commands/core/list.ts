@@ -1,10 +1,10 @@
 // What the commands that list something share: their options, and paging through the daemon's view.
 import type { Command } from 'commander';
-import { invalid } from '../../mesos/errors.js';
-import { quote } from '../../mesos/text.js';
-import { COLUMNS, type Column } from '../../rpc/columns.js';
 import type { ListQuery, Rows, ViewName } from '../../rpc/queries.js';
-import type { CommandContext } from './context.js';
+import { invalid } from '../../util/errors.js';
+import { quote } from '../../util/text.js';
+import { COLUMNS, type Column } from '../../views/columns.js';
+import type { CommandContext } from './cli.js';
 import { FILTER_HELP, reader, wholeNumber } from './options.js';
 import { printPages } from './table.js';
 

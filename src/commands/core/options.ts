@@ -1,8 +1,8 @@
 // Readers for the values of options, and the parts of help that all commands share.
 import { InvalidArgumentError } from 'commander';
 import { parseDuration } from '../../mesos/durations.js';
-import { invalid, messageOf } from '../../mesos/errors.js';
-import { quote } from '../../mesos/text.js';
+import { invalid, messageOf } from '../../util/errors.js';
+import { quote } from '../../util/text.js';
 
 /** Makes `parse`'s complaint name the option that it is about. */
 export function reader<T>(parse: (text: string) => T): (text: string) => T {

@@ -1,10 +1,10 @@
 // Turns a command line into a run of one command, loading only that command's module.
 import { Command, type Option } from 'commander';
-import { invalid } from '../../mesos/errors.js';
-import { quote } from '../../mesos/text.js';
 import { VERSION } from '../../system/build.js';
-import { addGlobalOptions } from '../target.js';
-import { CommandContext, type Options } from './context.js';
+import { invalid } from '../../util/errors.js';
+import { quote } from '../../util/text.js';
+import { addGlobalOptions } from '../settings/target.js';
+import { CommandContext, type Options } from './cli.js';
 import { endingOf } from './exit.js';
 import type { Io } from './io.js';
 import { duration } from './options.js';
@@ -81,7 +81,7 @@ function globalValues(command: Command | null, globals: readonly Option[]): Reco
 export async function loadCommand(program: Command, name: string, context: CommandContext): Promise<Command> {
   const entry = findCommand(name);
   if (!entry) {
-    const { didYouMean } = await import('../../mesos/suggest.js');
+    const { didYouMean } = await import('../../util/suggest.js');
     const hint = didYouMean(name, Object.keys(COMMANDS)) || " 'mesos-ts --help' lists them.";
     throw invalid(`There is no command ${quote(name)}.${hint}`);
   }

@@ -1,6 +1,6 @@
 import { formatBytes } from '../../mesos/sizes.js';
-import { printable } from '../../mesos/text.js';
 import type { Progress } from '../../rpc/actions.js';
+import { printable } from '../../util/text.js';
 import type { Output } from './io.js';
 
 export type ProgressUnit = 'items' | 'bytes';

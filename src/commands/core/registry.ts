@@ -3,7 +3,7 @@
 import type { Command } from 'commander';
 import * as inspect from '../inspect.js';
 import * as status from '../status.js';
-import type { CommandContext } from './context.js';
+import type { CommandContext } from './cli.js';
 
 export interface CommandModule {
   /** Adds the module's commands to the program. */
@@ -28,14 +28,14 @@ const setUp = group('Set up');
 
 const lists = () => import('../lists.js');
 const offers = () => import('../offers.js');
-const messages = () => import('../message.js');
+const messages = () => import('../message/index.js');
 const jobControl = () => import('../job-control.js');
 const lifecycle = () => import('../lifecycle.js');
 const schedulerCalls = () => import('../scheduler-calls.js');
 const reservations = () => import('../reservations.js');
 
 export const COMMANDS: Record<string, Entry> = {
-  ui: look('Open the terminal UI', () => import('../ui.js')),
+  ui: look('Open the terminal UI', () => import('../ui/index.js')),
   status: look('Show the connection, and what the framework holds', async () => status),
   tasks: look('List tasks', lists),
   agents: look('List agents, and how full they are', lists),
@@ -55,7 +55,7 @@ export const COMMANDS: Record<string, Entry> = {
   wait: work('Wait for a task to end, or to reach a state', () => import('../wait.js')),
   kill: work('Kill tasks', () => import('../kill.js')),
   exec: work("Run a program in a task's container", () => import('../exec.js')),
-  execute: work("Run a task from mesos-execute's command line", () => import('../execute.js')),
+  execute: work("Run a task from mesos-execute's command line", () => import('../execute/index.js')),
   message: work('Send a message to a task', messages),
   broadcast: work('Send a message to every task of a job', messages),
   submit: work('Queue the jobs of a file', () => import('../submit.js')),
@@ -80,7 +80,7 @@ export const COMMANDS: Record<string, Entry> = {
   call: operate('Send any call of the v1 API', () => import('../call.js')),
 
   context: setUp('Name clusters, and choose the default one', () => import('../context.js')),
-  doctor: setUp('Find which step to the cluster fails', () => import('../doctor.js')),
+  doctor: setUp('Find which step to the cluster fails', () => import('../doctor/index.js')),
   local: setUp('Start, stop and break a cluster on this machine', () => import('../local.js')),
   completion: setUp('Print a script for Tab completion in a shell', () => import('../completion/index.js')),
 };

@@ -1,7 +1,7 @@
 // Lists in their four forms: JSON, ids, an aligned table for people, and tab-separated rows for programs.
-import { printable } from '../../mesos/text.js';
-import type { Column } from '../../rpc/columns.js';
-import { safeJson, type CommandContext } from './context.js';
+import { printable } from '../../util/text.js';
+import type { Column } from '../../views/columns.js';
+import { safeJson, type CommandContext } from './cli.js';
 
 export interface Table<Row> {
   columns: readonly Column<Row>[];

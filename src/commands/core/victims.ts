@@ -1,8 +1,8 @@
 // The `--dry-run` of a command that kills tasks which it does not name.
-import { count } from '../../mesos/text.js';
 import type { ActionInput, ActionName, TaskAtStake } from '../../rpc/actions.js';
-import type { Column } from '../../rpc/columns.js';
-import type { CommandContext } from './context.js';
+import { count } from '../../util/text.js';
+import type { Column } from '../../views/columns.js';
+import type { CommandContext } from './cli.js';
 import { printTable } from './table.js';
 
 export const LIST_VICTIMS = ['--dry-run', 'list the tasks that it would kill, and do nothing'] as const;

@@ -3,15 +3,15 @@ import { AgentClient, agentUrl } from '../../client/agent-client.js';
 import type { MasterConnection } from '../../client/connection.js';
 import { isTlsFailure } from '../../client/http/failures.js';
 import { OperatorClient } from '../../client/operator-client.js';
-import { SchedulerDriver } from '../../client/scheduler-driver.js';
+import { SchedulerDriver } from '../../client/scheduler/driver.js';
 import { SCHEDULER_PATH } from '../../client/scheduler/session.js';
 import { encoded } from '../../client/subscription.js';
 import { scheduler_Call } from '../../generated/codecs.js';
 import type { master } from '../../generated/types.js';
-import { abortable } from '../../mesos/async.js';
 import type { ConnectionOptions } from '../../mesos/connection.js';
-import { codeOf, MesosError, messageOf } from '../../mesos/errors.js';
-import { count, listSome, quote } from '../../mesos/text.js';
+import { abortable } from '../../util/async.js';
+import { codeOf, MesosError, messageOf } from '../../util/errors.js';
+import { count, listSome, quote } from '../../util/text.js';
 
 export const STEPS = ['address', 'leader', 'tls', 'credentials', 'role', 'operator_api', 'agents'] as const;
 

@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import type { FileInfo } from '../../generated/types.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
-import { codeOf } from '../../mesos/errors.js';
+import { codeOf } from '../../util/errors.js';
 import { baseName, type TaskSandbox } from './sandboxes.js';
 
 export interface Entry {

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
-import { abortable } from '../../mesos/async.js';
-import { printable } from '../../mesos/text.js';
+import { abortable } from '../../util/async.js';
+import { printable } from '../../util/text.js';
 
 /** Whole characters, with line ends and tabs kept and every other control character spelled out. */
 export class TerminalText {

@@ -2,14 +2,14 @@
 import { setMaxListeners } from 'node:events';
 import { AgentClient } from '../../client/agent-client.js';
 import { MasterConnection } from '../../client/connection.js';
+import type { Piece, RemoteFolder } from '../../client/files/remote-file.js';
 import type { agent, FileInfo } from '../../generated/types.js';
-import { invalid, MesosError } from '../../mesos/errors.js';
-import { listSome, quote } from '../../mesos/text.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
-import { exactTaskName } from '../../rpc/exact-names.js';
 import type { Sandbox } from '../../rpc/queries.js';
-import type { TaskRow } from '../../rpc/rows.js';
-import type { Piece, RemoteFolder } from './remote-file.js';
+import { invalid, MesosError } from '../../util/errors.js';
+import { listSome, quote } from '../../util/text.js';
+import { exactTaskName } from '../../views/exact-names.js';
+import type { TaskRow } from '../../views/rows.js';
 
 const AGENT_TIMEOUT_MS = 8000;
 const READ_BYTES = 2 ** 20;

@@ -2,12 +2,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
-import { invalid, MesosError } from '../../mesos/errors.js';
-import { didYouMean } from '../../mesos/suggest.js';
-import { quote } from '../../mesos/text.js';
 import { writePrivateFile } from '../../system/private-files.js';
 import { readUserText } from '../../system/user-files.js';
-import { configPath } from '../config.js';
+import { invalid, MesosError } from '../../util/errors.js';
+import { didYouMean } from '../../util/suggest.js';
+import { quote } from '../../util/text.js';
+import { configPath } from './config-path.js';
 import { absoluteSettings, SETTING_KINDS, type Settings } from './settings.js';
 
 const VERSION = 1;

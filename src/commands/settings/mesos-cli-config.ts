@@ -1,8 +1,8 @@
 // ~/.mesos/config.toml, which the Python `mesos` CLI reads.
 import type { ConnectionOptions, CredentialSource, TlsOptions } from '../../mesos/connection.js';
-import { invalid } from '../../mesos/errors.js';
 import { isRecord } from '../../mesos/json.js';
 import { readToml } from '../../system/toml-files.js';
+import { invalid } from '../../util/errors.js';
 
 type Table = Record<string, unknown>;
 

@@ -3,9 +3,9 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ConnectionOptions, CredentialSource, TlsOptions } from '../../mesos/connection.js';
-import { invalid } from '../../mesos/errors.js';
 import { parseHeaderLines } from '../../mesos/headers.js';
 import { fileProblem } from '../../system/user-files.js';
+import { invalid } from '../../util/errors.js';
 
 export interface Settings {
   master?: string;

@@ -1,10 +1,10 @@
 // Marathon's constraints. Some judge an agent alone; others count the job's tasks on agents like it.
 import { RE2JS } from 're2js';
 import type { Attribute, DomainInfo } from '../../generated/types.js';
-import { invalid, messageOf } from '../../mesos/errors.js';
-import type { JobConstraint } from '../../mesos/job.js';
+import type { JobConstraint } from '../../job/spec.js';
 import { formatAmount, summarizeAttributes } from '../../mesos/resource-summary.js';
-import { quote } from '../../mesos/text.js';
+import { invalid, messageOf } from '../../util/errors.js';
+import { quote } from '../../util/text.js';
 
 export interface AgentFacts {
   hostname: string;

@@ -1,7 +1,7 @@
 // What one instance of a job takes from an agent.
 import type { Resource } from '../../generated/types.js';
-import { volumeFolder } from '../../mesos/job-caveats.js';
-import { EXECUTOR_SHARE, JOB_DEFAULTS, usesBuiltInExecutor, type JobSpec } from '../../mesos/job.js';
+import { volumeFolder } from '../../job/caveats.js';
+import { EXECUTOR_SHARE, JOB_DEFAULTS, usesBuiltInExecutor, type JobSpec } from '../../job/spec.js';
 import { cutResources, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { rangesResource, scalarResource } from '../../mesos/resources.js';

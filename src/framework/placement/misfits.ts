@@ -1,10 +1,10 @@
 // Why a job cannot be placed, in numbers.
 import type { Resource } from '../../generated/types.js';
 import { countInRanges } from '../../mesos/ranges.js';
+import type { Demand } from '../../mesos/resource-cut.js';
 import { formatAmount, summarizeResources } from '../../mesos/resource-summary.js';
 import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '../../mesos/resources.js';
-import type { Demand } from '../../mesos/resource-cut.js';
-import { count } from '../../mesos/text.js';
+import { count } from '../../util/text.js';
 
 /** Either what an agent lacks, or what else is wrong with it, for one agent and for several. */
 export type Misfit = { needs: string; resource: string; has: number | undefined } | { one: string; many: string };

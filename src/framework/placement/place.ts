@@ -1,6 +1,6 @@
 // Chooses where a job's instances go. It is pure but for shrinking the slots, and linear in instances plus slots.
 import type { Resource } from '../../generated/types.js';
-import type { JobSpec } from '../../mesos/job.js';
+import type { JobSpec } from '../../job/spec.js';
 import { fieldValue, Rule } from './constraints.js';
 import { cutInstance, demandOf, partsOf, type InstanceShare } from './demand.js';
 import { failsConstraint, shortage, type Misfit, type Misfits } from './misfits.js';

@@ -1,10 +1,10 @@
 // The journal's records. They are a stored format: a change needs a new journal version and a migration, unless it
 // only adds an optional field that an older release can pass over.
 import type { FrameworkInfo, Resource } from '../../generated/types.js';
+import type { JobSpec } from '../../job/spec.js';
 import type { Cause } from '../../mesos/causes.js';
-import type { JobSpec } from '../../mesos/job.js';
 import type { FrameworkSettings } from '../../rpc/actions.js';
-import type { EventBody, EventRow } from '../../rpc/events.js';
+import type { EventBody, EventRow } from '../../views/events.js';
 
 export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';
 

@@ -1,11 +1,11 @@
 // Everything about our framework that outlasts the daemon. Only the reducer changes it.
+import { EventLog } from '../../cluster/event-log.js';
+import { KEPT_ENDED_TASKS, type TaskRecord } from '../../cluster/task-record.js';
 import type { FrameworkInfo } from '../../generated/types.js';
 import type { Cause } from '../../mesos/causes.js';
 import type { FrameworkSettings } from '../../rpc/actions.js';
+import { Ring } from '../../util/ring.js';
 import type { ExecutorKind, NewJob } from './entries.js';
-import { EventLog } from './event-log.js';
-import { Ring } from './ring.js';
-import { KEPT_ENDED_TASKS, type TaskRecord } from './task-record.js';
 
 export type { ExecutorKind };
 

@@ -1,9 +1,9 @@
 // Adds tasks to the state, and keeps the indexes over them true.
+import { shareResources } from '../../cluster/task-record.js';
 import type { Cause } from '../../mesos/causes.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { NewTask } from './entries.js';
 import type { OwnTask, State } from './state.js';
-import { shareResources } from './task-record.js';
 
 export function countState(state: State, name: string, change: number): void {
   const count = (state.countsByState.get(name) ?? 0) + change;

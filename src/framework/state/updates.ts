@@ -1,10 +1,10 @@
 // The reducer's part for status updates, which may come twice, late, or as a master's guess.
+import { applyReport, endsTask, explainEnd, isPresumedLost } from '../../cluster/task-record.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { UpdateEntry } from './entries.js';
 import { neverRan, onTaskAlive, onTaskEnded, onTaskWithdrawn } from './jobs.js';
 import type { OwnTask, State } from './state.js';
 import { countState, forgetTask, keepEnded, markDoubtful, retireTask } from './task-index.js';
-import { applyReport, endsTask, explainEnd, isPresumedLost } from './task-record.js';
 
 const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
 

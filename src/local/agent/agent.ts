@@ -16,8 +16,8 @@ import type { AgentPort, Launch, Link, MasterPort, Registration } from '../link.
 import { frameworkIdOf, newUuid, remember, scopedKey, uuidText } from '../messages.js';
 import { isVolume } from '../resource-forms.js';
 import type { Settings } from '../settings.js';
-import { commandExecutorInfo } from './executor-setup.js';
 import { Executor } from './executor.js';
+import { commandExecutorInfo } from './executor-setup.js';
 import type { Processes } from './processes.js';
 import { Resender } from './resender.js';
 import { DEFAULT_GRACE_MS } from './running-task.js';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { executor, TaskInfo } from '../../generated/types.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
-import { messageOf } from '../../mesos/errors.js';
+import { messageOf } from '../../util/errors.js';
 import { hasCapability, LOOPBACK, newUuid, nowSeconds } from '../messages.js';
 import type { Container } from './container.js';
 import type { Executor } from './executor.js';

@@ -4,7 +4,7 @@ import { get, type IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { CheckInfo, CheckStatusInfo } from '../../generated/types.js';
-import { abortable, MAX_TIMER_MS, sleep } from '../../mesos/async.js';
+import { abortable, MAX_TIMER_MS, sleep } from '../../util/async.js';
 import { LOOPBACK } from '../messages.js';
 import type { Container } from './container.js';
 

@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { agent as api, ContainerID, Resource, ResourceStatistics } from '../../generated/types.js';
-import { messageOf } from '../../mesos/errors.js';
+import { messageOf } from '../../util/errors.js';
 import { badRequest, Refusal, refuseIf } from '../http/server.js';
 import { imageProblem, nowSeconds } from '../messages.js';
 import { quantityOf } from '../resource-forms.js';

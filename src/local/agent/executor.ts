@@ -8,8 +8,8 @@ import type {
   TaskState,
   TaskStatus,
 } from '../../generated/types.js';
-import { MAX_TIMER_MS } from '../../mesos/async.js';
-import { messageOf } from '../../mesos/errors.js';
+import { MAX_TIMER_MS } from '../../util/async.js';
+import { messageOf } from '../../util/errors.js';
 import type { Launch } from '../link.js';
 import { frameworkIdOf, newUuid, nowSeconds, orLost } from '../messages.js';
 import type { Agent } from './agent.js';

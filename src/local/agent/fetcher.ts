@@ -7,7 +7,7 @@ import { dirname, isAbsolute } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { CommandInfo } from '../../generated/types.js';
-import { messageOf } from '../../mesos/errors.js';
+import { messageOf } from '../../util/errors.js';
 import type { Container } from './container.js';
 import { giveTo, pathInside, run, TASK_PATH } from './sandbox.js';
 

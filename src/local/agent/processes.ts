@@ -4,9 +4,9 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { CommandInfo } from '../../generated/types.js';
-import { messageOf } from '../../mesos/errors.js';
 import { findProcess } from '../../system/process-table.js';
 import { ProcessTree } from '../../system/process-tree.js';
+import { messageOf } from '../../util/errors.js';
 
 export interface Spawned {
   /** Absent if the program could not be started. */

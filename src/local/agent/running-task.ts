@@ -1,8 +1,8 @@
 // One task under the command executor or the default executor: its process, its checks and its death.
 import type { TaskInfo, TaskState, TaskStatus } from '../../generated/types.js';
-import { MAX_TIMER_MS } from '../../mesos/async.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
 import { watchHealth } from '../../system/health-check.js';
+import { MAX_TIMER_MS } from '../../util/async.js';
 import { emptyCheckStatus, watchCheck } from './checks.js';
 import type { Container } from './container.js';
 import { describeExit, variablesOf, type Spawned } from './processes.js';

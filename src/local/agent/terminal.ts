@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, constants, openSync, readFileSync } from 'node:fs';
 import type { CommandInfo, TTYInfo } from '../../generated/types.js';
-import { sleep } from '../../mesos/async.js';
-import { shellQuote } from '../../mesos/text.js';
+import { sleep } from '../../util/async.js';
+import { shellQuote } from '../../util/text.js';
 import { variablesOf } from './processes.js';
 import { TASK_PATH } from './sandbox.js';
 

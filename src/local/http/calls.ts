@@ -1,10 +1,10 @@
 // Reads a call and writes its answer, in either encoding.
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { ENCODINGS, type Encoding } from '../../client/encodings.js';
-import type { MessageType } from '../../client/protobuf.js';
 import { frameRecord } from '../../client/recordio.js';
-import { messageOf } from '../../mesos/errors.js';
+import type { MessageType } from '../../generated/runtime.js';
 import { stringifyJson } from '../../mesos/json.js';
+import { messageOf } from '../../util/errors.js';
 import { dropUnknownNames } from './known-names.js';
 import { badRequest, Refusal, type Exchange } from './server.js';
 

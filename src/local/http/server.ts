@@ -3,7 +3,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { codeOf, invalid, messageOf } from '../../mesos/errors.js';
+import { codeOf, invalid, messageOf } from '../../util/errors.js';
 import { LOOPBACK } from '../messages.js';
 import type { Credential } from '../settings.js';
 

@@ -3,11 +3,11 @@ import type { Task } from '../../generated/types.js';
 import { Link, type AgentPort, type MasterPort, type Registration } from '../link.js';
 import { frameworkIdOf, nowInfo, orLost, scopedKey, taskKey, uuidText } from '../messages.js';
 import { finishDraining } from './agent-departure.js';
+import { agentView, frameworkView } from './listings.js';
 import { sameMachine } from './offers.js';
 import { abandonOperations, receiveOperationUpdate } from './operations.js';
 import { Agent, Framework, type Master } from './state.js';
 import { addTask, endTask, forgetTask, ownerOf, receiveUpdate, restatedStatus, sendUpdate } from './tasks.js';
-import { agentView, frameworkView } from './views.js';
 
 function portFor(master: Master, agent: Agent): MasterPort {
   const agent_id = { value: agent.id };

@@ -1,6 +1,5 @@
 // Decides who is offered what: dominant resource fairness, first between roles and then between frameworks.
 import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generated/types.js';
-import { MAX_TIMER_MS } from '../../mesos/async.js';
 import {
   containsResources,
   isEmptyResource,
@@ -8,6 +7,7 @@ import {
   scalarOf,
   subtractResources,
 } from '../../mesos/resources.js';
+import { MAX_TIMER_MS } from '../../util/async.js';
 import { hasCapability, rolesOf } from '../messages.js';
 import { isVolume, quantityOf } from '../resource-forms.js';
 import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';

@@ -5,9 +5,9 @@ import { addResources, reservedRole, scalarOf } from '../../mesos/resources.js';
 import { VERSION_INFO, type About } from '../http/about.js';
 import { hasCapability, MESOS_VERSION, rolesOf } from '../messages.js';
 import { amountText, inBothForms, sumAllocated } from '../resource-forms.js';
+import { AGENT_CAPABILITIES, tasksView } from './listings.js';
 import { offersTo } from './offers.js';
 import type { Agent, Framework, Master } from './state.js';
-import { AGENT_CAPABILITIES, tasksView } from './views.js';
 
 const TASKS_PER_PAGE = 100;
 

@@ -1,16 +1,16 @@
 // Frameworks subscribe, change, disconnect and are removed.
 import { FrameworkInfo as FrameworkInfoCodec } from '../../generated/codecs.js';
 import type { FrameworkInfo, scheduler } from '../../generated/types.js';
-import { MAX_TIMER_MS } from '../../mesos/async.js';
+import { MAX_TIMER_MS } from '../../util/async.js';
 import { badRequest, Refusal, refuseIf } from '../http/server.js';
 import { frameworkIdOf, nowInfo, remember, rolesOf, sameMessage } from '../messages.js';
 import { finishDraining } from './agent-departure.js';
 import { changeProblem, frameworkProblem } from './check-framework.js';
+import { frameworkView } from './listings.js';
 import { compileConstraints } from './offer-constraints.js';
 import { offersTo, removeOffer, rescindOffer } from './offers.js';
 import { Framework, type Master } from './state.js';
 import { changeTask, masterStatus, releaseAgent, retireTask } from './tasks.js';
-import { frameworkView } from './views.js';
 
 const COMPLETED_FRAMEWORKS = 50;
 

@@ -4,8 +4,8 @@ import { shortState, TASK_STATES } from '../../mesos/task-states.js';
 import type { About } from '../http/about.js';
 import { isTerminal, LOOPBACK } from '../messages.js';
 import { quantityOf } from '../resource-forms.js';
+import { tasksView } from './listings.js';
 import type { Master } from './state.js';
-import { tasksView } from './views.js';
 
 function gauges(master: Master): Record<string, number> {
   const agents = [...master.agents.values()];

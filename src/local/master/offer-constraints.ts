@@ -1,7 +1,7 @@
 // Turns a framework's offer constraints into tests of agents.
 import { RE2JS } from 're2js';
 import type { AgentInfo, scheduler } from '../../generated/types.js';
-import { messageOf } from '../../mesos/errors.js';
+import { messageOf } from '../../util/errors.js';
 import { badRequest } from '../http/server.js';
 import type { AgentTest } from './state.js';
 

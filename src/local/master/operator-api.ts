@@ -1,18 +1,18 @@
 // POST /api/v1 on the master.
 import { master_Call, master_Event, master_Response } from '../../generated/codecs.js';
 import type { DrainConfig, master as api, Offer } from '../../generated/types.js';
+import { fromNanoseconds, toNanoseconds } from '../../mesos/durations.js';
 import { answerAbout } from '../http/about.js';
 import { acceptedEncoding, EventStream, part, readCall, replyEmpty, replyMessage } from '../http/calls.js';
 import { badRequest, Refusal, type Exchange } from '../http/server.js';
-import { fromNanoseconds, toNanoseconds } from '../../mesos/durations.js';
 import { deactivateAgent, drainAgent, markGone, reactivateAgent } from './agent-departure.js';
 import { removeFramework } from './frameworks.js';
+import { agentsView, executorsView, frameworksView, stateView, tasksView } from './listings.js';
 import { maintenanceStatus, startMaintenance, stopMaintenance, updateSchedule } from './maintenance.js';
 import { aboutMaster } from './metrics.js';
 import { operateOnAgent } from './operations.js';
 import { listRoles, quotaStatus, removeQuota, setQuota, updateQuotas, updateWeights } from './roles.js';
 import type { Master } from './state.js';
-import { agentsView, executorsView, frameworksView, stateView, tasksView } from './views.js';
 
 function answer(master: Master, type: api.Call['type']): api.Response | undefined {
   const { registry, agents, info, startedAt } = master;

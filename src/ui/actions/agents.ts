@@ -1,8 +1,8 @@
 import { parseDuration } from '../../mesos/durations.js';
-import { listSome, shellQuote } from '../../mesos/text.js';
 import type { ActionInput } from '../../rpc/actions.js';
-import { shortId } from '../../rpc/describe.js';
-import type { AgentRow } from '../../rpc/rows.js';
+import { listSome, shellQuote } from '../../util/text.js';
+import { shortId } from '../../views/describe.js';
+import type { AgentRow } from '../../views/rows.js';
 import type { App } from '../app.js';
 import { Form, parseEntry } from '../dialogs/form.js';
 import { runCommand } from './command.js';

@@ -1,5 +1,5 @@
-import { messageOf } from '../../mesos/errors.js';
-import { quote } from '../../mesos/text.js';
+import { messageOf } from '../../util/errors.js';
+import { quote } from '../../util/text.js';
 import type { App } from '../app.js';
 import { askIfFree } from '../dialogs/confirmation.js';
 import { quiet, span } from '../draw/text.js';

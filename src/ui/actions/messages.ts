@@ -1,10 +1,10 @@
-import { MesosError } from '../../mesos/errors.js';
-import { count } from '../../mesos/text.js';
 import type { Delivery } from '../../rpc/actions.js';
-import { messageText } from '../../rpc/describe.js';
-import type { EventRow } from '../../rpc/events.js';
-import { exactTaskName } from '../../rpc/exact-names.js';
-import type { JobRow, MessageRow, TaskRow } from '../../rpc/rows.js';
+import { MesosError } from '../../util/errors.js';
+import { count } from '../../util/text.js';
+import { messageText } from '../../views/describe.js';
+import type { EventRow } from '../../views/events.js';
+import { exactTaskName } from '../../views/exact-names.js';
+import type { JobRow, MessageRow, TaskRow } from '../../views/rows.js';
 import type { App } from '../app.js';
 import { Form } from '../dialogs/form.js';
 import { paragraph } from '../draw/text.js';

@@ -1,4 +1,4 @@
-import { count } from '../../mesos/text.js';
+import { count } from '../../util/text.js';
 import type { App } from '../app.js';
 import { withKeys } from '../keymap.js';
 import { DetailPage } from '../pages/detail.js';

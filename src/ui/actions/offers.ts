@@ -1,11 +1,11 @@
-import { invalid, messageOf } from '../../mesos/errors.js';
-import { EXECUTOR_SHARE, JOB_DEFAULTS, type JobSpec } from '../../mesos/job.js';
+import { EXECUTOR_SHARE, JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
 import { formatAmount, formatByRole, isRanges, scalarIn } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
 import { parseMegabytes } from '../../mesos/sizes.js';
-import { count, quote } from '../../mesos/text.js';
-import { shortId } from '../../rpc/describe.js';
-import type { OfferRow } from '../../rpc/rows.js';
+import { invalid, messageOf } from '../../util/errors.js';
+import { count, quote } from '../../util/text.js';
+import { shortId } from '../../views/describe.js';
+import type { OfferRow } from '../../views/rows.js';
 import type { App } from '../app.js';
 import { Form, parseCount, parseEntry } from '../dialogs/form.js';
 import { paragraph, quiet, type Line } from '../draw/text.js';

@@ -1,6 +1,6 @@
 // Runs one of the daemon's actions, with its question, its progress and its result on screen.
-import { MesosError } from '../../mesos/errors.js';
 import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan } from '../../rpc/actions.js';
+import { MesosError } from '../../util/errors.js';
 import type { App } from '../app.js';
 import { askIfFree, Confirmation } from '../dialogs/confirmation.js';
 

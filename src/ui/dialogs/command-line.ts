@@ -1,5 +1,5 @@
 // The `:` line: any subcommand, with completion and history.
-import { printable } from '../../mesos/text.js';
+import { printable } from '../../util/text.js';
 import { runCommand } from '../actions/command.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, widthOf, type Line } from '../draw/text.js';

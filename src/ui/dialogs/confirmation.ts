@@ -1,8 +1,8 @@
 // Asks the daemon's question. It opens before the question has come, so that keys typed ahead reach nothing else.
-import { deferred } from '../../mesos/async.js';
-import { MesosError } from '../../mesos/errors.js';
-import { count, quote } from '../../mesos/text.js';
 import type { Plan } from '../../rpc/actions.js';
+import { deferred } from '../../util/async.js';
+import { MesosError } from '../../util/errors.js';
+import { count, quote } from '../../util/text.js';
 import type { App } from '../app.js';
 import { paragraph, quiet, span, strong, wrap, type Line } from '../draw/text.js';
 import { harmless, nothing, type Meaning } from '../meaning.js';

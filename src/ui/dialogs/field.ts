@@ -1,5 +1,5 @@
 // One line of text, edited with a shell's keys.
-import { printable } from '../../mesos/text.js';
+import { printable } from '../../util/text.js';
 import { graphemes, quiet, span, widthOf, type Line } from '../draw/text.js';
 import type { Key } from '../terminal/keyboard.js';
 

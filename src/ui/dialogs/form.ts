@@ -1,5 +1,5 @@
 // A box of fields and switches. What was typed outlives a refusal.
-import { codeOf, messageOf } from '../../mesos/errors.js';
+import { codeOf, messageOf } from '../../util/errors.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, type Line } from '../draw/text.js';
 import { nothing, type Meaning } from '../meaning.js';

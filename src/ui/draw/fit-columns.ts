@@ -1,4 +1,4 @@
-import { fitColumns as fit, GAP, totalWidth, type Candidate } from '../../rpc/fit-columns.js';
+import { fitColumns as fit, GAP, totalWidth, type Candidate } from '../../views/fit-columns.js';
 import { ROOMY } from './text.js';
 
 const WIDE_GAP = 3;

@@ -1,10 +1,10 @@
 // The top of the screen: where we are, the tabs, and news that must not be missed.
 import { formatSummary } from '../../mesos/resource-summary.js';
 import { isFinalState, shortState } from '../../mesos/task-states.js';
-import { count, listSome } from '../../mesos/text.js';
-import { lossSubject, shortId, stateTone } from '../../rpc/describe.js';
 import type { Status } from '../../rpc/queries.js';
-import type { LossRow } from '../../rpc/rows.js';
+import { count, listSome } from '../../util/text.js';
+import { lossSubject, shortId, stateTone } from '../../views/describe.js';
+import type { LossRow } from '../../views/rows.js';
 import type { App } from '../app.js';
 import { keyOf } from '../keymap.js';
 import { VIEW_NAMES, VIEWS, type View } from '../views.js';

@@ -1,7 +1,7 @@
 // The one table, which draws every view.
 import type { ReactElement } from 'react';
-import { printable } from '../../mesos/text.js';
-import type { Column } from '../../rpc/columns.js';
+import { printable } from '../../util/text.js';
+import type { Column } from '../../views/columns.js';
 import type { Pane } from '../pane.js';
 import type { Row } from '../views.js';
 import { fitColumns } from './fit-columns.js';

@@ -1,6 +1,6 @@
 // Styled text, measured in terminal cells. Everything on screen is made printable here.
 import widthOf from 'string-width';
-import { printable } from '../../mesos/text.js';
+import { printable } from '../../util/text.js';
 import type { Shade } from './theme.js';
 import { NARROW } from './width.js';
 

@@ -1,8 +1,8 @@
 // One row in full, kept current. An agent, a job, a framework or an executor has its tasks underneath.
-import { codeOf, messageOf } from '../../mesos/errors.js';
 import { shortState } from '../../mesos/task-states.js';
-import { stateTone } from '../../rpc/describe.js';
 import type { Detail, StateChange } from '../../rpc/queries.js';
+import { codeOf, messageOf } from '../../util/errors.js';
+import { stateTone } from '../../views/describe.js';
 import type { App } from '../app.js';
 import { labelled, paragraph, quiet, span, strong, type Line, type Span } from '../draw/text.js';
 import { exactName, VIEWS, type Subject } from '../views.js';

@@ -4,7 +4,7 @@ import { formatDuration } from '../../mesos/durations.js';
 import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../mesos/resource-summary.js';
 import { formatBytes } from '../../mesos/sizes.js';
 import { shortState } from '../../mesos/task-states.js';
-import { count } from '../../mesos/text.js';
+import { count } from '../../util/text.js';
 import {
   describeEvent,
   eventTone,
@@ -13,8 +13,8 @@ import {
   shortId,
   stateTone,
   type Tone,
-} from '../../rpc/describe.js';
-import type { AgentRow, LossRow, PreemptionRow, TaskRow, Time } from '../../rpc/rows.js';
+} from '../../views/describe.js';
+import type { AgentRow, LossRow, PreemptionRow, TaskRow, Time } from '../../views/rows.js';
 import { bar, clock } from '../draw/text.js';
 import type { Subject } from '../views.js';
 

@@ -1,5 +1,5 @@
-import { messageOf } from '../../mesos/errors.js';
-import type { TaskRow } from '../../rpc/rows.js';
+import { messageOf } from '../../util/errors.js';
+import type { TaskRow } from '../../views/rows.js';
 import type { App } from '../app.js';
 import { quiet, span } from '../draw/text.js';
 import { withKeys } from '../keymap.js';

@@ -1,4 +1,4 @@
-import { count } from '../../mesos/text.js';
+import { count } from '../../util/text.js';
 import { quiet, span, type Line } from '../draw/text.js';
 import { clamp, type Pane } from '../pane.js';
 import type { Subject } from '../views.js';

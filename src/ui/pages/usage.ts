@@ -1,8 +1,8 @@
 // Samples a running task's cpu and memory while its detail is open.
-import { sleep } from '../../mesos/async.js';
-import { messageOf } from '../../mesos/errors.js';
 import { formatBytes } from '../../mesos/sizes.js';
 import type { Usage } from '../../rpc/queries.js';
+import { sleep } from '../../util/async.js';
+import { messageOf } from '../../util/errors.js';
 import { sparkline } from '../draw/text.js';
 import type { Fact } from './facts.js';
 

@@ -1,5 +1,5 @@
 // The only file here that knows where anything lies in src/. No command or export tells these names.
-import { COLUMNS } from '../../../src/rpc/columns.js';
+import { COLUMNS } from '../../../src/views/columns.js';
 import { defaultSettings } from '../../../src/ui/settings.js';
 import { VIEW_NAMES } from '../../../src/ui/views.js';
 

@@ -1,0 +1,253 @@
+// Every framework, agent and task, as the operator API tells of them. None of it is stored.
+import type { FrameworkInfo, master, Task } from '../generated/types.js';
+import { isDoubtfulState } from '../mesos/task-states.js';
+import { Ring } from '../util/ring.js';
+import { Agents } from './agents.js';
+import { EventLog } from './event-log.js';
+import { NOT_BACK, taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
+import { applyReport, endsTask, explainEnd, KEPT_ENDED_TASKS, reportOf, type Report } from './task-record.js';
+
+type Listed = master.Response.GetFrameworks.Framework;
+
+/** What a whole new state has named so far. The rest has gone meanwhile. */
+interface Loading {
+  agents: Set<string>;
+  frameworks: Set<FrameworkRecord>;
+  completedFrameworks: Set<FrameworkRecord>;
+  /** The tasks from before that it has not named yet. */
+  unconfirmed: Set<ClusterTask>;
+  unreachableSince: Map<string, number | undefined>;
+}
+
+interface OwnFacts {
+  job: string | undefined;
+  attempt: number;
+  kill: ClusterTask['kill'];
+}
+
+export class ClusterState {
+  readonly agents = new Agents((agent, at) => this.reviewRemembered(agent, at));
+  readonly frameworks = new Map<string, FrameworkRecord>();
+  /** Those of every framework. They start from the clock, so their numbers rise across the daemon's restarts. */
+  readonly events = new EventLog(Date.now() * 1000);
+  /** When a task with an executor of its own last came or went. */
+  executorsChangedAt = 0;
+  /** What we know besides, if the task is ours. */
+  ownTask: (task: ClusterTask) => OwnFacts | undefined = () => undefined;
+  private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
+  /** Tasks from before a failover, which the new master cannot list until their agents come back. */
+  private readonly remembered = new WeakSet<ClusterTask>();
+  private loading: Loading | undefined;
+
+  frameworkName = (id: string): string => this.frameworks.get(id)?.info.name || id;
+
+  task(frameworkId: string, taskId: string): ClusterTask | undefined {
+    return this.frameworks.get(frameworkId)?.tasks.get(taskId);
+  }
+
+  allTasks(): ClusterTask[] {
+    const tasks: ClusterTask[] = [];
+    for (const framework of this.frameworks.values()) for (const task of framework.tasks.values()) tasks.push(task);
+    return tasks;
+  }
+
+  beginLoad(): void {
+    const live = this.allTasks().filter((task) => !task.ended);
+    this.loading = {
+      agents: new Set(),
+      frameworks: new Set(),
+      completedFrameworks: new Set(),
+      unconfirmed: new Set(live),
+      unreachableSince: new Map(),
+    };
+  }
+
+  loadPart(
+    { get_agents: agents, get_frameworks: frameworks, get_tasks: tasks }: master.Response.GetState,
+    at: number,
+  ): void {
+    const loading = this.loading as Loading;
+    for (const agent of agents?.agents ?? []) loading.agents.add(this.agents.put(agent, at).id);
+    for (const info of agents?.recovered_agents ?? []) loading.agents.add(this.agents.putRecovered(info, at).id);
+    for (const framework of frameworks?.frameworks ?? []) loading.frameworks.add(this.putFramework(framework));
+    for (const { framework_info: info } of frameworks?.completed_frameworks ?? [])
+      loading.completedFrameworks.add(Object.assign(this.describeFramework(info), { removed: true }));
+    for (const task of tasks?.completed_tasks ?? []) this.putTask(task, undefined, true);
+    for (const task of [...(tasks?.pending_tasks ?? []), ...(tasks?.tasks ?? [])]) this.putTask(task, undefined);
+    for (const task of tasks?.unreachable_tasks ?? []) {
+      this.putTask(task, undefined, false);
+      const last = task.statuses?.at(-1);
+      loading.unreachableSince.set(task.agent_id.value, last && reportOf(last).unreachableAt);
+    }
+  }
+
+  endLoad(at: number): void {
+    const { agents, frameworks, completedFrameworks, unconfirmed, unreachableSince } = this.loading as Loading;
+    this.loading = undefined;
+    for (const [id, since] of unreachableSince) if (!agents.has(id)) this.agents.markLost(id, 'unreachable', since);
+    // An agent that only ended tasks name was never seen, so it is not mourned.
+    if (this.agents.announcing) this.markUnlistedLost(agents, at);
+    for (const task of unconfirmed) {
+      if (this.agents.byId.get(task.agentId)?.recovered) this.remembered.add(task);
+      else this.dropTask(task);
+    }
+    for (const framework of this.frameworks.values()) {
+      if (frameworks.has(framework)) continue;
+      // A new master may not have heard of a framework yet, which is no end to its tasks.
+      if (completedFrameworks.has(framework)) this.removeFramework(framework);
+      else this.unlistFramework(framework);
+    }
+    for (const agent of [...this.agents.lost, ...this.agents.disconnected]) this.reviewRemembered(agent, at);
+    this.agents.reportOverdue(at);
+    this.agents.announcing = true;
+  }
+
+  /** `GET_AGENTS` just stops listing an agent that is lost. */
+  markUnlistedLost(listed: ReadonlySet<string>, at: number): void {
+    for (const id of this.agents.byId.keys()) if (!listed.has(id)) this.agents.markLost(id, 'unreachable', at);
+  }
+
+  apply(event: master.Event, at: number): void {
+    if (event.task_updated) this.updateTask(event.task_updated, at);
+    else if (event.task_added) this.announce(this.putTask(event.task_added.task, at), at);
+    else if (event.agent_added) this.agents.put(event.agent_added.agent, at);
+    else if (event.agent_removed) this.agents.markLost(event.agent_removed.agent_id.value, 'gone', at);
+    else if (event.framework_added) this.putFramework(event.framework_added.framework);
+    else if (event.framework_updated) this.putFramework(event.framework_updated.framework);
+    else if (event.framework_removed)
+      this.removeFramework(this.describeFramework(event.framework_removed.framework_info));
+  }
+
+  /** The updates that a master makes when it gives an agent up are the first word of that, and often the only one. */
+  inferAgentLoss(agentId: string, report: Report, at: number): void {
+    if (report.unreachableAt !== undefined) this.agents.markLost(agentId, 'unreachable', report.unreachableAt);
+    else if (report.reason?.startsWith('REASON_AGENT_REMOVED') && report.state !== 'TASK_DROPPED') {
+      this.agents.markLost(agentId, report.state === 'TASK_UNREACHABLE' ? 'unreachable' : 'gone', at);
+    }
+  }
+
+  private ensureFramework(id: string): FrameworkRecord {
+    let framework = this.frameworks.get(id);
+    if (!framework) {
+      framework = {
+        id,
+        info: { name: '', user: '' },
+        connected: false,
+        active: false,
+        removed: false,
+        tasks: new Map(),
+      };
+      this.frameworks.set(id, framework);
+    }
+    return framework;
+  }
+
+  private describeFramework(info: FrameworkInfo): FrameworkRecord {
+    return Object.assign(this.ensureFramework(info.id?.value ?? ''), { info });
+  }
+
+  private putFramework({ framework_info: info, connected, active }: Listed): FrameworkRecord {
+    return Object.assign(this.describeFramework(info), { connected, active, removed: false });
+  }
+
+  private unlistFramework(framework: FrameworkRecord): void {
+    Object.assign(framework, { removed: true, connected: false, active: false });
+    if (framework.tasks.size === 0) this.frameworks.delete(framework.id);
+  }
+
+  private removeFramework(framework: FrameworkRecord): void {
+    for (const task of framework.tasks.values()) if (!task.ended) this.dropTask(task);
+    this.unlistFramework(framework);
+  }
+
+  /** An agent that comes back brings its tasks anew, so what we only remember of it is over. */
+  private reviewRemembered(agent: AgentRecord, at: number): void {
+    for (const task of agent.tasks.filter((each) => this.remembered.has(each))) {
+      if (!agent.recovered || agent.state === 'gone') this.dropTask(task);
+      else if (task.state !== NOT_BACK.state) {
+        applyReport(task, NOT_BACK, at);
+        this.announce(task, at);
+      }
+    }
+  }
+
+  private putTask(listed: Task, seenAt: number | undefined, ended?: boolean): ClusterTask {
+    const framework = this.ensureFramework(listed.framework_id.value);
+    const agentId = this.agents.byId.get(listed.agent_id.value)?.id ?? listed.agent_id.value;
+    const task = taskRecordOf(listed, { frameworkId: framework.id, agentId }, seenAt);
+    task.ended = ended ?? task.ended;
+    if (!task.ended) this.loading?.frameworks.add(framework);
+
+    const known = framework.tasks.get(task.id);
+    // An id may be used again once its task has ended.
+    if (known && ended === true && (known.ended || !this.loading?.unconfirmed.has(known))) return known;
+    if (known) {
+      this.loading?.unconfirmed.delete(known);
+      this.leaveAgent(known);
+      if (!known.ended) task.createdAt = known.createdAt ?? task.createdAt;
+    }
+    framework.tasks.set(task.id, task);
+    if (task.ended) this.keepEnded(task);
+    else this.joinAgent(task);
+    return task;
+  }
+
+  private updateTask({ framework_id: frameworkId, status, state }: master.Event.TaskUpdated, at: number): void {
+    const task = this.task(frameworkId.value, status.task_id.value);
+    const report = reportOf(status);
+    const agentId = task?.agentId ?? status.agent_id?.value;
+    if (agentId !== undefined) this.inferAgentLoss(agentId, report, at);
+    if (!task) return;
+    const kill = this.ownTask(task)?.kill;
+    if (kill) task.kill = kill;
+    // The state can run ahead of the status that carries the exit code.
+    if (task.ended) return status.state === task.state ? explainEnd(task, report) : undefined;
+    applyReport(task, state === status.state ? report : { state }, at);
+    if (isDoubtfulState(task.state) && !endsTask(report)) task.ended = false;
+    if (task.ended) {
+      this.leaveAgent(task);
+      this.keepEnded(task);
+    }
+    this.announce(task, at);
+  }
+
+  private announce(task: ClusterTask, at: number): void {
+    const own = this.ownTask(task);
+    this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, own?.job, own?.attempt);
+  }
+
+  private joinAgent(task: ClusterTask): void {
+    const agent = this.agents.ensure(task.agentId);
+    this.setTasks(agent, agent.tasks.concat([task]), task);
+  }
+
+  private leaveAgent(task: ClusterTask): void {
+    const agent = this.agents.byId.get(task.agentId);
+    if (agent)
+      this.setTasks(
+        agent,
+        agent.tasks.filter((other) => other !== task),
+        task,
+      );
+  }
+
+  private setTasks(agent: AgentRecord, tasks: ClusterTask[], changed: ClusterTask): void {
+    agent.tasks = tasks;
+    if (this.loading) return;
+    agent.allocated = undefined;
+    if (changed.executorId !== undefined) this.executorsChangedAt = Date.now();
+  }
+
+  private keepEnded(task: ClusterTask): void {
+    const dropped = this.endedTasks.push(task);
+    if (dropped) this.dropTask(dropped);
+  }
+
+  private dropTask(task: ClusterTask): void {
+    const framework = this.frameworks.get(task.frameworkId);
+    if (framework?.tasks.get(task.id) !== task) return;
+    if (!task.ended) this.leaveAgent(task);
+    framework.tasks.delete(task.id);
+    if (framework.removed && framework.tasks.size === 0) this.frameworks.delete(framework.id);
+  }
+}

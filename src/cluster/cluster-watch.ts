@@ -1,0 +1,150 @@
+// Keeps the view of the whole cluster current from one operator subscription. It registers no framework.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { OperatorClient } from '../client/operator-client.js';
+import type { Status } from '../rpc/queries.js';
+import { backoffMs, sleep } from '../util/async.js';
+import type { Changes } from '../util/changes.js';
+import { MesosError, messageOf } from '../util/errors.js';
+import { ClusterState } from './cluster-state.js';
+import { GaugeWatch, REST_FACTOR } from './gauge-watch.js';
+import { readStateEndpoints } from './read-only-endpoints.js';
+
+const MIN_POLL_MS = 5000;
+const OVERDUE_CHECK_MS = 1000;
+const ELECTION_TIMEOUT_MS = 2000;
+/** A 404 or 405 is how a proxy that passes only some paths closes the others. */
+const isClosed = ({ code, status }: MesosError): boolean => code === 'unauthorized' || status === 404 || status === 405;
+
+const asMesosError = (error: unknown): MesosError =>
+  error instanceof MesosError ? error : new MesosError('protocol', messageOf(error));
+
+export class ClusterWatch {
+  readonly state = new ClusterState();
+  readonly gauges: GaugeWatch;
+  phase: Status['cluster'] = 'loading';
+  error: MesosError | undefined;
+  staleSince: number | undefined;
+  /** Whether a whole state was ever read. Without one, only offers tell of agents. */
+  loaded = false;
+  /** Counts attempts that have ended in a state or an error. */
+  private attempts = 0;
+  private resting = new AbortController();
+  private readonly stopping = new AbortController();
+  /** A live stream tells of each agent's return, so there the clock is enough. A polled view waits for its next look. */
+  private readonly overdueCheck = setInterval(() => {
+    if (this.phase === 'live' && this.state.agents.reportOverdue(Date.now())) this.changes.notify();
+  }, OVERDUE_CHECK_MS).unref();
+
+  /** `wanted` says whether anyone would notice a loss, and so whether polling is worth its cost. */
+  constructor(
+    readonly operator: OperatorClient,
+    private readonly changes: Changes,
+    private readonly wanted: () => boolean,
+  ) {
+    this.gauges = new GaugeWatch(operator, this.state, changes);
+    void this.run(this.stopping.signal);
+    void this.gauges.run(() => this.phase === 'live' && wanted(), this.stopping.signal);
+  }
+
+  /** What is missing from the view, and why. */
+  get warning(): string | null {
+    const why = this.error?.message ?? '';
+    if (this.phase === 'stale') return `The view of the cluster is ${this.loaded ? 'out of date' : 'missing'}: ${why}`;
+    if (this.phase !== 'limited') return null;
+    if (this.loaded)
+      return `The operator API is closed to you, so changes in the cluster show late, and operator actions fail. ${why}`;
+    return `The operator API is closed to you, so only this framework's tasks and the agents that made offers are known. ${why}`;
+  }
+
+  /** Waits for the first attempt. With `fresh`, a view that is not live gets one more try. */
+  async settled(fresh: boolean, signal?: AbortSignal): Promise<void> {
+    const retry = fresh && this.phase !== 'live' && this.phase !== 'loading';
+    const needed = retry ? this.attempts + 1 : 1;
+    if (retry) this.resting.abort();
+    await this.changes.until(() => this.attempts >= needed || this.phase === 'live', signal);
+  }
+
+  close(): void {
+    clearInterval(this.overdueCheck);
+    this.stopping.abort();
+    this.resting.abort();
+  }
+
+  private enter(phase: Status['cluster'], error?: MesosError): void {
+    this.attempts++;
+    this.staleSince = phase === 'stale' ? (this.staleSince ?? Date.now()) : undefined;
+    const same = phase === this.phase && error?.message === this.error?.message;
+    this.phase = phase;
+    this.error = error;
+    if (same && phase === 'stale') this.changes.wake();
+    else this.changes.notify();
+  }
+
+  private async run(signal: AbortSignal): Promise<void> {
+    for (let failures = 0; !signal.aborted; failures++) {
+      const started = Date.now();
+      const error = await this.follow(signal).then(
+        () => new MesosError('unreachable', 'The master closed the stream.'),
+        asMesosError,
+      );
+      if (signal.aborted) return;
+      if (this.phase === 'live' && Date.now() - started > MIN_POLL_MS) failures = 0;
+      this.resting = new AbortController();
+      let restMs = backoffMs(failures, 200, 5000);
+      if (isClosed(error)) {
+        await this.poll(error, signal);
+        restMs = Math.max(MIN_POLL_MS, (Date.now() - started) * REST_FACTOR) * (this.wanted() ? 1 : 12);
+      } else {
+        this.enter('stale', error);
+      }
+      await sleep(restMs, this.resting.signal).catch(() => {});
+    }
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    this.state.beginLoad();
+    for await (const part of this.operator.subscribeInParts({ signal })) {
+      const now = Date.now();
+      if ('events' in part) {
+        const news = part.events.filter((event) => event.type !== 'HEARTBEAT');
+        for (const event of news) this.state.apply(event, now);
+        if (news.length > 0) this.changes.notify();
+        continue;
+      }
+      this.state.loadPart(part.state, now);
+      if (part.last) {
+        if (!this.loaded && this.state.agents.awaited.size > 0) this.dateFailover(await this.electedTime());
+        this.state.endLoad(now);
+        this.loaded = true;
+        this.enter('live');
+      }
+      // Acknowledgements and clients get their turn between the parts of a large state.
+      await nextTurn();
+    }
+  }
+
+  /** Without an answer, the wait for the agents only starts later. */
+  private async electedTime(): Promise<number | undefined> {
+    const asking = this.operator.call({ type: 'GET_MASTER' }, { signal: AbortSignal.timeout(ELECTION_TIMEOUT_MS) });
+    return (await asking.catch(() => undefined))?.get_master?.elected_time;
+  }
+
+  private dateFailover(electedTime: number | undefined): void {
+    if (electedTime !== undefined) this.state.agents.dateFailover(Math.round(electedTime * 1000));
+  }
+
+  private async poll(refusal: MesosError, signal: AbortSignal): Promise<void> {
+    try {
+      const state = await readStateEndpoints(this.operator, signal);
+      this.state.beginLoad();
+      this.state.loadPart(state, Date.now());
+      if (!this.loaded) this.dateFailover(state.electedTime);
+      this.state.endLoad(Date.now());
+      this.loaded = true;
+    } catch {
+      // The refusal says more than the failure of what stood in for it.
+      this.state.agents.announcing = true;
+    }
+    this.enter('limited', refusal);
+  }
+}

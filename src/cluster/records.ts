@@ -1,0 +1,143 @@
+// What is kept of the cluster's agents, frameworks and tasks, and how Mesos's messages become that.
+import { Task as TaskCodec } from '../generated/codecs.js';
+import type { Attribute, DomainInfo, FrameworkInfo, master, Resource, Task } from '../generated/types.js';
+import type { ResourceSummary } from '../mesos/resource-summary.js';
+import { addResources } from '../mesos/resources.js';
+import type { AgentState } from '../views/rows.js';
+import { applyReport, endsTask, reportOf, shareResources, type Report, type TaskRecord } from './task-record.js';
+
+export interface ClusterTask extends TaskRecord {
+  /** Its labels, container and the like as an encoded Task, which only `inspect` and a few filters open. */
+  extras: string | undefined;
+}
+
+export interface AgentRecord {
+  id: string;
+  hostname: string | undefined;
+  /** `slave(1)@10.0.0.5:5051`. */
+  pid: string | undefined;
+  version: string | undefined;
+  state: AgentState;
+  /** It has not registered since the master failed over, so the master knows none of its tasks. */
+  recovered: boolean;
+  resources: Resource[];
+  /** The master's own sum, which includes executors. It holds until a task comes or goes. */
+  allocated: ResourceSummary | undefined;
+  attributes: Attribute[] | undefined;
+  domain: DomainInfo | undefined;
+  lostAt: number | undefined;
+  maintenanceAt: number | undefined;
+  /** Those that have not ended. */
+  tasks: ClusterTask[];
+}
+
+export interface FrameworkRecord {
+  id: string;
+  info: FrameworkInfo;
+  connected: boolean;
+  active: boolean;
+  removed: boolean;
+  /** With those that ended lately. */
+  tasks: Map<string, ClusterTask>;
+}
+
+export const isLost = (state: AgentState): boolean => state === 'unreachable' || state === 'gone';
+
+/** What we say of a task on such an agent. The master says nothing of it, even when it is asked. */
+export const NOT_BACK: Report = {
+  state: 'TASK_UNREACHABLE',
+  message: 'Its agent has not come back since the master failed over',
+};
+
+export const rolesOf = (info: FrameworkInfo): string[] => info.roles ?? [info.role ?? '*'];
+
+export const usedBy = (tasks: Iterable<TaskRecord>): Resource[] =>
+  [...tasks].reduce<Resource[]>((sum, task) => (task.ended ? sum : addResources(sum, task.resources)), []);
+
+export const unknownAgent = (id: string): AgentRecord => ({
+  id,
+  hostname: undefined,
+  pid: undefined,
+  version: undefined,
+  state: 'active',
+  recovered: false,
+  resources: shareResources(),
+  allocated: undefined,
+  attributes: undefined,
+  domain: undefined,
+  lostAt: undefined,
+  maintenanceAt: undefined,
+  tasks: [],
+});
+
+export function agentStateOf({ active, deactivated, drain_info: drain }: master.Response.GetAgents.Agent): AgentState {
+  if (drain) return drain.state === 'DRAINED' ? 'drained' : 'draining';
+  if (deactivated) return 'deactivated';
+  return active ? 'active' : 'disconnected';
+}
+
+function extrasOf({
+  labels,
+  discovery,
+  container,
+  health_check,
+  kill_policy,
+  user,
+  limits,
+  state,
+}: Task): string | undefined {
+  if (!(labels ?? discovery ?? container ?? health_check ?? kill_policy ?? user ?? limits)) return undefined;
+  const none = { value: '' };
+  const required = { name: '', task_id: none, framework_id: none, agent_id: none, state };
+  // A one-byte string has a fraction of a Buffer's overhead.
+  return TaskCodec.encode({
+    ...required,
+    labels,
+    discovery,
+    container,
+    health_check,
+    kill_policy,
+    user,
+    limits,
+  }).toString('latin1');
+}
+
+export const openExtras = (task: ClusterTask | undefined): Task | undefined =>
+  task?.extras === undefined ? undefined : TaskCodec.decode(Buffer.from(task.extras, 'latin1'));
+
+/** `ids` are strings that other records hold already, so that they are stored once. */
+export function taskRecordOf(
+  task: Task,
+  ids: { frameworkId: string; agentId: string },
+  seenAt: number | undefined,
+): ClusterTask {
+  const record: ClusterTask = {
+    id: task.task_id.value,
+    name: task.name,
+    frameworkId: ids.frameworkId,
+    agentId: ids.agentId,
+    executorId: task.executor_id?.value,
+    resources: shareResources(task.resources),
+    state: task.state,
+    ended: false,
+    reason: undefined,
+    message: undefined,
+    healthy: undefined,
+    cause: undefined,
+    container: undefined,
+    createdAt: undefined,
+    updatedAt: task.statuses ? undefined : seenAt,
+    earlier: undefined,
+    extras: extrasOf(task),
+  };
+  for (const status of task.statuses ?? []) {
+    const at = Math.round((status.timestamp ?? 0) * 1000) || seenAt;
+    record.createdAt ??= at;
+    applyReport(record, reportOf(status), at ?? Date.now());
+  }
+  record.createdAt ??= seenAt;
+  // The state is the latest that the agent knows; the statuses stop at the last one that was acknowledged.
+  if (record.state !== task.state || !task.statuses)
+    Object.assign(record, { state: task.state, ended: endsTask({ state: task.state }) });
+  return record;
+}

@@ -1,0 +1,5 @@
+import { join } from 'node:path';
+import { configFolder } from '../../system/folders.js';
+
+/** Contexts, and the UI's settings. Reading it takes a YAML parser, which settings/config-file.ts loads. */
+export const configPath = (): string => join(configFolder(), 'config.yaml');

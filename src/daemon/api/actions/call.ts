@@ -1,0 +1,65 @@
+// Any other call, checked against the schema.
+import type { agent, master, scheduler } from '../../../generated/types.js';
+import { parseJson, stringifyJson } from '../../../mesos/json.js';
+import { fromJson } from '../../../mesos/schema-check.js';
+import type { ActionInput } from '../../../rpc/actions.js';
+import { invalid, messageOf } from '../../../util/errors.js';
+import { callAgent } from '../queries/sandboxes.js';
+import { needCluster, needScheduler } from '../request.js';
+import type { Handler } from './handler.js';
+
+const TYPE_NAMES = { scheduler: 'scheduler.Call', operator: 'master.Call', agent: 'agent.Call' };
+
+/** These would go behind the daemon's back, or need a stream. */
+const BETTER_WAYS: Record<string, string> = {
+  'scheduler SUBSCRIBE': 'start',
+  'scheduler TEARDOWN': 'teardown',
+  'scheduler UPDATE_FRAMEWORK': 'start --update',
+  'operator SUBSCRIBE': 'events -A --follow',
+  'agent LAUNCH_NESTED_CONTAINER_SESSION': 'exec',
+  'agent ATTACH_CONTAINER_INPUT': 'exec',
+  'agent ATTACH_CONTAINER_OUTPUT': 'logs',
+};
+
+function checked<Call extends { type?: string }>({ api, json, agent }: ActionInput<'call'>): Call {
+  let parsed: unknown;
+  try {
+    parsed = parseJson(json);
+  } catch (error) {
+    throw invalid(`The call is not valid JSON: ${messageOf(error)}`);
+  }
+  const call = fromJson<Call>(TYPE_NAMES[api], parsed, { strict: true });
+  if (call.type === undefined) throw invalid('The call has no "type".');
+  const better = BETTER_WAYS[`${api} ${call.type}`];
+  if (better) throw invalid(`${call.type} cannot be sent by itself. Use 'mesos-ts ${better}'.`);
+  if (api === 'agent' && agent === undefined) throw invalid('Name the agent to call, with --agent.');
+  return call;
+}
+
+export const call: Handler<'call'> = {
+  async plan(_context, input) {
+    const parsed = checked(input);
+    return {
+      question: `Send ${parsed.type} to ${input.agent ?? `the ${input.api} API`}?`,
+      details: [stringifyJson(parsed).slice(0, 1000)],
+      input,
+    };
+  },
+  async run(context, input) {
+    const { framework, names, signal } = context;
+    const { type } = checked(input);
+    let response: unknown;
+    if (input.api === 'operator') {
+      response = await framework.cluster.operator.call(checked<master.Call>(input), { signal });
+    } else if (input.api === 'agent') {
+      await needCluster(context);
+      response = await callAgent(context, names.agent(input.agent ?? '').id, checked<agent.Call>(input));
+    } else {
+      const sent = checked<scheduler.Call>(input);
+      await (await needScheduler(context)).call(sent);
+      for (const { value } of (sent.accept ?? sent.decline)?.offer_ids ?? []) framework.offers.pool.remove(value);
+      if (type === 'REVIVE' || type === 'SUPPRESS') framework.offers.tap.forgetTold();
+    }
+    return { json: response === undefined ? null : stringifyJson(response, 2), message: `Sent ${type}.` };
+  },
+};

@@ -1,0 +1,147 @@
+// Listing and declining offers by hand, and pausing them.
+import type { OfferRequest } from '../../../framework/offers/policy.js';
+import { DEFAULT_REFUSAL_MS } from '../../../framework/offers/pool.js';
+import { offerRow } from '../../../framework/rows.js';
+import type { Offer } from '../../../generated/types.js';
+import { formatDuration } from '../../../mesos/durations.js';
+import type { ActionInput } from '../../../rpc/actions.js';
+import { abortable, sleep } from '../../../util/async.js';
+import { MesosError } from '../../../util/errors.js';
+import { count, listSome, quote } from '../../../util/text.js';
+import { shortId } from '../../../views/describe.js';
+import type { OfferRow } from '../../../views/rows.js';
+import { compileFilter } from '../lists/filter.js';
+import { viewOfRows } from '../lists/view.js';
+import { needFrameworkOrCluster, needScheduler, type Context } from '../request.js';
+import type { Handler } from './handler.js';
+import { KEEPS_TRYING } from './refused-calls.js';
+
+/** Mesos allocates once a second, and at once on a revive. */
+const BRIEF_WAIT_MS = 3000;
+/** The offers of one allocation may come in several events. */
+const SETTLE_MS = 100;
+
+/** Keeps offers coming until `ready` holds, or for `ms`. */
+export async function awaitOffers<T>(
+  { framework, signal }: Context,
+  request: OfferRequest,
+  ms: number,
+  ready: () => T | false | undefined,
+  settleMs = 0,
+): Promise<T | undefined> {
+  const release = framework.offers.request(request);
+  try {
+    const result = await framework.changes.within(ms, ready, signal);
+    if (result && settleMs > 0) await sleep(settleMs, signal);
+    return result;
+  } finally {
+    release();
+  }
+}
+
+/** Waits until the master has been told whether we want offers. */
+const awaitTold = ({ framework, signal }: Context): Promise<unknown> =>
+  framework.changes.until(() => framework.offers.tap.settled || !framework.subscription.driver, signal);
+
+export const offers: Handler<'offers'> = {
+  needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
+  async run(context, { filter }) {
+    const { framework } = context;
+    const { pool } = framework.offers;
+    const passes =
+      compileFilter(
+        filter,
+        viewOfRows(
+          'offers',
+          () => [],
+          (row) => row.id,
+        ),
+      ) ?? (() => true);
+    const shown = (): OfferRow[] =>
+      pool.rows.filter(passes).sort((a, b) => a.hostname.localeCompare(b.hostname, 'en', { numeric: true }));
+    await needScheduler(context);
+    if (shown().length === 0 && !framework.state.paused) {
+      await awaitOffers(
+        context,
+        { matches: (offer) => passes(offerRow(offer, 0)) },
+        BRIEF_WAIT_MS,
+        () => shown().length > 0,
+        SETTLE_MS,
+      );
+    }
+    const rows = shown();
+    const refusal = framework.subscription.refusals.of('REVIVE');
+    if (refusal && rows.length === 0) throw new MesosError('refused', `${refusal.error.message} So no offers come.`);
+    const why = framework.state.paused
+      ? "Offers are paused; 'mesos-ts revive' resumes them."
+      : 'The cluster may be full, or its offers held by others or declined.';
+    return { offers: rows, message: rows.length > 0 ? `${count(rows.length, 'offer')} held.` : `No offers. ${why}` };
+  },
+};
+
+export const staleOffer = (name: string): MesosError =>
+  new MesosError(
+    'not_found',
+    `No offer ${quote(name)} is held: it may have expired, or been used. 'mesos-ts offers' lists those that are.`,
+  );
+
+function offersNamed({ framework, names }: Context, { offers: wanted = [], all }: ActionInput<'decline'>): Offer[] {
+  if (all) return framework.offers.pool.offers;
+  return [...new Set(wanted.flatMap((name) => names.matchOffers(name)?.get() ?? raise(staleOffer(name))))];
+}
+
+function raise(error: Error): never {
+  throw error;
+}
+
+export const decline: Handler<'decline'> = {
+  needs: { calls: ['DECLINE'], ifRefused: KEEPS_TRYING },
+  async plan(context, input) {
+    const found = offersNamed(context, input);
+    return {
+      question: `Decline ${count(found.length, 'offer')}?`,
+      details: found.map((offer) => `${shortId(offer.id.value)} from ${offer.hostname}`),
+      input,
+    };
+  },
+  async run(context, input) {
+    const { framework } = context;
+    const { refuseMs = DEFAULT_REFUSAL_MS } = input;
+    await needFrameworkOrCluster(context);
+    const found = offersNamed(context, input);
+    const ids = found.map(({ id }) => id.value);
+    if (ids.length === 0) return { offer_ids: [], message: 'No offer is held.' };
+    framework.offers.pool.refuse(ids, refuseMs);
+    await abortable(framework.offers.decline(ids, refuseMs), context.signal);
+    const hosts = listSome([...new Set(found.map((offer) => offer.hostname))]);
+    return {
+      offer_ids: ids,
+      message: `Declined ${count(ids.length, 'offer')} from ${hosts}${refuseMs > 0 ? ` for ${formatDuration(refuseMs)}` : ''}.`,
+    };
+  },
+};
+
+export const suppress: Handler<'suppress'> = {
+  needs: { calls: ['SUPPRESS'], ifRefused: `Offers are paused all the same, by declining them. ${KEEPS_TRYING}` },
+  async run(context) {
+    await needScheduler(context);
+    context.framework.store.record({ kind: 'paused', paused: true });
+    context.framework.offers.tap.update();
+    await awaitTold(context);
+    return { message: 'Paused: no new offers are taken, and jobs wait. Those that are held stay until they expire.' };
+  },
+};
+
+export const revive: Handler<'revive'> = {
+  needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
+  async run(context) {
+    const { store, offers: policy, state } = context.framework;
+    await needScheduler(context);
+    if (state.paused) store.record({ kind: 'paused', paused: false });
+    policy.pool.forgetRefusals();
+    policy.tap.noteFilter();
+    const release = policy.request({});
+    await awaitTold(context).finally(() => setTimeout(release, BRIEF_WAIT_MS));
+    return { message: 'Taking offers again, with earlier declines forgotten.' };
+  },
+};

@@ -1,0 +1,63 @@
+import { isRecord } from '../../../mesos/json.js';
+import { formatAmount, type AttributeSummary } from '../../../mesos/resource-summary.js';
+import { shortState } from '../../../mesos/task-states.js';
+import type { ListQuery, Rows, ViewName } from '../../../rpc/queries.js';
+import type { SortValue } from '../../../util/sliced.js';
+import { COLUMNS, type Column } from '../../../views/columns.js';
+import { shortId } from '../../../views/describe.js';
+import { FIELD_RULES } from './choices.js';
+import type { Searchable } from './filter.js';
+
+/** A list that clients page through. Its items become rows only when they are on a page. */
+export interface View<Item, Row> extends Searchable<Item> {
+  /** A fresh array, in the view's own order. */
+  items(query: ListQuery): Item[] | Promise<Item[]>;
+  row(item: Item): Row;
+  sortValue(item: Item, column: string): SortValue;
+}
+
+const FIELD_ALIASES: Record<string, string[]> = {
+  agent: ['agent_id', 'hostname'],
+  host: ['hostname'],
+  framework: ['framework', 'framework_id'],
+  executor: ['executor_id'],
+  task: ['task_id', 'name', 'task_ids', 'task_names'],
+  job: ['job'],
+  role: ['role', 'roles'],
+};
+
+function rowField(row: object, name: string): string[] {
+  const fields = row as Record<string, unknown>;
+  const attributes = isRecord(fields['attributes']) ? (fields['attributes'] as AttributeSummary) : {};
+  const names = Object.hasOwn(FIELD_ALIASES, name) ? (FIELD_ALIASES[name] ?? []) : [name];
+  const values = names
+    .flatMap((field) => fields[field])
+    .filter((value) => ['string', 'number', 'boolean'].includes(typeof value))
+    .map(String);
+  const attribute = Object.hasOwn(attributes, name) ? [formatAmount('', attributes[name] ?? '')] : [];
+  return [...values, ...values.map(name === 'state' ? shortState : shortId), ...attribute];
+}
+
+/** For a list that is small enough to be made of whole rows. Its columns say what is searched and sorted. */
+export function viewOfRows<Name extends ViewName>(
+  name: Name,
+  items: View<Rows[Name], Rows[Name]>['items'],
+  key: (row: Rows[Name]) => string,
+): View<Rows[Name], Rows[Name]> {
+  const columns: Column<Rows[Name]>[] = COLUMNS[name];
+  const column = (wanted: string): Column<Rows[Name]> | undefined =>
+    columns.find((candidate) => candidate.key === wanted);
+  return {
+    items,
+    key,
+    row: (row) => row,
+    words: (row) => columns.map(({ text }) => text(row, Date.now())),
+    field: (row, field) => [...rowField(row, field), column(field)?.text(row, Date.now())],
+    rules: FIELD_RULES[name],
+    sortValue(row, wanted) {
+      const { plain, text, alignRight } = column(wanted) ?? {};
+      const value = plain?.(row) ?? text?.(row, Date.now());
+      return alignRight ? Number(value) || 0 : value || undefined;
+    },
+  };
+}

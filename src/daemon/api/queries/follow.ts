@@ -1,0 +1,112 @@
+// Queries that wait: for events, for a task's state, for a job's end.
+import { isoTime } from '../../../cluster/event-log.js';
+import { isPresumedLost, type TaskRecord } from '../../../cluster/task-record.js';
+import { isOwn } from '../../../framework/rows.js';
+import { jobHasEnded } from '../../../framework/state/jobs.js';
+import { EVICTED } from '../../../framework/subscription.js';
+import { taskStateNamed } from '../../../mesos/task-state-named.js';
+import { isDoubtfulState } from '../../../mesos/task-states.js';
+import type { Queries } from '../../../rpc/queries.js';
+import { sleep } from '../../../util/async.js';
+import { MesosError } from '../../../util/errors.js';
+import { count } from '../../../util/text.js';
+import type { EventRow } from '../../../views/events.js';
+import type { JobRow } from '../../../views/rows.js';
+import { awaitNames, needCluster, needFrameworkOrCluster, type Context } from '../request.js';
+
+const EVENTS_PER_FRAME = 500;
+const PROGRESS_SPACING_MS = 100;
+/** An agent sends an update again after ten seconds. */
+const EXPLANATION_PATIENCE_MS = 12_000;
+
+export async function events(
+  context: Context<EventRow[]>,
+  { after, types, follow, everyFramework }: Queries['events']['input'],
+): Promise<null> {
+  const { framework, signal, send } = context;
+  await (everyFramework ? needCluster(context) : needFrameworkOrCluster(context));
+  const log = everyFramework ? framework.cluster.state.events : framework.state.events;
+  const latest = (): number => (everyFramework ? log.seq : framework.store.storedSeq);
+  const end = follow ? Infinity : latest();
+
+  for (let seen = Math.min(after ?? log.keptAfter, latest()); seen < end;) {
+    await framework.changes.until(() => latest() > seen, signal);
+    // A client that falls behind is told so. It never holds the daemon back.
+    if (seen < log.keptAfter) {
+      const missed = everyFramework ? 'Some events' : count(log.keptAfter - seen, 'event');
+      seen = log.keptAfter;
+      await send([
+        {
+          seq: seen,
+          time: isoTime(Date.now()),
+          type: 'error',
+          message: `${missed} went by before they could be read.`,
+        },
+      ]);
+      continue;
+    }
+    const upTo = Math.min(latest(), end, seen + EVENTS_PER_FRAME);
+    const batch = log.between(seen, upTo).filter((event) => !types?.length || types.includes(event.type));
+    seen = upTo;
+    if (batch.length > 0) await send(batch);
+  }
+  return null;
+}
+
+/** A task that has run counts as having reached `running`, even if it has ended since. */
+function hasReached(task: TaskRecord, state: string): boolean {
+  if (task.state === state) return !isPresumedLost(task);
+  // Unknown and lost are as far out of reach, and may stay so for ever.
+  if (state === 'TASK_UNREACHABLE') return !task.ended && isDoubtfulState(task.state);
+  const passing = ['TASK_STAGING', 'TASK_STARTING', 'TASK_RUNNING', 'TASK_KILLING'];
+  return (
+    passing.includes(state) && (task.earlier?.includes(state) ?? false) && (task.ended || passing.includes(task.state))
+  );
+}
+
+/** The master may name a task's end before its agent's own update brings the exit code. */
+async function awaitExitCode({ framework, signal }: Context, task: TaskRecord): Promise<void> {
+  const due = (): boolean =>
+    task.reason === 'REASON_RECONCILIATION' && ['TASK_FAILED', 'TASK_KILLED'].includes(task.state);
+  const left = (task.updatedAt ?? 0) + EXPLANATION_PATIENCE_MS - Date.now();
+  if (due() && left > 0) await framework.changes.within(left, () => !due(), signal);
+}
+
+export async function wait(context: Context, input: Queries['wait']['input']): Promise<Queries['wait']['output']> {
+  const { framework, names, signal } = context;
+  const state = input.state === undefined ? undefined : taskStateNamed(input.state);
+  await awaitNames(context, [input.task]);
+  const named = names.task(input.task);
+  const task = await framework.changes.until(() => {
+    // Without a subscription our own record stands still, but the operator API still sees the task.
+    const ownIsCurrent =
+      isOwn(named) &&
+      (named.ended || !['idle', 'evicted'].includes(framework.subscription.phase) || !framework.cluster.loaded);
+    const current = ownIsCurrent ? named : framework.cluster.state.task(named.frameworkId, named.id);
+    if (!current) throw new MesosError('not_found', `The master no longer knows ${named.name}.`);
+    return (current.ended || (state !== undefined && hasReached(current, state))) && current;
+  }, signal);
+  if (isOwn(task)) {
+    await awaitExitCode(context, task);
+    await framework.store.stored(signal);
+  }
+  return { task: framework.taskRow(task), reached: state === undefined || hasReached(task, state) };
+}
+
+export async function waitForJob(
+  { framework, names, signal, send }: Context<JobRow>,
+  input: Queries['waitForJob']['input'],
+): Promise<JobRow> {
+  const job = names.job(input.job);
+  for (let shown = ''; !jobHasEnded(job);) {
+    if (framework.state.evicted) throw new MesosError('refused', EVICTED);
+    const { version } = framework.changes;
+    const row = framework.jobRow(job);
+    if (JSON.stringify(row) !== shown) await send(row);
+    shown = JSON.stringify(row);
+    await sleep(PROGRESS_SPACING_MS, signal);
+    await framework.changes.until(() => framework.changes.version !== version, signal);
+  }
+  await framework.store.stored(signal);
+  return framework.jobRow(job);
+}

@@ -1,0 +1,55 @@
+import type { Framework } from '../../../framework/framework.js';
+import type { ListQuery, Queries, ViewName } from '../../../rpc/queries.js';
+import { catchUp, needCluster, needFrameworkOrCluster, type Context } from '../request.js';
+import { events, wait, waitForJob } from './follow.js';
+import { inspect } from './inspect.js';
+import { sandboxes, usage } from './sandboxes.js';
+import { status, watch } from './status.js';
+
+type Handlers = {
+  [Name in keyof Queries]: (
+    context: Context<Queries[Name]['item']>,
+    input: Queries[Name]['input'],
+  ) => Promise<Queries[Name]['output']>;
+};
+
+const CLUSTER_VIEWS: ViewName[] = ['agents', 'frameworks', 'losses', 'maintenance', 'volumes'];
+
+function staleness({ state, subscription }: Framework): string | null {
+  const { phase, error } = subscription;
+  if (phase === 'connected' || (subscription.since === undefined && state.liveCount === 0)) return null;
+  const why = phase === 'evicted' ? 'another scheduler has the framework.' : 'the framework is not subscribed.';
+  return `This may be out of date: ${error?.message ?? why}`;
+}
+
+async function list(context: Context, query: ListQuery): Promise<Queries['list']['output']> {
+  const { framework, lists, signal } = context;
+  const { cluster } = framework;
+  const ofCluster = query.everyFramework === true || CLUSTER_VIEWS.includes(query.view);
+  const isFirstPage = !query.offset;
+  if (!query.quick && isFirstPage) {
+    await (ofCluster ? needCluster(context) : needFrameworkOrCluster(context));
+    if (!ofCluster) await catchUp(context);
+    if (ofCluster && cluster.phase !== 'live') await cluster.settled(true, signal);
+    if (cluster.phase === 'live' && (query.view === 'agents' || query.view === 'losses'))
+      await cluster.gauges.refresh();
+  }
+  if (query.view === 'frameworks' && cluster.phase === 'live' && !query.quick)
+    await cluster.gauges.listFrameworks(signal);
+  if (query.view === 'agents' && cluster.phase === 'live' && isFirstPage)
+    await lists.facts.markMaintenance(query.quick === true);
+  return lists.page(query, ofCluster ? cluster.warning : staleness(framework));
+}
+
+export const QUERIES: Handlers = {
+  status,
+  watch,
+  list,
+  inspect,
+  events,
+  wait,
+  waitForJob,
+  sandboxes,
+  usage,
+  connection: async ({ framework }) => framework.options.connection,
+};

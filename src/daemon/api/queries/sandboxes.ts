@@ -1,0 +1,100 @@
+// Where a task's files and container are, and what the container uses.
+import { AgentClient, agentUrl } from '../../../client/agent-client.js';
+import { isoTime } from '../../../cluster/event-log.js';
+import { isLost, openExtras } from '../../../cluster/records.js';
+import type { TaskRecord } from '../../../cluster/task-record.js';
+import type { Framework } from '../../../framework/framework.js';
+import { isOwn } from '../../../framework/rows.js';
+import type { agent } from '../../../generated/types.js';
+import { sandboxPath } from '../../../mesos/ids.js';
+import type { Queries, Sandbox, Usage } from '../../../rpc/queries.js';
+import { MesosError } from '../../../util/errors.js';
+import { Fit } from '../name-match.js';
+import { awaitNames, type Context } from '../request.js';
+
+const AGENT_PATIENCE_MS = 10_000;
+
+export function sandboxOf(framework: Framework, task: TaskRecord): Sandbox {
+  const { agents } = framework.cluster.state;
+  const agent = agents.byId.get(task.agentId);
+  const containers = task.container?.split('/') ?? [];
+  const executorFolder = sandboxPath(task.frameworkId, task.executorId ?? task.id);
+  const type =
+    isOwn(task) && task.job
+      ? task.job.spec.container?.type
+      : openExtras(framework.cluster.state.task(task.frameworkId, task.id))?.container?.type;
+  // The default executor gives each task of a group a container and a folder inside its own.
+  const inGroup = containers.length > 1 || (isOwn(task) && task.executor === 'group');
+  return {
+    task: framework.taskRow(task),
+    agent_url: agent?.pid ? agentUrl(framework.connection, agent.pid, agent.hostname) : null,
+    agent_state: agent?.state ?? null,
+    path: inGroup ? `${executorFolder}/tasks/${task.id}` : executorFolder,
+    container_ids: containers,
+    docker: type === 'DOCKER',
+  };
+}
+
+export async function callAgent(
+  { framework, signal }: Context,
+  agentId: string,
+  call: agent.Call,
+): Promise<agent.Response | undefined> {
+  const agent = framework.cluster.state.agents.byId.get(agentId);
+  const name = agent?.hostname ?? agentId;
+  if (!agent?.pid) throw new MesosError('unreachable', `The address of the agent ${name} is not known.`);
+  if (isLost(agent.state)) throw new MesosError('unreachable', `The agent ${name} is ${agent.state}.`);
+  const client = new AgentClient(framework.connection, agentUrl(framework.connection, agent.pid, agent.hostname));
+  const patience = AbortSignal.timeout(AGENT_PATIENCE_MS);
+  try {
+    return await client.call(call, { signal: call.type?.startsWith('WAIT_') ? signal : patience });
+  } catch (error) {
+    throw patience.aborted
+      ? new MesosError('unreachable', `The agent ${name} did not answer within ${AGENT_PATIENCE_MS / 1000} s.`)
+      : error;
+  }
+}
+
+/** A job stands for the latest task of each instance. */
+function tasksNamed({ framework, names }: Context, name: string): TaskRecord[] {
+  const job = (names.matchOwnTask(name)?.fit ?? Fit.IdEnd) < Fit.IdEnd ? undefined : names.matchJob(name)?.get();
+  if (!job) return [names.task(name)];
+  const latest = new Map(
+    [...framework.state.tasks.values()].filter((task) => task.job === job).map((task) => [task.name, task]),
+  );
+  if (latest.size === 0) throw new MesosError('not_found', `The job ${name} has not launched a task yet.`);
+  return [...latest.values()].sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
+}
+
+export async function sandboxes(
+  given: Context,
+  { names, changing }: Queries['sandboxes']['input'],
+): Promise<Sandbox[]> {
+  const context = changing ? { ...given, names: given.names.forChanges } : given;
+  const { framework, signal } = context;
+  await awaitNames(context, names);
+  const tasks = [...new Set(names.flatMap((name) => tasksNamed(context, name)))];
+  if (tasks.some((task) => !framework.cluster.state.agents.byId.has(task.agentId)))
+    await framework.cluster.settled(false, signal);
+  return tasks.map((task) => sandboxOf(framework, task));
+}
+
+export async function usage(context: Context, input: Queries['usage']['input']): Promise<Usage> {
+  await awaitNames(context, [input.task]);
+  const task = context.names.task(input.task);
+  const reply = await callAgent(context, task.agentId, {
+    type: 'GET_CONTAINERS',
+    get_containers: { show_nested: true },
+  });
+  const withUsage = (id: string) =>
+    reply?.get_containers?.containers?.find((each) => each.container_id.value === id)?.resource_statistics;
+  const statistics = task.container?.split('/').map(withUsage).findLast(Boolean);
+  if (!statistics) throw new MesosError('not_found', `The agent reports no usage for ${task.name}.`);
+  return {
+    time: isoTime(Math.round(statistics.timestamp * 1000)),
+    cpu_seconds: (statistics.cpus_user_time_secs ?? 0) + (statistics.cpus_system_time_secs ?? 0),
+    mem_bytes: statistics.mem_rss_bytes ?? statistics.mem_total_bytes ?? 0,
+    cpus_limit: statistics.cpus_limit ?? statistics.cpus_soft_limit ?? null,
+    mem_limit_bytes: statistics.mem_limit_bytes ?? null,
+  };
+}

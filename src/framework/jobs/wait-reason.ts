@@ -1,0 +1,31 @@
+// Why a job's instances have not started, and that in words.
+import { formatDuration } from '../../mesos/durations.js';
+
+export type WaitReason =
+  | { kind: 'paused' }
+  | { kind: 'backoff'; ms: number }
+  | { kind: 'refused' | 'no_fit'; message: string }
+  | { kind: 'no_offer'; agent: string | undefined };
+
+const from = (agent: string | undefined): string => (agent === undefined ? '' : ` from ${agent}`);
+
+/** A job's `waiting_for`. */
+export function describeWait(reason: WaitReason): string {
+  switch (reason.kind) {
+    case 'paused':
+      return "offers are paused; 'mesos-ts revive' resumes them";
+    case 'backoff':
+      return `a retry in ${formatDuration(Math.ceil(reason.ms / 1000) * 1000)}`;
+    case 'no_offer':
+      return `an offer${from(reason.agent)}`;
+    default:
+      return reason.message;
+  }
+}
+
+export const waitNotice = (reason: WaitReason): string =>
+  `Waiting${reason.kind === 'no_offer' || reason.kind === 'backoff' ? ' for' : ':'} ${describeWait(reason)}`;
+
+/** Why a job was given up, with no full stop. */
+export const describeGivingUp = (reason: WaitReason): string =>
+  reason.kind === 'no_offer' ? `no offer${from(reason.agent)} came` : describeWait(reason).replace(/\.$/, '');

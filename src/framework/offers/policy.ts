@@ -1,0 +1,134 @@
+// What becomes of each offer: a waiting job gets it, or someone who asked for it, or it is shown, or it is declined.
+import type { ClusterWatch } from '../../cluster/cluster-watch.js';
+import type { Offer } from '../../generated/types.js';
+import type { Changes } from '../../util/changes.js';
+import type { Store } from '../store.js';
+import type { Subscription } from '../subscription.js';
+import type { Launcher } from '../tasks/launcher.js';
+import { DEFAULT_REFUSAL_MS, OfferPool } from './pool.js';
+import { OfferTap, type OfferWish } from './requester.js';
+
+/** On a large cluster a short filter would have thousands of offers going back and forth. */
+const LARGE_CLUSTER = 200;
+const LARGE_CLUSTER_REFUSAL_MS = 60_000;
+
+/** Somebody who waits for offers. */
+export interface OfferRequest {
+  /** The hostname or id of the one agent that will do. Its offer is held even if the pool is full. */
+  agent?: string;
+  /** Otherwise, which offers are of interest. */
+  matches?: (offer: Offer) => boolean;
+}
+
+export const isFrom = (offer: Offer, agent: string): boolean =>
+  offer.hostname === agent || offer.agent_id.value === agent;
+
+export class OfferPolicy {
+  readonly pool: OfferPool;
+  readonly tap: OfferTap;
+  private readonly requests = new Set<OfferRequest>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly subscription: Subscription,
+    private readonly cluster: ClusterWatch,
+    private readonly launcher: Launcher,
+    changes: Changes,
+  ) {
+    this.pool = new OfferPool(store, changes, {
+      maxAgents: () => this.maxAgents(),
+      decline: (ids, refuseMs) => void this.decline(ids, refuseMs),
+    });
+    this.tap = new OfferTap(
+      subscription,
+      () => this.wish(),
+      () => store.settings.roles,
+      () => changes.wake(),
+    );
+  }
+
+  /** Offers keep coming until the returned function is called. */
+  request(request: OfferRequest): () => void {
+    this.requests.add(request);
+    this.tap.renewWish();
+    return () => {
+      this.requests.delete(request);
+      this.tap.update();
+    };
+  }
+
+  receive(offers: Offer[]): void {
+    const now = Date.now();
+    for (const offer of offers) this.cluster.state.agents.sawOffer(offer, this.cluster.loaded, now);
+    const spent = this.placeWaitingJobs(offers);
+
+    const usual = this.cluster.state.agents.count > LARGE_CLUSTER ? LARGE_CLUSTER_REFUSAL_MS : DEFAULT_REFUSAL_MS;
+    const hasReadyWork = this.launcher.hasReadyWork();
+    const unwanted = new Map<number, string[]>();
+    for (const offer of offers) {
+      if (spent.has(offer.id.value)) continue;
+      const refusalLeft = this.pool.refusalLeft(offer.agent_id.value, now);
+      if (this.isWanted(offer, refusalLeft > 0)) {
+        this.pool.hold(offer);
+        continue;
+      }
+      const refuseMs = hasReadyWork ? usual : refusalLeft || usual;
+      const ids = unwanted.get(refuseMs);
+      if (ids) ids.push(offer.id.value);
+      else unwanted.set(refuseMs, [offer.id.value]);
+    }
+    for (const [refuseMs, ids] of unwanted) void this.decline(ids, refuseMs);
+    this.tap.update();
+  }
+
+  /** Tries the held offers, and any new ones, on the jobs that wait. Returns the ids of those that were spent. */
+  placeWaitingJobs(arrived: Offer[] = []): Set<string> {
+    const spent = this.launcher.placeWaiting([...this.pool.offers, ...arrived]);
+    for (const id of spent) this.pool.remove(id);
+    return spent;
+  }
+
+  /** Spends these offers on that job alone. */
+  placeOn(offers: Offer[], jobKey: string): void {
+    const job = this.store.state.jobs.get(jobKey);
+    for (const id of this.launcher.placeWaiting(offers, job ? [job] : [])) this.pool.remove(id);
+  }
+
+  decline(ids: string[], refuseMs: number): Promise<void> {
+    if (refuseMs > 0) this.tap.noteFilter();
+    return this.subscription.decline(ids, refuseMs);
+  }
+
+  private isWanted(offer: Offer, refused: boolean): boolean {
+    if (this.requests.size === 0) return false;
+    for (const { agent, matches } of this.requests) {
+      if (agent !== undefined) {
+        if (isFrom(offer, agent)) return true;
+      } else if (
+        !refused &&
+        !this.store.state.paused &&
+        this.pool.hasRoom(offer.agent_id.value) &&
+        (matches?.(offer) ?? true)
+      ) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private maxAgents(): number {
+    const { frameworks, agents } = this.cluster.state;
+    let shared = this.cluster.phase !== 'live';
+    for (const { active, id } of frameworks.values()) shared ||= active && id !== this.store.state.frameworkId;
+    return shared ? Math.max(1, Math.floor(agents.count / 3)) : Infinity;
+  }
+
+  private wish(): OfferWish {
+    const showing = !this.store.state.paused && this.pool.hasRoom();
+    const requests = [...this.requests].filter(({ agent }) => agent !== undefined || showing);
+    const agents = [...requests, ...this.launcher.readyJobs()].map(({ agent }) => agent);
+    if (!agents.every((agent) => agent !== undefined)) return { wanted: true };
+    const hostname = (agent: string): string => this.cluster.state.agents.byId.get(agent)?.hostname ?? agent;
+    return { wanted: agents.length > 0, hosts: [...new Set(agents.map(hostname))] };
+  }
+}

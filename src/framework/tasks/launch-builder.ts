@@ -1,0 +1,94 @@
+// Makes a placed instance ready to send: serves its files, and describes it to Mesos.
+import { basename } from 'node:path';
+import { ExecutorInfo as ExecutorCodec, Offer_Operation as OperationCodec } from '../../generated/codecs.js';
+import type { CommandInfo, ExecutorInfo, Offer } from '../../generated/types.js';
+import { executorKey, type Job, type OwnTask } from '../state/state.js';
+import type { Store } from '../store.js';
+import {
+  EXECUTOR_FILE,
+  executorInfoOf,
+  groupOperationOf,
+  taskInfoOf,
+  type InstanceLaunch,
+  type LaunchContext,
+} from './task-info.js';
+
+export interface PlannedInstance extends InstanceLaunch {
+  job: Job;
+  /** The records of the main task and its sidecars. */
+  tasks: OwnTask[];
+}
+
+export interface Launch {
+  instance: PlannedInstance;
+  operation: Offer.Operation;
+  bytes?: number;
+}
+
+/** What the framework needs of the daemon's file server. */
+export interface FileHost {
+  /** The built-in executor's bundle. */
+  readonly executorPath: string;
+  /** Makes a file reachable for agents until `release(taskId)`, and returns its URL. */
+  share(taskId: string, path: string): Promise<string>;
+  /** Returns whether anything was shared for the task. */
+  release(taskId: string): boolean;
+}
+
+/** As protobuf. JSON is larger, but by much the same factor for any accept. */
+export const sizeOf = (launch: Launch): number => (launch.bytes ??= OperationCodec.encode(launch.operation).length);
+
+/** The operations of one accept. Tasks that are in no group share one. */
+export function joinLaunches(launches: Launch[]): Offer.Operation[] {
+  const tasks = launches.flatMap(({ operation }) => operation.launch?.task_infos ?? []);
+  const groups = launches.map(({ operation }) => operation).filter(({ launch }) => !launch);
+  return tasks.length > 0 ? [{ type: 'LAUNCH', launch: { task_infos: tasks } }, ...groups] : groups;
+}
+
+/** A task that asked for no network must not join an executor that has one. */
+const identityOf = ({ command, container }: ExecutorInfo): string =>
+  `${container?.docker?.network === 'NONE'} ${command?.value}`;
+
+export class LaunchBuilder {
+  constructor(
+    private readonly store: Store,
+    private readonly files: FileHost,
+  ) {}
+
+  async build(instance: PlannedInstance): Promise<Launch> {
+    const context = { frameworkId: this.store.state.frameworkId ?? '', served: await this.serve(instance) };
+    const { executor } = instance.main;
+    if (executor === 'group') return { instance, operation: groupOperationOf(instance, context) };
+    const task = taskInfoOf(instance, context, executor === 'command' ? undefined : this.executorOf(instance, context));
+    return { instance, operation: { type: 'LAUNCH', launch: { task_infos: [task] } } };
+  }
+
+  private async serve({ spec, main, job }: PlannedInstance): Promise<CommandInfo.URI[]> {
+    const served: CommandInfo.URI[] = [];
+    if (main.executor === 'built-in') {
+      const given = job.executorUri ?? this.store.settings.executorUri;
+      const value = given ?? (await this.files.share(main.id, this.files.executorPath));
+      served.push({ value, output_file: EXECUTOR_FILE, extract: false });
+    }
+    for (const path of spec.upload ?? []) {
+      served.push({ value: await this.files.share(main.id, path), output_file: basename(path), executable: true });
+    }
+    return served;
+  }
+
+  /** A task for an executor that runs already must repeat its first description, down to the resources. */
+  private executorOf(instance: PlannedInstance, context: LaunchContext): ExecutorInfo {
+    const info = executorInfoOf(instance, context);
+    const sharedId = instance.spec.executor?.id;
+    if (sharedId === undefined) return info;
+    const key = executorKey(instance.main.agentId, sharedId);
+    if (instance.share.executor) {
+      this.store.record({ kind: 'executor', key, info: ExecutorCodec.encode(info).toString('base64') });
+      return info;
+    }
+    const kept = this.store.state.sharedExecutors.get(key);
+    const running = kept === undefined ? undefined : ExecutorCodec.decode(Buffer.from(kept, 'base64'));
+    // Otherwise it is another executor, and Mesos will say so.
+    return running && identityOf(running) === identityOf(info) ? running : info;
+  }
+}

@@ -1,0 +1,181 @@
+// Places waiting instances on offers, and stores each launch before it is sent.
+import { randomBytes } from 'node:crypto';
+import type { ClusterState } from '../../cluster/cluster-state.js';
+import type { Offer } from '../../generated/types.js';
+import type { WaitReason } from '../jobs/wait-reason.js';
+import { fieldValue } from '../placement/constraints.js';
+import { executorKind } from '../placement/demand.js';
+import { Misfits } from '../placement/misfits.js';
+import { place, type Assignment } from '../placement/place.js';
+import { joinOffers, type Slot } from '../placement/slots.js';
+import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
+import type { NewTask } from '../state/entries.js';
+import { unfinishedOf } from '../state/jobs.js';
+import type { Job, OwnTask } from '../state/state.js';
+import type { Store } from '../store.js';
+import type { PlannedInstance } from './launch-builder.js';
+import type { LaunchSender } from './launch-sender.js';
+
+/** Offers of different racks may come apart, so a new job's GROUP_BY waits this long for all that the cluster has. */
+const GROUP_PATIENCE_MS = 5000;
+const SUFFIX_BYTES = 5;
+
+let randomPool = Buffer.alloc(0);
+
+/** Each attempt gets an id of its own, so that no update is taken for another attempt's. */
+function newTaskId(name: string): string {
+  if (randomPool.length < SUFFIX_BYTES) randomPool = randomBytes(SUFFIX_BYTES * 1000);
+  const suffix = randomPool.toString('hex', 0, SUFFIX_BYTES);
+  randomPool = randomPool.subarray(SUFFIX_BYTES);
+  // Joined rather than concatenated, which would keep every piece in memory.
+  return [name.replaceAll(/[^\w.-]/g, '_'), suffix].join('.');
+}
+
+export const instanceName = ({ oneOff, spec }: Pick<Job, 'oneOff' | 'spec'>, index: number): string =>
+  oneOff ? spec.id : [spec.id, index].join('-');
+
+function* placedValues(job: Job): Generator<(string | null)[]> {
+  for (const { placed, replaced, kill } of job.live) if (placed && !replaced && !kill) yield placed;
+}
+
+export class Launcher {
+  /** The agents that are being vacated. */
+  avoid: () => ReadonlySet<string> = () => new Set();
+  private readonly misfits = new WeakMap<Job, Misfits>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly cluster: ClusterState,
+    private readonly sender: LaunchSender,
+    private readonly refusals: Refusals,
+  ) {}
+
+  /** Those with an instance that could be launched now. */
+  readyJobs(): Job[] {
+    const now = Date.now();
+    return [...this.store.state.waitingJobs].filter((job) => this.isReady(job, now));
+  }
+
+  hasReadyWork(): boolean {
+    const now = Date.now();
+    for (const job of this.store.state.waitingJobs) if (this.isReady(job, now)) return true;
+    return false;
+  }
+
+  /** The refusal of the job's last accept, also while the next try is under way. */
+  refusalOf(job: Job): Refusal | undefined {
+    const refusal = this.sender.refusals.get(job);
+    return refusal && unfinishedOf(job) > 0 && isCurrent(refusal, Date.now()) ? refusal : undefined;
+  }
+
+  waitReason(job: Job): WaitReason | undefined {
+    const refused = this.refusalOf(job);
+    if (refused) return { kind: 'refused', message: refused.error.message };
+    if (job.queue.size === 0) return undefined;
+    if (this.store.state.paused && !job.oneOff) return { kind: 'paused' };
+    const now = Date.now();
+    if (this.readyIndexes(job, now).next().done) {
+      let next = Infinity;
+      for (const index of job.queue) next = Math.min(next, job.instances[index]?.notBefore ?? now);
+      return { kind: 'backoff', ms: next - now };
+    }
+    const noOffers = this.refusals.of('REVIVE');
+    if (noOffers) return { kind: 'refused', message: noOffers.error.message };
+    const misfit = this.misfits.get(job)?.describe();
+    if (misfit !== undefined) return { kind: 'no_fit', message: misfit };
+    const narrowed = this.refusals.of('UPDATE_FRAMEWORK');
+    return narrowed ? { kind: 'refused', message: narrowed.error.message } : { kind: 'no_offer', agent: job.agent };
+  }
+
+  /** Returns the ids of the offers that were spent. Each agent gets one accept, whichever jobs it serves. */
+  placeWaiting(offers: Offer[], jobs = this.readyJobs()): Set<string> {
+    const spent = new Set<string>();
+    // While the disk is full, a launch could not be sent, and would hold its offer until then.
+    if (jobs.length === 0 || offers.length === 0 || this.store.journal.failure) return spent;
+    const now = Date.now();
+    const slots = joinOffers(offers, now);
+    const launches = new Map<Slot, PlannedInstance[]>();
+    for (const job of jobs) {
+      const indexes = this.readyIndexes(job, now);
+      for (const assignment of this.assign(job, this.countReady(job, now), slots, now)) {
+        const planned = launches.get(assignment.slot) ?? [];
+        planned.push(this.record(job, indexes.next().value as number, assignment));
+        launches.set(assignment.slot, planned);
+      }
+    }
+    for (const { offerIds } of launches.keys()) for (const id of offerIds) spent.add(id);
+    if (launches.size > 0) this.sender.sendWhenStored(launches);
+    return spent;
+  }
+
+  private isReady(job: Job, now: number): boolean {
+    if (this.store.state.paused && !job.oneOff) return false;
+    return now >= (this.sender.refusals.get(job)?.retryAt ?? 0) && !this.readyIndexes(job, now).next().done;
+  }
+
+  private countReady({ queue, instances }: Job, now: number): number {
+    let ready = 0;
+    for (const index of queue) if ((instances[index]?.notBefore ?? 0) <= now) ready++;
+    return ready;
+  }
+
+  private *readyIndexes(job: Job, now: number): Generator<number> {
+    for (const index of job.queue) if ((job.instances[index]?.notBefore ?? 0) <= now) yield index;
+  }
+
+  private assign(job: Job, instances: number, slots: Slot[], now: number): Assignment[] {
+    const misfits = this.misfits.get(job) ?? new Misfits();
+    this.misfits.set(job, misfits);
+    const expectedGroups =
+      now < job.submittedAt + GROUP_PATIENCE_MS ? (field: string) => this.countGroups(field) : undefined;
+    return place(
+      {
+        spec: job.spec,
+        instances,
+        placed: placedValues(job),
+        perSlot: this.sender.instancesPerAccept(job),
+        agent: job.agent,
+        avoid: this.avoid(),
+        expectedGroups,
+        now,
+      },
+      slots,
+      misfits,
+    );
+  }
+
+  private countGroups(field: string): number {
+    const values = new Set<string | null>([null]);
+    for (const { hostname = '', attributes, domain, state } of this.cluster.agents.byId.values()) {
+      if (state === 'active') values.add(fieldValue({ hostname, attributes, domain }, field));
+    }
+    return values.size - 1;
+  }
+
+  private record(job: Job, index: number, { slot, share, values }: Assignment): PlannedInstance {
+    const { spec } = job;
+    const name = instanceName(job, index);
+    const id = newTaskId(name);
+    const executor = executorKind(spec);
+    const executorId = { command: undefined, 'built-in': id, custom: spec.executor?.id ?? id, group: `${id}.group` }[
+      executor
+    ];
+    const common = { agentId: slot.agentId, hostname: slot.hostname, executor, executorId, job: job.key, index };
+    const main: NewTask = {
+      id,
+      name,
+      ...common,
+      resources: share.main,
+      placed: values.length > 0 ? values : undefined,
+    };
+    const sidecars = share.sidecars.map((resources, position): NewTask => {
+      const sidecarName = `${name}-${spec.sidecars?.[position]?.name}`;
+      return { id: newTaskId(sidecarName), name: sidecarName, ...common, resources, mainId: id };
+    });
+    const tasks = [main, ...sidecars].map((task) => {
+      this.store.record({ kind: 'task', ...task });
+      return this.store.state.tasks.get(task.id) as OwnTask;
+    });
+    return { job, spec, instances: job.instances.length, share, main, sidecars, tasks };
+  }
+}

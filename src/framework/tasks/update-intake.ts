@@ -1,0 +1,135 @@
+// Takes in status updates: each is stored before it is acknowledged.
+import type { SchedulerDriver } from '../../client/scheduler/driver.js';
+import type { ClusterState } from '../../cluster/cluster-state.js';
+import { reportOf } from '../../cluster/task-record.js';
+import { asBuffer } from '../../generated/runtime.js';
+import type { TaskStatus } from '../../generated/types.js';
+import { isDoubtfulState, isFinalState } from '../../mesos/task-states.js';
+import type { NewTask, UpdateEntry } from '../state/entries.js';
+import { neverRan } from '../state/jobs.js';
+import type { OwnTask } from '../state/state.js';
+import { isNews } from '../state/updates.js';
+import type { Store } from '../store.js';
+import type { FileHost } from './launch-builder.js';
+
+/** With this many updates not yet stored or acknowledged, the stream waits. More would outlive the young heap. */
+const MAX_BEHIND = 1024;
+
+/** A task of our framework that we have no record of, with what the operator API knows of it. */
+export function adoptedTask(
+  cluster: ClusterState,
+  frameworkId: string,
+  id: string,
+  agentId: string,
+  executorId?: string,
+): NewTask {
+  const known = cluster.task(frameworkId, id);
+  const executor = known ? known.executorId : executorId === id ? undefined : executorId;
+  return {
+    id,
+    agentId,
+    name: known?.name ?? id,
+    hostname: cluster.agents.byId.get(agentId)?.hostname,
+    executor: executor === undefined ? 'command' : 'custom',
+    executorId: executor,
+    resources: known?.resources ?? [],
+  };
+}
+
+export class UpdateIntake {
+  /** Called for every update of a task that we know. `changed` says whether it was news. */
+  onUpdate: (task: OwnTask, status: TaskStatus, changed: boolean) => void = () => {};
+  private batch: TaskStatus[] | undefined;
+  private behind = 0;
+  private caughtUp: (() => void) | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly cluster: ClusterState,
+    private readonly files: FileHost,
+    /** Tasks whose accept may not have reached the master. */
+    private readonly doubted: WeakSet<OwnTask>,
+  ) {}
+
+  receive(driver: SchedulerDriver, status: TaskStatus): Promise<void> | undefined {
+    const task = this.store.state.tasks.get(status.task_id.value) ?? this.adopt(status);
+    if (task) this.apply(task, status);
+    if (status.uuid?.length && status.agent_id) this.acknowledgeWhenStored(driver, status);
+    if (this.behind < MAX_BEHIND && this.store.journal.backlog < MAX_BEHIND * 32) return undefined;
+    return new Promise((resolve) => {
+      this.caughtUp = resolve;
+      this.store.journal.afterStored(() => this.settle(0));
+    });
+  }
+
+  private adopt(status: TaskStatus): OwnTask | undefined {
+    const {
+      task_id: { value: id },
+      agent_id: agent,
+      executor_id: executor,
+      state,
+      uuid,
+    } = status;
+    // This is only the master's way of saying that it does not know the task either.
+    if (!agent || (!uuid && state !== 'TASK_UNREACHABLE' && (isFinalState(state) || isDoubtfulState(state))))
+      return undefined;
+    const { frameworkId = '', tasks } = this.store.state;
+    this.store.record({ kind: 'task', ...adoptedTask(this.cluster, frameworkId, id, agent.value, executor?.value) });
+    return tasks.get(id);
+  }
+
+  private apply(task: OwnTask, status: TaskStatus): void {
+    const report = reportOf(status);
+    const entry: UpdateEntry = {
+      kind: 'update',
+      id: task.id,
+      state: report.state,
+      reason: report.reason,
+      message: report.message,
+      healthy: report.healthy,
+      unreachableAt: report.unreachableAt,
+      container: report.container === task.container ? undefined : report.container,
+      uuid: status.uuid && asBuffer(status.uuid).toString('base64'),
+      reportedAt: status.timestamp,
+    };
+    if (
+      !task.heard &&
+      status.state !== 'TASK_STAGING' &&
+      !isDoubtfulState(status.state) &&
+      !this.files.release(task.id)
+    ) {
+      const needsFiles = task.executor === 'built-in' || task.job?.spec.upload !== undefined;
+      const ownServer =
+        task.job?.spec.upload !== undefined || (task.job?.executorUri ?? this.store.settings.executorUri) === undefined;
+      if (needsFiles && ownServer && status.reason === 'REASON_CONTAINER_LAUNCH_FAILED') entry.unserved = true;
+    }
+    if (!task.heard && !task.kill && !entry.uuid && this.doubted.has(task) && neverRan(task, entry))
+      entry.withdrawn = true;
+    const changed = isNews(task, entry);
+    // The agent's loss goes first, while its tasks can still be named as its own.
+    if (changed && status.source === 'SOURCE_MASTER') this.cluster.inferAgentLoss(task.agentId, report, Date.now());
+    if (changed) this.store.record(entry);
+    this.onUpdate(task, status, changed);
+  }
+
+  /** A repeat waits too, because its first copy may not be on disk yet. */
+  private acknowledgeWhenStored(driver: SchedulerDriver, status: TaskStatus): void {
+    this.behind++;
+    if (this.batch) {
+      this.batch.push(status);
+      return;
+    }
+    const batch = (this.batch = [status]);
+    queueMicrotask(() => {
+      this.batch = undefined;
+      this.store.journal.afterStored(() => void driver.acknowledgeAll(batch).then(() => this.settle(batch.length)));
+    });
+  }
+
+  private settle(acknowledged: number): void {
+    this.behind -= acknowledged;
+    if (this.behind > MAX_BEHIND / 2) return;
+    this.caughtUp?.();
+    this.caughtUp = undefined;
+  }
+}

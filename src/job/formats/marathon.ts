@@ -1,0 +1,141 @@
+// One job of a file, which may be a Marathon app.
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { RE2JS } from 're2js';
+import { fileProblem } from '../../system/user-files.js';
+import { messageOf } from '../../util/errors.js';
+import { printable, quote } from '../../util/text.js';
+import { jobIdOf, parseConstraint } from '../check.js';
+import { choice, CONSTRAINT, EXECUTOR, FETCH, JOB, OPERATORS, seconds, text, word } from '../shape.js';
+import { JOB_DEFAULTS, type JobConstraint, type JobExecutor, type JobFetch, type JobSpec } from '../spec.js';
+import { present, type Field } from '../syntax/field.js';
+import { readContainer, readHealthCheck, readPorts } from './marathon-forms.js';
+
+const MAX_DATA_BYTES = 4 * 2 ** 20;
+/** The longest wait that a job can state: over thirty years. */
+const NEVER_SECONDS = 1e9;
+
+const READ_APART =
+  `constraints container executor fetch healthCheck healthChecks killGraceSeconds networks portDefinitions
+  ports replaceAfterSeconds requirePorts taskKillGracePeriodSeconds unreachableStrategy upload uris`.split(/\s+/);
+
+/** Marathon's settings for services that stay up, and what its API adds to an app. */
+const NOT_ACTED_ON =
+  `acceptedResourceRoles backoffFactor backoffSeconds check dependencies deployments executorResources
+  ipAddress killSelection lastTaskFailure maxLaunchDelaySeconds readinessCheckResults readinessChecks residency
+  resourceLimits role secrets storeUrls tasks tasksHealthy tasksRunning tasksStaged taskStats tasksUnhealthy tty
+  upgradeStrategy version versionInfo`.split(/\s+/);
+
+function constraintOf(field: Field): JobConstraint {
+  if (field.kind === 'object') return field.read<JobConstraint>(CONSTRAINT);
+  if (field.kind === 'list') {
+    const [name, operator, , extra] = field.items();
+    if (!name || !operator || extra) throw field.error('must be [field, operator] or [field, operator, value].');
+    return present({
+      field: name.read(word),
+      operator: operator.read(choice(...OPERATORS)),
+      value: field.get(2)?.read(text),
+    });
+  }
+  const written = field.read(word);
+  if (!written.includes(':'))
+    throw field.error('must be a list such as ["hostname", "UNIQUE"], inside the list of constraints.');
+  try {
+    return parseConstraint(written);
+  } catch (error) {
+    throw field.error(`cannot be read. ${messageOf(error)}`);
+  }
+}
+
+function readConstraint(field: Field): JobConstraint {
+  const constraint = constraintOf(field);
+  const { operator, value = '' } = constraint;
+  try {
+    if (operator === 'LIKE' || operator === 'UNLIKE') RE2JS.compile(value);
+  } catch (error) {
+    throw field.error(
+      `has the pattern ${quote(value)}, which RE2 cannot read: ${printable(messageOf(error)).slice(0, 200)}.`,
+    );
+  }
+  return field.made(constraint);
+}
+
+/** Marathon's API lists each file under both `fetch` and `uris`. */
+function readFetches(app: Field): JobFetch[] {
+  const read = (field: Field): JobFetch =>
+    field.made(field.kind === 'object' ? field.fields<JobFetch>(FETCH.fields) : { uri: field.read(word) });
+  const fetches = app.itemsOf('fetch').map(read);
+  const known = new Set(fetches.map(({ uri }) => uri));
+  return [
+    ...fetches,
+    ...app
+      .itemsOf('uris')
+      .map(read)
+      .filter(({ uri }) => !known.has(uri)),
+  ];
+}
+
+function readLocalFile(field: Field, folder: string, maxBytes = Infinity): string {
+  const path = resolve(folder, field.read(word));
+  try {
+    accessSync(path, constants.R_OK);
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Error('it is not a regular file. Pack a folder as an archive');
+    if (stats.size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
+  } catch (error) {
+    throw field.error(`names ${printable(path)}, but ${printable(fileProblem(error))}.`);
+  }
+  return path;
+}
+
+function readExecutor(field: Field | undefined, folder: string): JobExecutor | undefined {
+  if (field?.kind !== 'object') {
+    const command = field?.read(word);
+    // Marathon's name for Mesos's own executor.
+    return command === undefined || command === '//cmd' ? undefined : { command };
+  }
+  const executor = field.fields<JobExecutor>(EXECUTOR.fields, { apart: ['data'] });
+  const data = field.get('data');
+  return present({ ...executor, data: data && readFileSync(readLocalFile(data, folder, MAX_DATA_BYTES), 'base64') });
+}
+
+function readReplaceAfter(app: Field): number | undefined {
+  const field = app.either('replaceAfterSeconds', 'unreachableStrategy');
+  if (!field || app.get('replaceAfterSeconds')) return field?.read<number>(seconds);
+  if (field.kind === 'single') return field.read(choice('disabled')) ? NEVER_SECONDS : undefined;
+  const strategy = field.fields<{ inactiveAfterSeconds?: number }>(
+    { inactiveAfterSeconds: seconds },
+    { ignored: ['expungeAfterSeconds'] },
+  );
+  return strategy.inactiveAfterSeconds;
+}
+
+/** Marathon gives one port to an app that names none. We do so where the app would miss it. */
+function expectsPort({ cmd, args = [], env, healthCheck }: JobSpec): boolean {
+  if (healthCheck && healthCheck.protocol !== 'COMMAND' && healthCheck.port === undefined) return true;
+  const name = /\$\{?(PORT0?)\b/.exec(cmd ?? args.join(' '))?.[1];
+  return name !== undefined && env?.[name] === undefined;
+}
+
+/** `group` is the path of the Marathon group around it, and `folder` is where its relative paths start. */
+export function readApp(app: Field, group: string, folder: string): JobSpec {
+  const plain = app.fields<Partial<JobSpec>>(JOB.fields, { apart: READ_APART, ignored: NOT_ACTED_ON });
+  if (plain.id === undefined) throw app.error('is missing. It names the job.', ['id']);
+  const { instances, cpus, mem } = JOB_DEFAULTS;
+  const job: JobSpec = {
+    instances,
+    cpus,
+    mem,
+    ...plain,
+    id: jobIdOf(plain.id.startsWith('/') ? plain.id : `${group}/${plain.id}`),
+    constraints: app.itemsOf('constraints').map(readConstraint),
+    fetch: readFetches(app),
+    upload: app.itemsOf('upload').map((field) => readLocalFile(field, folder)),
+    container: readContainer(app),
+    healthCheck: readHealthCheck(app),
+    executor: readExecutor(app.get('executor'), folder),
+    replaceAfterSeconds: readReplaceAfter(app),
+    killGraceSeconds: app.either('killGraceSeconds', 'taskKillGracePeriodSeconds')?.read<number>(seconds),
+  };
+  return present({ ...job, ports: readPorts(app) ?? (expectsPort(job) ? [{}] : undefined) });
+}
