@@ -1,4 +1,4 @@
-// Keeps the view of the whole cluster current from one operator subscription. It registers no framework.
+// Keeps the cluster state current from one operator subscription. It registers no framework.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { OperatorClient } from '../client/operator-client.js';
 import type { Status } from '../rpc/queries.js';
@@ -30,7 +30,7 @@ export class ClusterWatch {
   private attempts = 0;
   private resting = new AbortController();
   private readonly stopping = new AbortController();
-  /** A live stream tells of each agent's return, so there the clock is enough. A polled view waits for its next look. */
+  /** A live stream tells of each agent's return, so there the clock is enough. A polled state waits for its next look. */
   private readonly overdueCheck = setInterval(() => {
     if (this.phase === 'live' && this.state.agents.reportOverdue(Date.now())) this.changes.notify();
   }, OVERDUE_CHECK_MS).unref();
@@ -46,17 +46,18 @@ export class ClusterWatch {
     void this.gauges.run(() => this.phase === 'live' && wanted(), this.stopping.signal);
   }
 
-  /** What is missing from the view, and why. */
+  /** What is missing from the state, and why. */
   get warning(): string | null {
     const why = this.error?.message ?? '';
-    if (this.phase === 'stale') return `The view of the cluster is ${this.loaded ? 'out of date' : 'missing'}: ${why}`;
+    if (this.phase === 'stale')
+      return `What we know of the cluster is ${this.loaded ? 'out of date' : 'missing'}: ${why}`;
     if (this.phase !== 'limited') return null;
     if (this.loaded)
       return `The operator API is closed to you, so changes in the cluster show late, and operator actions fail. ${why}`;
     return `The operator API is closed to you, so only this framework's tasks and the agents that made offers are known. ${why}`;
   }
 
-  /** Waits for the first attempt. With `fresh`, a view that is not live gets one more try. */
+  /** Waits for the first attempt. With `fresh`, a state that is not live gets one more try. */
   async settled(fresh: boolean, signal?: AbortSignal): Promise<void> {
     const retry = fresh && this.phase !== 'live' && this.phase !== 'loading';
     const needed = retry ? this.attempts + 1 : 1;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { actOrPlan } from './core/confirm.js';
 import { duration, examples } from './core/options.js';
 
@@ -16,7 +16,7 @@ interface AgentOptions extends ChoiceOptions {
   wait?: boolean;
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const group = program
     .command('agent')
     .description('Take agents out of service, or put them back. Each of these asks first.')
@@ -29,7 +29,7 @@ export function register(program: Command, context: CommandContext): void {
       .action((agents: string[], options: AgentOptions) => {
         const { maxGrace: maxGraceMs, wait, dryRun } = options;
         const input = { ...agentChoice(agents, options), operation, maxGraceMs, wait };
-        return actOrPlan(context, 'agent', input, { dryRun, idsOf: (output) => output.agent_ids });
+        return actOrPlan(cli, 'agent', input, { dryRun, idsOf: (output) => output.agent_ids });
       });
     if (operation !== 'drain') continue;
     command

@@ -2,19 +2,19 @@ import { Argument, type Command } from 'commander';
 import type { ActionInput } from '../rpc/actions.js';
 import { readUserText } from '../system/user-files.js';
 import { invalid } from '../util/errors.js';
-import { safeJson, type CommandContext } from './core/cli.js';
+import { safeJson, type Cli } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
 import { examples } from './core/options.js';
 
 type Api = ActionInput<'call'>['api'];
 
-function callText(text: string, context: CommandContext): string {
+function callText(text: string, cli: Cli): string {
   if (/^[A-Z_]+$/.test(text)) return JSON.stringify({ type: text });
-  if (text === '-' || text === '@-') context.willBlockOnStdin();
+  if (text === '-' || text === '@-') cli.willBlockOnStdin();
   return text === '-' || text.startsWith('@') ? readUserText(text.replace(/^@/, ''), 'call') : text;
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('call')
     .description('Send any call of the v1 API, checked against the schema. One that changes something asks first.')
@@ -32,10 +32,10 @@ export function register(program: Command, context: CommandContext): void {
     )
     .action(async (api: Api, text: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) => {
       if ((api === 'agent') !== (agent !== undefined)) throw invalid('An agent call, and no other, takes --agent.');
-      const input = { api, json: callText(text, context), agent };
-      if (dryRun) return actOrPlan(context, 'call', input, { dryRun });
-      const { json, message } = await context.act('call', input);
-      if (json === null) context.report({ message });
-      else context.printRaw(safeJson(json));
+      const input = { api, json: callText(text, cli), agent };
+      if (dryRun) return actOrPlan(cli, 'call', input, { dryRun });
+      const { json, message } = await cli.act('call', input);
+      if (json === null) cli.report({ message });
+      else cli.printRaw(safeJson(json));
     });
 }

@@ -3,7 +3,7 @@ import { canonicalMaster } from '../mesos/master-address.js';
 import { invalid, MesosError } from '../util/errors.js';
 import { quote } from '../util/text.js';
 import type { Column } from '../views/columns.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';
 import { type Config, contextNamed, readConfig, setContext, setCurrent, writeConfig } from './settings/config-file.js';
@@ -48,23 +48,23 @@ function rowsOf({ contexts, current }: Config): ContextRow[] {
   });
 }
 
-function edit(context: CommandContext, name: string | undefined, change: (config: Config) => string): void {
+function edit(cli: Cli, name: string | undefined, change: (config: Config) => string): void {
   const config = readConfig();
   const message = change(config);
   writeConfig(config);
-  context.report({ message }, name === undefined ? [] : [name]);
+  cli.report({ message }, name === undefined ? [] : [name]);
 }
 
-async function add(context: CommandContext, name: string, { use, replace, ask }: AddOptions): Promise<void> {
+async function add(cli: Cli, name: string, { use, replace, ask }: AddOptions): Promise<void> {
   if (!/^[\p{L}\p{N}][\p{L}\p{N}_.@-]*$/u.test(name)) {
     throw invalid(`${quote(name)} cannot name a context. Use letters, digits, dots and dashes.`);
   }
-  const { master, ...settings } = absoluteSettings({ ...context.options, ask });
+  const { master, ...settings } = absoluteSettings({ ...cli.options, ask });
   if (master === undefined)
     throw invalid(`A context needs a master: 'mesos-ts context add ${name} --master HOST:5050'.`);
   const shown = shownMaster(master);
   await connectionSettings(settings);
-  edit(context, name, (config) => {
+  edit(cli, name, (config) => {
     if (config.contexts.has(name) && !replace)
       throw invalid(`The context ${quote(name)} exists. Pass --replace to change it.`);
     setContext(config, name, { master, ...settings });
@@ -77,11 +77,11 @@ async function add(context: CommandContext, name: string, { use, replace, ask }:
   });
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const list = async (): Promise<void> => {
     const rows = rowsOf(readConfig());
-    await printTable(context, COLUMNS, rows, (row) => row.name);
-    if (rows.length === 0) context.inform("No contexts. Add one with 'mesos-ts context add NAME --master HOST:5050'.");
+    await printTable(cli, COLUMNS, rows, (row) => row.name);
+    if (rows.length === 0) cli.inform("No contexts. Add one with 'mesos-ts context add NAME --master HOST:5050'.");
   };
   const command = program
     .command('context')
@@ -105,30 +105,30 @@ export function register(program: Command, context: CommandContext): void {
     .option('--use', 'make it the current context')
     .option('--ask', 'ask before cancel, scale, submit --replace, shutdown and the like kill tasks')
     .option('--replace', 'replace a context of that name')
-    .action((name: string, options: AddOptions) => add(context, name, options));
+    .action((name: string, options: AddOptions) => add(cli, name, options));
   subcommand('use <name>', 'Make a context the default.', 'use prod').action((name: string) => {
-    edit(context, name, (config) => {
+    edit(cli, name, (config) => {
       const { master } = contextNamed(config, name);
       setCurrent(config, name);
       return `Now using ${name} (${shownMaster(master)}).`;
     });
-    if (process.env['MESOS_MASTER']) context.warn('MESOS_MASTER is set, and comes before the current context.');
+    if (process.env['MESOS_MASTER']) cli.warn('MESOS_MASTER is set, and comes before the current context.');
   });
   subcommand('current', "Print the current context's name.", 'current').action(() => {
     const row = rowsOf(readConfig()).find(({ current }) => current);
     if (!row) throw new MesosError('not_found', "No context is current. Choose one with 'mesos-ts context use NAME'.");
-    if (context.options.json) context.printJson(row);
-    else context.print(row.name);
+    if (cli.options.json) cli.printJson(row);
+    else cli.print(row.name);
   });
   subcommand('unset', 'Make no context the default.', 'unset').action(() =>
-    edit(context, undefined, (config) => {
+    edit(cli, undefined, (config) => {
       setCurrent(config, undefined);
       return 'No context is current now.';
     }),
   );
   subcommand('remove <name>', 'Forget a context. Its framework and tasks are untouched.', 'remove dev').action(
     (name: string) =>
-      edit(context, name, (config) => {
+      edit(cli, name, (config) => {
         contextNamed(config, name);
         setContext(config, name, undefined);
         if (config.current === name) setCurrent(config, undefined);

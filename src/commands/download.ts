@@ -7,7 +7,7 @@ import { formatBytes } from '../mesos/sizes.js';
 import { fileProblem } from '../system/user-files.js';
 import { invalid, MesosError } from '../util/errors.js';
 import { count, quote } from '../util/text.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
 import { type Entry, findEntry, listFolder } from './sandbox/entries.js';
 import { pathInSandbox, type TaskSandbox, withSandbox } from './sandbox/sandboxes.js';
@@ -30,14 +30,14 @@ const MAX_ENTRIES = 200_000;
 const isPlainName = (name: string): boolean => !/^\.{0,2}$|[/\\\0]/.test(name);
 
 /** Everything is listed and checked before the first byte is written. Folders come before what they hold. */
-async function plan(context: CommandContext, sandbox: TaskSandbox, roots: Entry[], folder: string): Promise<Copy[]> {
+async function plan(cli: Cli, sandbox: TaskSandbox, roots: Entry[], folder: string): Promise<Copy[]> {
   const copies: Copy[] = [];
   const add = async (entries: Entry[], into: string, depth: number): Promise<void> => {
     for (const entry of entries) {
-      if (!isPlainName(entry.name)) context.warn(`Skipped ${quote(entry.path)}: that is not a file's name.`);
+      if (!isPlainName(entry.name)) cli.warn(`Skipped ${quote(entry.path)}: that is not a file's name.`);
       else if (entry.type === 'other' || (entry.type === 'link' && !roots.includes(entry))) {
-        context.warn(`Skipped ${quote(entry.path)}: it is not a file or a folder.`);
-      } else if (depth > MAX_DEPTH) context.warn(`Skipped ${quote(entry.path)}: it is over ${MAX_DEPTH} folders deep.`);
+        cli.warn(`Skipped ${quote(entry.path)}: it is not a file or a folder.`);
+      } else if (depth > MAX_DEPTH) cli.warn(`Skipped ${quote(entry.path)}: it is over ${MAX_DEPTH} folders deep.`);
       else if (copies.push({ entry, to: join(into, entry.name) }) > MAX_ENTRIES) {
         throw invalid(`That is more than the limit of ${MAX_ENTRIES} files. Name a folder with fewer.`);
       } else if (entry.type === 'folder')
@@ -78,25 +78,20 @@ async function save(sandbox: TaskSandbox, { entry, to }: Copy, onBytes: (bytes: 
   }
 }
 
-async function download(
-  context: CommandContext,
-  sandbox: TaskSandbox,
-  paths: string[],
-  options: DownloadOptions,
-): Promise<void> {
+async function download(cli: Cli, sandbox: TaskSandbox, paths: string[], options: DownloadOptions): Promise<void> {
   const whole = paths.length === 0 || paths.includes('');
   const roots = whole
     ? await listFolder(sandbox, '')
     : await Promise.all(paths.map((path) => findEntry(sandbox, path)));
   if (options.output === '-') {
     if (roots.some(({ type }) => type === 'folder') || whole) throw invalid("'--output -' takes files, not folders.");
-    if (context.forPeople) throw invalid("'--output -' writes raw bytes. Send them to a pipe or a file.");
-    for (const { path } of roots) for await (const data of wholeFile(sandbox, path)) await context.write(data);
+    if (cli.forPeople) throw invalid("'--output -' writes raw bytes. Send them to a pipe or a file.");
+    for (const { path } of roots) for await (const data of wholeFile(sandbox, path)) await cli.write(data);
     return;
   }
 
   const folder = options.output ?? (whole ? sandbox.task.id.replace(/^[.-]|[^\p{L}\p{N}_.-]/gu, '_') : '.');
-  const copies = await plan(context, sandbox, roots, folder);
+  const copies = await plan(cli, sandbox, roots, folder);
   const files = copies.filter(({ entry }) => entry.type !== 'folder');
   const total = files.reduce((sum, { entry }) => sum + entry.size, 0);
   let done = 0;
@@ -107,7 +102,7 @@ async function download(
       if (copy.entry.type === 'folder') mkdirSync(copy.to, { recursive: true });
       else
         await save(sandbox, copy, (bytes) =>
-          context.progress({ message: copy.entry.path, done: (done += bytes), total }, 'bytes'),
+          cli.progress({ message: copy.entry.path, done: (done += bytes), total }, 'bytes'),
         );
     }
   } catch (error) {
@@ -121,10 +116,10 @@ async function download(
     files: saved,
     bytes: done,
   };
-  context.report(result, saved);
+  cli.report(result, saved);
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('download')
     .argument('<task>', 'a task of any framework')
@@ -137,8 +132,6 @@ export function register(program: Command, context: CommandContext): void {
     .addHelpText('after', examples('download build out/app.tar', 'download build -o evidence'))
     .action(async (task: string, written: string[], options: DownloadOptions) => {
       const paths = [...new Set(written.map(pathInSandbox))];
-      await withSandbox(await context.daemon(), task, context.signal, (sandbox) =>
-        download(context, sandbox, paths, options),
-      );
+      await withSandbox(await cli.daemon(), task, cli.signal, (sandbox) => download(cli, sandbox, paths, options));
     });
 }

@@ -4,7 +4,7 @@ import { printable, quote } from '../util/text.js';
 import { COLUMNS } from '../views/columns.js';
 import { describeEvent, eventTone } from '../views/describe.js';
 import { EVENT_TYPES, type EventRow, type EventType } from '../views/events.js';
-import { safeJson, type CommandContext } from './core/cli.js';
+import { safeJson, type Cli } from './core/cli.js';
 import { ALL_FRAMEWORKS } from './core/list.js';
 import { collectWith, examples, wholeNumber } from './core/options.js';
 import { paintFor } from './core/style.js';
@@ -25,18 +25,18 @@ function parseTypes(text: string): EventType[] {
   });
 }
 
-async function formatterFor(context: CommandContext): Promise<(event: EventRow) => string> {
-  if (context.options.json) return (event) => safeJson(JSON.stringify(event));
-  if (context.options.quiet) return (event) => String(event.seq);
-  if (!context.forPeople) return (event) => plainRow(COLUMNS.events, event);
-  const paint = await paintFor(context.io.stdout);
+async function formatterFor(cli: Cli): Promise<(event: EventRow) => string> {
+  if (cli.options.json) return (event) => safeJson(JSON.stringify(event));
+  if (cli.options.quiet) return (event) => String(event.seq);
+  if (!cli.forPeople) return (event) => plainRow(COLUMNS.events, event);
+  const paint = await paintFor(cli.io.stdout);
   return (event) => {
     const when = `${String(event.seq).padStart(5)}  ${new Date(event.time).toTimeString().slice(0, 8)}`;
     return `${paint('quiet', when)}  ${paint(eventTone(event), printable(describeEvent(event)))}`;
   };
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('events')
     .description('Show what happened, oldest first. With --json, each event is one line.')
@@ -46,14 +46,14 @@ export function register(program: Command, context: CommandContext): void {
     .option(...ALL_FRAMEWORKS)
     .addHelpText('after', examples('events --follow', 'events -A -f --type agent_lost agent_back --json'))
     .action(async ({ follow, type, since, allFrameworks }: EventsOptions) => {
-      const [daemon, format] = await Promise.all([context.daemon(), formatterFor(context)]);
+      const [daemon, format] = await Promise.all([cli.daemon(), formatterFor(cli)]);
       let printed = 0;
       const onItem = (events: EventRow[]): Promise<void> => {
         printed += events.length;
-        return context.write(events.map((event) => `${format(event)}\n`).join(''));
+        return cli.write(events.map((event) => `${format(event)}\n`).join(''));
       };
       const input = { after: since, types: type?.flat(), follow, everyFramework: allFrameworks };
-      await daemon.query('events', input, { signal: context.signal, onItem });
-      if (printed === 0 && context.forPeople) context.inform('No such events yet. --follow waits for them.');
+      await daemon.query('events', input, { signal: cli.signal, onItem });
+      if (printed === 0 && cli.forPeople) cli.inform('No such events yet. --follow waits for them.');
     });
 }

@@ -5,7 +5,7 @@ import type { agent, ContainerID } from '../generated/types.js';
 import { exitCodeOfWaitStatus } from '../mesos/exit-codes.js';
 import { shortState } from '../mesos/task-states.js';
 import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { examples } from './core/options.js';
 import { TaskOutput } from './sandbox/output.js';
@@ -40,41 +40,36 @@ async function nestedContainer(sandbox: TaskSandbox): Promise<ContainerID> {
   return { value: randomUUID(), parent };
 }
 
-function launchCall(context: CommandContext, container_id: ContainerID, words: string[], tty: boolean): agent.Call {
+function launchCall(cli: Cli, container_id: ContainerID, words: string[], tty: boolean): agent.Call {
   const variables = [{ name: 'TERM', value: process.env['TERM'] || 'xterm' }];
   return {
     type: 'LAUNCH_NESTED_CONTAINER_SESSION',
     launch_nested_container_session: {
       container_id,
       command: { shell: false, value: words[0], arguments: words, environment: tty ? { variables } : undefined },
-      container: tty ? { type: 'MESOS', tty_info: ttyInfo(context.io.stdout) } : undefined,
+      container: tty ? { type: 'MESOS', tty_info: ttyInfo(cli.io.stdout) } : undefined,
     },
   };
 }
 
-async function exec(
-  context: CommandContext,
-  sandbox: TaskSandbox,
-  words: string[],
-  options: ExecOptions,
-): Promise<number> {
+async function exec(cli: Cli, sandbox: TaskSandbox, words: string[], options: ExecOptions): Promise<number> {
   const { interactive = false, tty = false } = options;
-  const { stdin, stdout, stderr } = context.io;
+  const { stdin, stdout, stderr } = cli.io;
   const container_id = await nestedContainer(sandbox);
   const { agent: client, signal } = sandbox;
-  const events = await client.output(launchCall(context, container_id, words, tty), { signal });
+  const events = await client.output(launchCall(cli, container_id, words, tty), { signal });
 
   // With a terminal, its escape sequences are what was asked for.
   const outputs = {
-    STDOUT: new TaskOutput(stdout, context.forPeople && !tty, signal),
-    STDERR: new TaskOutput(stderr, (stderr.isTTY === true || context.io.ui !== undefined) && !tty, signal),
+    STDOUT: new TaskOutput(stdout, cli.forPeople && !tty, signal),
+    STDERR: new TaskOutput(stderr, (stderr.isTTY === true || cli.io.ui !== undefined) && !tty, signal),
   };
   const keyboard = interactive && tty && stdin instanceof ReadStream ? stdin.setRawMode(true) : undefined;
   const input = sessionInput(container_id, interactive ? stdin : undefined, tty ? stdout : undefined);
   client.input(input.calls, { signal }).catch((error: unknown) => {
     // Any other failure is a command that ended before it had read its input.
     if (interactive && codeOf(error) === 'unauthorized')
-      context.warn(`Input does not reach the command. ${messageOf(error)}`);
+      cli.warn(`Input does not reach the command. ${messageOf(error)}`);
   });
   try {
     for await (const { data } of events) {
@@ -92,7 +87,7 @@ async function exec(
   throw new TaskLost(`The command ended with no exit code: ${ending?.message ?? 'its container was destroyed'}.`);
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('exec')
     .argument('<task>', 'a running task of any framework')
@@ -101,17 +96,17 @@ export function register(program: Command, context: CommandContext): void {
     .option('-t, --tty', 'give it a terminal')
     .addHelpText('after', examples('exec web -- ps aux', 'exec -it web -- sh', 'exec -i db -- psql < dump.sql'))
     .action(async (task: string, words: string[], options: ExecOptions) => {
-      if ((await context.target()).readOnly) {
+      if ((await cli.target()).readOnly) {
         throw new MesosError('refused', 'exec can change anything in a task, and this client is read-only.');
       }
-      if (!context.io.stdin && (options.interactive || options.tty))
+      if (!cli.io.stdin && (options.interactive || options.tty))
         throw invalid('-i and -t need the keyboard, which is not free here. Run this command from a shell.');
-      context.exitCode = await withSandbox(
-        await context.daemon(),
+      cli.exitCode = await withSandbox(
+        await cli.daemon(),
         task,
-        context.signal,
+        cli.signal,
         (sandbox) =>
-          exec(context, sandbox, words, options).catch((error: unknown) => {
+          exec(cli, sandbox, words, options).catch((error: unknown) => {
             const fromAgent = ['refused', 'not_found', 'unreachable'].includes(codeOf(error) ?? '');
             throw fromAgent ? new TaskLost(messageOf(error)) : error;
           }),

@@ -4,7 +4,7 @@ import { shortState } from '../mesos/task-states.js';
 import type { Detail, Kind, StateChange } from '../rpc/queries.js';
 import { listSome } from '../util/text.js';
 import { stateTone } from '../views/describe.js';
-import { safeJson, type CommandContext } from './core/cli.js';
+import { safeJson, type Cli } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples } from './core/options.js';
 
@@ -37,7 +37,7 @@ function fieldsOf(detail: Detail): Field[] {
   return [[detail.kind, idOf(detail)], ...fields, ...detail.history.map(historyField)];
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('inspect')
     .description("Show one task, offer, agent, job, framework, executor or preemption. --json gives Mesos's own JSON.")
@@ -45,10 +45,10 @@ export function register(program: Command, context: CommandContext): void {
     .addOption(new Option('--kind <kind>', 'what it is, where the name could mean several things').choices(KINDS))
     .addHelpText('after', examples('inspect web-1', 'inspect a1 --kind agent --json'))
     .action(async (name: string, { kind }: { kind?: Kind }) => {
-      const daemon = await context.daemon();
-      const detail = await daemon.query('inspect', { name, kind }, { signal: context.signal });
-      if (context.options.json) context.printRaw(safeJson(detail.json));
-      else if (context.options.quiet) context.print(idOf(detail));
-      else await printFields(context, fieldsOf(detail));
+      const daemon = await cli.daemon();
+      const detail = await daemon.query('inspect', { name, kind }, { signal: cli.signal });
+      if (cli.options.json) cli.printRaw(safeJson(detail.json));
+      else if (cli.options.quiet) cli.print(idOf(detail));
+      else await printFields(cli, fieldsOf(detail));
     });
 }

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { JobRow } from '../views/rows.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { examples, parseWholeNumber } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const report = (output: { job: JobRow; message: string }): void =>
-    context.options.json ? context.printJson(output.job) : context.report(output, [output.job.name]);
+    cli.options.json ? cli.printJson(output.job) : cli.report(output, [output.job.name]);
 
   program
     .command('scale')
@@ -16,7 +16,7 @@ export function register(program: Command, context: CommandContext): void {
     .addHelpText('after', examples('scale workers 20', 'scale workers 5 --dry-run'))
     .action(async (job: string, instances: string, { dryRun }: { dryRun?: boolean }) => {
       const input = { job, instances: parseWholeNumber(instances) };
-      return dryRun ? listVictims(context, 'scale', input) : report(await context.act('scale', input));
+      return dryRun ? listVictims(cli, 'scale', input) : report(await cli.act('scale', input));
     });
 
   program
@@ -26,6 +26,6 @@ export function register(program: Command, context: CommandContext): void {
     .option(...LIST_VICTIMS)
     .addHelpText('after', examples('cancel workers', 'cancel workers --dry-run'))
     .action(async (job: string, { dryRun }: { dryRun?: boolean }) =>
-      dryRun ? listVictims(context, 'cancel', { job }) : report(await context.act('cancel', { job })),
+      dryRun ? listVictims(cli, 'cancel', { job }) : report(await cli.act('cancel', { job })),
     );
 }

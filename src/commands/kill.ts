@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { invalid } from '../util/errors.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
 import { duration, examples, FILTER_HELP } from './core/options.js';
 
@@ -12,7 +12,7 @@ interface KillOptions {
   dryRun?: boolean;
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('kill')
     .description('Kill tasks, and return once they have ended. --all, --filter and --force ask first.')
@@ -28,6 +28,6 @@ export function register(program: Command, context: CommandContext): void {
       if (ways.length !== 1) throw invalid('Say what to kill in one way: name tasks, or give --all or --filter.');
       if (filter?.trim() === '') throw invalid('The filter is empty. --all kills every task.');
       const input = { tasks: tasks.length > 0 ? tasks : undefined, all, filter, force, graceMs: grace };
-      await actOrPlan(context, 'kill', input, { dryRun, idsOf: (output) => output.tasks.map((task) => task.id) });
+      await actOrPlan(cli, 'kill', input, { dryRun, idsOf: (output) => output.tasks.map((task) => task.id) });
     });
 }

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { FrameworkSettings } from '../rpc/actions.js';
 import { abortable } from '../util/async.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { collect, duration, examples, wholeNumber } from './core/options.js';
 
 interface StartOptions {
@@ -17,7 +17,7 @@ interface StartOptions {
   update?: boolean;
 }
 
-async function start(context: CommandContext, options: StartOptions): Promise<void> {
+async function start(cli: Cli, options: StartOptions): Promise<void> {
   const { frameworkId, force, update } = options;
   const settings: Partial<FrameworkSettings> = {
     roles: options.role?.flatMap((roles) => roles.split(',')),
@@ -27,22 +27,22 @@ async function start(context: CommandContext, options: StartOptions): Promise<vo
     maxOffers: options.maxOffers,
     executorUri: options.executorUri,
   };
-  if (update) await context.attach({ ...(await context.target()), update });
-  context.progress({ message: 'Subscribing…' });
-  const output = await context.act('start', { settings, update, frameworkId, force });
-  context.report(output, [output.framework_id]);
+  if (update) await cli.attach({ ...(await cli.target()), update });
+  cli.progress({ message: 'Subscribing…' });
+  const output = await cli.act('start', { settings, update, frameworkId, force });
+  cli.report(output, [output.framework_id]);
 }
 
-async function stop(context: CommandContext): Promise<void> {
-  const daemon = await context.daemonIfRunning();
-  if (!daemon) return context.report({ message: 'The daemon is not running.' });
+async function stop(cli: Cli): Promise<void> {
+  const daemon = await cli.daemonIfRunning();
+  if (!daemon) return cli.report({ message: 'The daemon is not running.' });
   daemon.onLinkState = () => {};
-  const output = await context.act('stop', null);
-  await abortable(daemon.daemonGone, context.signal);
-  context.report(output);
+  const output = await cli.act('stop', null);
+  await abortable(daemon.daemonGone, cli.signal);
+  cli.report(output);
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('start')
     .description('Start the daemon and subscribe. The framework keeps these settings, so give them only once.')
@@ -63,11 +63,11 @@ export function register(program: Command, context: CommandContext): void {
         '-F rescue start --framework-id 8f6a…-0003',
       ),
     )
-    .action((options: StartOptions) => start(context, options));
+    .action((options: StartOptions) => start(cli, options));
 
   program
     .command('stop')
     .description('Stop the daemon. Tasks run on until the failover timeout passes; any later command resumes.')
     .addHelpText('after', examples('stop'))
-    .action(() => stop(context));
+    .action(() => stop(cli));
 }

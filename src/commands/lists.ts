@@ -1,7 +1,7 @@
 // The commands that only list something.
 import type { Command } from 'commander';
 import type { ViewName } from '../rpc/queries.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { addListOptions, ALL_FRAMEWORKS, printList, type Listing, type ListOptions } from './core/list.js';
 import { examples } from './core/options.js';
 
@@ -12,7 +12,7 @@ function noTasks({ all, allFrameworks }: ListOptions): string {
   return `No ${all ? '' : 'live '}tasks.${more.length > 0 ? ` ${more.join(', and ')}.` : ''}`;
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   function list<View extends ViewName>(
     view: View,
     listing: (options: ListOptions) => Omit<Listing<View>, 'view'>,
@@ -20,7 +20,7 @@ export function register(program: Command, context: CommandContext): void {
   ): Command {
     return addListOptions(program.command(view), view)
       .addHelpText('after', examples(...lines))
-      .action((options: ListOptions) => printList(context, { view, ...listing(options) }, options));
+      .action((options: ListOptions) => printList(cli, { view, ...listing(options) }, options));
   }
 
   list(

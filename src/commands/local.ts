@@ -13,7 +13,7 @@ import { abortable } from '../util/async.js';
 import { MesosError } from '../util/errors.js';
 import { count } from '../util/text.js';
 import { stateTone } from '../views/describe.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';
 
@@ -29,26 +29,26 @@ function publicStatus({ connection: { credential }, ...status }: LocalStatus) {
   return { ...status, credential_file: credential && 'file' in credential ? credential.file : null };
 }
 
-function change<T>(context: CommandContext, message: string, work: () => Promise<T>): Promise<T> {
-  if (context.options.readOnly) throw new MesosError('refused', 'This client is read-only, so nothing was done.');
-  context.progress({ message });
-  return abortable(work(), context.signal);
+function change<T>(cli: Cli, message: string, work: () => Promise<T>): Promise<T> {
+  if (cli.options.readOnly) throw new MesosError('refused', 'This client is read-only, so nothing was done.');
+  cli.progress({ message });
+  return abortable(work(), cli.signal);
 }
 
-async function up(context: CommandContext, options: { agents?: number; port?: number; auth: boolean }): Promise<void> {
+async function up(cli: Cli, options: { agents?: number; port?: number; auth: boolean }): Promise<void> {
   const wanted = { ...options, auth: options.auth ? undefined : false };
-  const status = await change(context, 'Starting the local cluster…', () => ensureLocalCluster(wanted));
-  if (context.options.json) return context.printJson(publicStatus(status));
-  if (context.options.quiet || !context.forPeople) return context.print(status.url);
-  context.print(`The local cluster is up at ${status.url}, with ${count(status.agents.length, 'agent')}. Try:`);
-  context.print('  mesos-ts -m local                     the UI');
-  context.print('  mesos-ts -m local run -- echo hello   a first task');
-  context.print('  mesos-ts local down                   stop it all');
+  const status = await change(cli, 'Starting the local cluster…', () => ensureLocalCluster(wanted));
+  if (cli.options.json) return cli.printJson(publicStatus(status));
+  if (cli.options.quiet || !cli.forPeople) return cli.print(status.url);
+  cli.print(`The local cluster is up at ${status.url}, with ${count(status.agents.length, 'agent')}. Try:`);
+  cli.print('  mesos-ts -m local                     the UI');
+  cli.print('  mesos-ts -m local run -- echo hello   a first task');
+  cli.print('  mesos-ts local down                   stop it all');
 }
 
-async function down(context: CommandContext): Promise<void> {
-  if (context.io.ui) throw new MesosError('invalid', "Leave the UI first, then run 'mesos-ts local down'.");
-  const stopped = await change(context, 'Stopping the local cluster…', async () => {
+async function down(cli: Cli): Promise<void> {
+  if (cli.io.ui) throw new MesosError('invalid', "Leave the UI first, then run 'mesos-ts local down'.");
+  const stopped = await change(cli, 'Stopping the local cluster…', async () => {
     await forgetCluster('local');
     return stopLocalCluster();
   });
@@ -56,16 +56,16 @@ async function down(context: CommandContext): Promise<void> {
     ? 'The local cluster is down, and all its tasks have ended.'
     : 'The local cluster was not running.';
   const output = { stopped, message };
-  context.report(output);
+  cli.report(output);
 }
 
-async function showStatus(context: CommandContext): Promise<void> {
-  const found = await abortable(findLocalCluster(), context.signal);
+async function showStatus(cli: Cli): Promise<void> {
+  const found = await abortable(findLocalCluster(), cli.signal);
   if (!found) throw new MesosError('unreachable', "The local cluster is not running. 'mesos-ts local up' starts it.");
   const status = publicStatus(found);
-  if (context.options.json) return context.printJson(status);
-  if (context.options.quiet) return context.print(status.url);
-  await printFields(context, [
+  if (cli.options.json) return cli.printJson(status);
+  if (cli.options.quiet) return cli.print(status.url);
+  await printFields(cli, [
     ['url', status.url],
     ['process', status.pid],
     ['credential', status.credential_file ?? 'none needed'],
@@ -73,7 +73,7 @@ async function showStatus(context: CommandContext): Promise<void> {
   ]);
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const group = program
     .command('local')
     .description('A cluster on this machine, for trying things out: real processes and sandboxes, with no isolation.')
@@ -86,19 +86,19 @@ export function register(program: Command, context: CommandContext): void {
     .option('--port <port>', "the master's port (default: any free one)", wholeNumber)
     .option('--no-auth', 'let anyone on this machine run commands as you')
     .addHelpText('after', examples('local up', 'local up --agents 5 --port 5050 --json'))
-    .action((options: { auth: boolean }) => up(context, options));
+    .action((options: { auth: boolean }) => up(cli, options));
 
   group
     .command('down')
     .description('Stop the local cluster, its tasks, and the daemons that use it.')
     .addHelpText('after', examples('local down'))
-    .action(() => down(context));
+    .action(() => down(cli));
 
   group
     .command('status')
     .description("Show the local cluster's address and agents, or exit with 4 if it is not running.")
     .addHelpText('after', examples('local status --json'))
-    .action(() => showStatus(context));
+    .action(() => showStatus(cli));
 
   for (const [fault, description, progress] of FAULTS) {
     const command = group
@@ -106,7 +106,7 @@ export function register(program: Command, context: CommandContext): void {
       .description(description)
       .addHelpText('after', examples(`local ${fault}${fault === 'failover' ? '' : ' a1'}`))
       .action(async () => {
-        context.report({ message: await change(context, progress, () => localFault(fault, command.args[0])) });
+        cli.report({ message: await change(cli, progress, () => localFault(fault, command.args[0])) });
       });
     if (fault !== 'failover') command.argument('<agent>', "an agent's hostname or id");
   }

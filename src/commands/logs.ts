@@ -3,7 +3,7 @@ import { LogReader } from '../client/files/log-reader.js';
 import type { LogPiece } from '../client/files/rotated-log.js';
 import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
 import { printable } from '../util/text.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { safeJson } from './core/cli.js';
 import { examples, wholeNumber } from './core/options.js';
 import { paintFor } from './core/style.js';
@@ -23,33 +23,33 @@ const AGENTS_AT_ONCE = 64;
 
 type Print = (reader: LogReader, pieces: AsyncIterable<LogPiece>) => Promise<void>;
 
-function plainPrinter(context: CommandContext): Print {
+function plainPrinter(cli: Cli): Print {
   return async (_reader, pieces) => {
-    const output = new TaskOutput(context.io.stdout, context.forPeople, context.signal);
+    const output = new TaskOutput(cli.io.stdout, cli.forPeople, cli.signal);
     for await (const { data } of pieces) await output.write(data);
     await output.end();
   };
 }
 
-async function linePrinter(context: CommandContext, sandboxes: TaskSandbox[]): Promise<Print> {
-  const paint = await paintFor(context.io.stdout);
+async function linePrinter(cli: Cli, sandboxes: TaskSandbox[]): Promise<Print> {
+  const paint = await paintFor(cli.io.stdout);
   const unique = new Set(sandboxes.map(({ task }) => task.name)).size === sandboxes.length;
   const labelOf = ({ task }: TaskSandbox): string => printable(unique ? task.name : task.id);
   const width = sandboxes.reduce((most, sandbox) => Math.max(most, labelOf(sandbox).length), 0);
 
   const format = ({ sandbox, file }: LogReader, line: Buffer): Buffer => {
-    if (context.options.json) {
+    if (cli.options.json) {
       const row = { task_id: sandbox.task.id, name: sandbox.task.name, stream: file, line: line.toString() };
       return Buffer.from(`${safeJson(JSON.stringify(row))}\n`);
     }
-    if (!context.forPeople) return Buffer.concat([Buffer.from(`${labelOf(sandbox)}\t`), line, Buffer.from('\n')]);
+    if (!cli.forPeople) return Buffer.concat([Buffer.from(`${labelOf(sandbox)}\t`), line, Buffer.from('\n')]);
     const text = new TerminalText().push(Buffer.concat([line, Buffer.from('\n')]));
     return Buffer.from(`${paint('busy', `${labelOf(sandbox).padEnd(width)} |`)} ${text}`);
   };
   return async (reader, pieces) => {
     const splitter = new LineSplitter();
     const print = (lines: Buffer[]): Promise<void> =>
-      context.write(Buffer.concat(lines.map((line) => format(reader, line))));
+      cli.write(Buffer.concat(lines.map((line) => format(reader, line))));
     for await (const { data } of pieces) await print(splitter.push(data));
     await print(splitter.end());
   };
@@ -70,17 +70,16 @@ async function unreachableAgents(readers: LogReader[]): Promise<Map<string, unkn
   return failures;
 }
 
-async function showLogs(context: CommandContext, sandboxes: TaskSandbox[], options: LogsOptions): Promise<void> {
+async function showLogs(cli: Cli, sandboxes: TaskSandbox[], options: LogsOptions): Promise<void> {
   if (options.follow && sandboxes.filter(({ task }) => !task.ended).length > MAX_FOLLOWED) {
     throw invalid(`At most ${MAX_FOLLOWED} tasks can be followed at once. Name fewer, or leave out --follow.`);
   }
   const several = sandboxes.length > 1;
   const readers = sandboxes.map(
-    (sandbox) =>
-      new LogReader(sandbox, options.stderr ? 'stderr' : 'stdout', (line) => context.warn(line), options.lines),
+    (sandbox) => new LogReader(sandbox, options.stderr ? 'stderr' : 'stdout', (line) => cli.warn(line), options.lines),
   );
-  const byLine = context.options.json || (options.prefix ?? several);
-  const print = byLine ? await linePrinter(context, sandboxes) : plainPrinter(context);
+  const byLine = cli.options.json || (options.prefix ?? several);
+  const print = byLine ? await linePrinter(cli, sandboxes) : plainPrinter(cli);
   const isLive = ({ sandbox }: LogReader): boolean => options.follow === true && !sandbox.task.ended;
   const [live, still] = [readers.filter(isLive), readers.filter((reader) => !isLive(reader))];
   const unreachable = several ? await unreachableAgents(still) : new Map<string, unknown>();
@@ -94,8 +93,8 @@ async function showLogs(context: CommandContext, sandboxes: TaskSandbox[], optio
       await print(reader, live.includes(reader) ? reader.follow() : reader.read());
     } catch (thrown) {
       const error = codeOf(thrown) === 'not_found' ? await sandbox.explainMissing(reader.file) : thrown;
-      if (!several || context.signal.aborted) throw error;
-      context.warn(`No logs of ${sandbox.task.name}. ${messageOf(error)}`);
+      if (!several || cli.signal.aborted) throw error;
+      cli.warn(`No logs of ${sandbox.task.name}. ${messageOf(error)}`);
       failed++;
     }
   };
@@ -104,7 +103,7 @@ async function showLogs(context: CommandContext, sandboxes: TaskSandbox[], optio
   if (failed === readers.length) throw new MesosError('failed', 'None of the logs could be read.');
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('logs')
     .argument('<task...>', 'tasks of any framework, ended ones too, or jobs')
@@ -115,8 +114,6 @@ export function register(program: Command, context: CommandContext): void {
     .option('--no-prefix', "leave out the task's name, also for several tasks")
     .addHelpText('after', examples('logs web -f --lines 20', 'logs build --stderr', 'logs export > export.csv'))
     .action(async (names: string[], options: LogsOptions) =>
-      withSandboxes(await context.daemon(), names, context.signal, (sandboxes) =>
-        showLogs(context, sandboxes, options),
-      ),
+      withSandboxes(await cli.daemon(), names, cli.signal, (sandboxes) => showLogs(cli, sandboxes, options)),
     );
 }

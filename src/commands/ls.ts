@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { formatBytes } from '../mesos/sizes.js';
 import type { Column } from '../views/columns.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';
 import { type Entry, findEntry, listFolder } from './sandbox/entries.js';
@@ -21,7 +21,7 @@ const COLUMNS: Column<Entry>[] = [
   { key: 'modified', text: ({ modified_at }) => modified_at?.replace(/\.\d+Z$/, 'Z') ?? '' },
 ];
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('ls')
     .argument('<task>', 'a task of any framework')
@@ -29,10 +29,10 @@ export function register(program: Command, context: CommandContext): void {
     .addHelpText('after', examples('ls build', 'ls build out/reports --json'))
     .action(async (task: string, written = '') => {
       const path = pathInSandbox(written as string);
-      const entries = await withSandbox(await context.daemon(), task, context.signal, async (sandbox) => {
+      const entries = await withSandbox(await cli.daemon(), task, cli.signal, async (sandbox) => {
         const entry = path === '' ? undefined : await findEntry(sandbox, path);
         return entry && entry.type !== 'folder' ? [entry] : listFolder(sandbox, path);
       });
-      await printTable(context, COLUMNS, entries, (entry) => entry.path);
+      await printTable(cli, COLUMNS, entries, (entry) => entry.path);
     });
 }

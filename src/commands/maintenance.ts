@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { MaintenanceRow } from '../views/rows.js';
 import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { actOrPlan } from './core/confirm.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { duration, examples } from './core/options.js';
@@ -19,7 +19,7 @@ const LISTING = {
   empty: 'No maintenance is scheduled.',
 } as const;
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const group = program
     .command('maintenance')
     .description('Plan and carry out the maintenance of machines. Each change asks first.')
@@ -28,7 +28,7 @@ export function register(program: Command, context: CommandContext): void {
   addListOptions(group.command('list'), 'maintenance')
     .description('List the scheduled windows, and the machines that are down.')
     .addHelpText('after', examples('maintenance list'))
-    .action((options: ListOptions) => printList(context, LISTING, options));
+    .action((options: ListOptions) => printList(cli, LISTING, options));
 
   for (const [operation, description] of OPERATIONS) {
     const scheduling = operation === 'schedule';
@@ -37,7 +37,7 @@ export function register(program: Command, context: CommandContext): void {
       .addHelpText('after', examples(`maintenance ${operation} a1${scheduling ? ' --in 2h --for 30m' : ''}`))
       .action((agents: string[], options: ChoiceOptions & { in?: number; for?: number }) => {
         const input = { ...agentChoice(agents, options), operation, inMs: options.in, forMs: options.for };
-        return actOrPlan(context, 'maintenance', input, options);
+        return actOrPlan(cli, 'maintenance', input, options);
       });
     if (!scheduling) continue;
     command

@@ -2,27 +2,27 @@ import type { Command } from 'commander';
 import { invalid } from '../util/errors.js';
 import { COLUMNS } from '../views/columns.js';
 import type { OfferRow } from '../views/rows.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { duration, examples, FILTER_HELP } from './core/options.js';
 import { printTable } from './core/table.js';
 
-async function heldOffers(context: CommandContext, filter?: string): Promise<{ offers: OfferRow[]; message: string }> {
-  if (!(await context.target()).readOnly) return context.act('offers', { filter });
-  const { rows } = await (await context.daemon()).list({ view: 'offers', filter }, context.signal);
+async function heldOffers(cli: Cli, filter?: string): Promise<{ offers: OfferRow[]; message: string }> {
+  if (!(await cli.target()).readOnly) return cli.act('offers', { filter });
+  const { rows } = await (await cli.daemon()).list({ view: 'offers', filter }, cli.signal);
   return { offers: rows, message: 'No offer is held, and a read-only client asks for none.' };
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('offers')
     .description('List the offers that are held. If there are none, ask for some and wait briefly.')
     .option('--filter <words>', FILTER_HELP)
     .addHelpText('after', examples('offers', 'offers --filter rack:r1 -q'))
     .action(async ({ filter }: { filter?: string }) => {
-      context.progress({ message: 'Waiting for offers…' });
-      const { offers, message } = await heldOffers(context, filter);
-      await printTable(context, COLUMNS.offers, offers, (offer) => offer.id);
-      if (offers.length === 0) context.inform(message);
+      cli.progress({ message: 'Waiting for offers…' });
+      const { offers, message } = await heldOffers(cli, filter);
+      await printTable(cli, COLUMNS.offers, offers, (offer) => offer.id);
+      if (offers.length === 0) cli.inform(message);
     });
 
   program
@@ -33,7 +33,7 @@ export function register(program: Command, context: CommandContext): void {
     .addHelpText('after', examples('decline a2 --refuse 10m', 'decline --all --yes'))
     .action(async (offers: string[], { all, refuse }: { all?: boolean; refuse?: number }) => {
       if (offers.length > 0 === Boolean(all)) throw invalid('Name the offers to decline, or give --all, but not both.');
-      const output = await context.act('decline', { ...(all ? { all } : { offers }), refuseMs: refuse });
-      context.report(output, output.offer_ids);
+      const output = await cli.act('decline', { ...(all ? { all } : { offers }), refuseMs: refuse });
+      cli.report(output, output.offer_ids);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { examples } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';
@@ -9,7 +9,7 @@ const ANSWERS = {
   decline: 'Tell the cluster that the tasks should stay. It may still take them.',
 } as const;
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const listing = {
     view: 'preemptions',
     idOf: (row: { id: string }) => row.id,
@@ -19,7 +19,7 @@ export function register(program: Command, context: CommandContext): void {
     .description('List what the cluster wants back. A strict preemption happens anyway; a negotiable one asks.')
     .option('-a, --all', 'add those that were done more than a minute ago')
     .addHelpText('after', examples('preemptions', 'preemptions accept a1'))
-    .action((options: ListOptions) => printList(context, listing, options));
+    .action((options: ListOptions) => printList(cli, listing, options));
 
   for (const answer of ['accept', 'decline'] as const) {
     const command = preemptions.command(answer);
@@ -29,10 +29,10 @@ export function register(program: Command, context: CommandContext): void {
       .argument('<preemption>', 'its id, the end of it, or its hostname')
       .addHelpText('after', examples(`preemptions ${answer} a1`))
       .action(async (preemption: string, { dryRun }: { dryRun?: boolean }) => {
-        if (dryRun) return listVictims(context, 'answerPreemption', { preemption, answer });
-        const output = await context.act('answerPreemption', { preemption, answer });
-        if (context.options.json) context.printJson(output.preemption);
-        else context.report(output, [output.preemption.id]);
+        if (dryRun) return listVictims(cli, 'answerPreemption', { preemption, answer });
+        const output = await cli.act('answerPreemption', { preemption, answer });
+        if (cli.options.json) cli.printJson(output.preemption);
+        else cli.report(output, [output.preemption.id]);
       });
   }
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { parseResources } from '../mesos/resource-text.js';
 import { invalid } from '../util/errors.js';
 import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { actOrPlan } from './core/confirm.js';
 import { examples } from './core/options.js';
 
@@ -11,7 +11,7 @@ interface ReserveOptions extends ChoiceOptions {
   role?: string;
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   for (const name of ['reserve', 'unreserve'] as const) {
     addAgentChoice(program.command(name))
       .usage('[options] [agent...] <resources>')
@@ -28,8 +28,8 @@ export function register(program: Command, context: CommandContext): void {
           throw invalid(`Say what to ${name}, as in: mesos-ts ${name} a1 'cpus:2;mem:1024'.`);
         }
         const choice = agentChoice(agents, options);
-        const { principal } = await context.target();
-        return actOrPlan(context, name, { ...choice, resources, role: options.role, principal }, options);
+        const { principal } = await cli.target();
+        return actOrPlan(cli, name, { ...choice, resources, role: options.role, principal }, options);
       });
   }
 }

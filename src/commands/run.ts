@@ -7,7 +7,7 @@ import type { DaemonClient } from '../rpc/daemon-client.js';
 import { abortable } from '../util/async.js';
 import { codeOf, invalid, messageOf } from '../util/errors.js';
 import type { TaskRow } from '../views/rows.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { duration, examples } from './core/options.js';
 import { addTaskOptions, jobOf, type TaskOptions } from './core/task-options.js';
@@ -35,21 +35,21 @@ function exitCodeOf(task: TaskRow): number {
 }
 
 /** Streams the task's output until it ends or its agent is lost, and gives its last row. */
-async function attend(context: CommandContext, daemon: DaemonClient, { id }: TaskRow): Promise<TaskRow> {
+async function attend(cli: Cli, daemon: DaemonClient, { id }: TaskRow): Promise<TaskRow> {
   const { streamTaskOutput } = await import('./sandbox/stream-output.js');
-  const { io, options } = context;
+  const { io, options } = cli;
   const leaving = new AbortController();
   // With --json, stdout is kept for the task's row.
   const streams = { stdout: options.json ? io.stderr : io.stdout, stderr: io.stderr, signal: leaving.signal };
-  context.clearProgress();
+  cli.clearProgress();
   const streamed = streamTaskOutput(daemon, id, streams).then(
     () => undefined,
     (error: unknown) => messageOf(error),
   );
   try {
-    const { task } = await daemon.query('wait', { task: id, state: 'TASK_UNREACHABLE' }, { signal: context.signal });
-    const problem = task.ended ? await abortable(streamed, context.signal) : undefined;
-    if (problem && task.exit_code !== null) context.warn(`Some of the task's output is missing. ${problem}`);
+    const { task } = await daemon.query('wait', { task: id, state: 'TASK_UNREACHABLE' }, { signal: cli.signal });
+    const problem = task.ended ? await abortable(streamed, cli.signal) : undefined;
+    if (problem && task.exit_code !== null) cli.warn(`Some of the task's output is missing. ${problem}`);
     return task;
   } finally {
     leaving.abort();
@@ -57,32 +57,27 @@ async function attend(context: CommandContext, daemon: DaemonClient, { id }: Tas
 }
 
 /** Kills or unqueues the task. The command's own signal has fired by now. */
-async function withdraw(context: CommandContext, daemon: DaemonClient, token: string): Promise<void> {
-  context.progress({ message: 'Killing the task… (Ctrl-C again leaves at once)' });
+async function withdraw(cli: Cli, daemon: DaemonClient, token: string): Promise<void> {
+  cli.progress({ message: 'Killing the task… (Ctrl-C again leaves at once)' });
   try {
     await daemon.act('cancel', { job: token }, { signal: AbortSignal.timeout(TIDY_MS) });
   } catch (error) {
     if (codeOf(error) !== 'not_found')
-      context.warn('The task has not ended yet. The daemon will kill it as soon as it can.');
+      cli.warn('The task has not ended yet. The daemon will kill it as soon as it can.');
   }
 }
 
-async function run(
-  context: CommandContext,
-  daemon: DaemonClient,
-  launch: ActionInput<'run'>,
-  detach: boolean,
-): Promise<void> {
-  const launched = await context.act('run', launch).catch((error: unknown) => {
+async function run(cli: Cli, daemon: DaemonClient, launch: ActionInput<'run'>, detach: boolean): Promise<void> {
+  const launched = await cli.act('run', launch).catch((error: unknown) => {
     const clusterSaidNo = ['refused', 'failed', 'timeout'].includes(codeOf(error) ?? '') && !daemon.target.readOnly;
     throw clusterSaidNo ? new TaskLost(messageOf(error)) : error;
   });
-  const task = detach ? launched.task : await attend(context, daemon, launched.task);
-  if (context.options.json) context.printJson(task);
-  else if (detach) context.print(task.id);
+  const task = detach ? launched.task : await attend(cli, daemon, launched.task);
+  if (cli.options.json) cli.printJson(task);
+  else if (detach) cli.print(task.id);
   if (detach) return;
-  if (!task.ended) await withdraw(context, daemon, launch.token);
-  context.exitCode = exitCodeOf(task);
+  if (!task.ended) await withdraw(cli, daemon, launch.token);
+  cli.exitCode = exitCodeOf(task);
 }
 
 /** An ephemeral daemon would go by itself once we have left. Waiting for it lets a script count on that. */
@@ -92,7 +87,7 @@ async function dismiss(daemon: DaemonClient): Promise<void> {
   await gone.catch(() => {});
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const command = program
     .command('run')
     .description(
@@ -108,13 +103,13 @@ export function register(program: Command, context: CommandContext): void {
     .action(async (words: string[], options: RunOptions) => {
       const { host, detach = false, ephemeral, giveUp: giveUpMs, executorUri } = options;
       if (ephemeral && detach) throw invalid('An --ephemeral task ends with its command, so it cannot --detach.');
-      const job = jobOf(words, options, (line) => context.warn(line));
+      const job = jobOf(words, options, (line) => cli.warn(line));
       const launch = { token: randomUUID(), job, host, giveUpMs, executorUri };
-      const daemon = await (ephemeral ? context.attach({ ...(await context.target()), ephemeral }) : context.daemon());
+      const daemon = await (ephemeral ? cli.attach({ ...(await cli.target()), ephemeral }) : cli.daemon());
       try {
-        await run(context, daemon, launch, detach);
+        await run(cli, daemon, launch, detach);
       } finally {
-        if (context.signal.aborted) await withdraw(context, daemon, launch.token);
+        if (cli.signal.aborted) await withdraw(cli, daemon, launch.token);
         if (ephemeral) await dismiss(daemon);
       }
     });

@@ -1,24 +1,24 @@
 // The scheduler calls that need no more than a name.
 import type { Command } from 'commander';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
 import { examples } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('reconcile')
     .argument('[task...]', 'the tasks to ask about (default: all)')
     .addHelpText('after', examples('reconcile', 'reconcile web-1'))
     .action(async (tasks: string[]) =>
-      context.report(await context.act('reconcile', { tasks: tasks.length > 0 ? tasks : undefined })),
+      cli.report(await cli.act('reconcile', { tasks: tasks.length > 0 ? tasks : undefined })),
     );
 
   for (const name of ['suppress', 'revive'] as const) {
     program
       .command(name)
       .addHelpText('after', examples(name))
-      .action(async () => context.report(await context.act(name, null)));
+      .action(async () => cli.report(await cli.act(name, null)));
   }
 
   program
@@ -29,8 +29,8 @@ export function register(program: Command, context: CommandContext): void {
     .addHelpText('after', examples('shutdown my-executor --agent a1'))
     .action(async (executor: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) =>
       dryRun
-        ? listVictims(context, 'shutdown', { executor, agent })
-        : context.report(await context.act('shutdown', { executor, agent })),
+        ? listVictims(cli, 'shutdown', { executor, agent })
+        : cli.report(await cli.act('shutdown', { executor, agent })),
     );
 
   program
@@ -38,5 +38,5 @@ export function register(program: Command, context: CommandContext): void {
     .description('Kill every task and remove the framework. It asks first; for one taken over, you type its name.')
     .option(...DRY_RUN)
     .addHelpText('after', examples('teardown', '-F marathon teardown --confirm marathon'))
-    .action((options: { dryRun?: boolean }) => actOrPlan(context, 'teardown', null, options));
+    .action((options: { dryRun?: boolean }) => actOrPlan(cli, 'teardown', null, options));
 }

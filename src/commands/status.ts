@@ -5,7 +5,7 @@ import type { Status } from '../rpc/queries.js';
 import { count, listSome } from '../util/text.js';
 import { shortId, stateTone, type Tone } from '../views/describe.js';
 import type { PreemptionRow, TaskRow } from '../views/rows.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';
 
@@ -65,7 +65,7 @@ function fieldsOf(status: Status): Field[] {
   ];
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('status')
     .option(
@@ -75,10 +75,10 @@ export function register(program: Command, context: CommandContext): void {
     )
     .addHelpText('after', examples('status', 'status --since 120 --json'))
     .action(async ({ since }: { since?: number }) => {
-      const daemon = await context.daemon();
-      const status = await daemon.query('status', { since }, { signal: context.signal });
-      if (context.options.json) context.printJson(status);
-      else if (!context.options.quiet) await printFields(context, fieldsOf(status));
-      else if (status.framework_id) context.print(status.framework_id);
+      const daemon = await cli.daemon();
+      const status = await daemon.query('status', { since }, { signal: cli.signal });
+      if (cli.options.json) cli.printJson(status);
+      else if (!cli.options.quiet) await printFields(cli, fieldsOf(status));
+      else if (status.framework_id) cli.print(status.framework_id);
     });
 }

@@ -7,7 +7,7 @@ import { MesosError } from '../util/errors.js';
 import { count } from '../util/text.js';
 import type { Column } from '../views/columns.js';
 import type { JobRow } from '../views/rows.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';
 import { EXECUTOR_URI } from './core/task-options.js';
@@ -28,16 +28,16 @@ const PLANNED_COLUMNS: Column<PlannedTask>[] = [
   { key: 'resources', text: (task) => formatSummary(task.resources) },
 ];
 
-async function showPlacement(context: CommandContext, jobs: JobSpec[], replace?: boolean): Promise<void> {
-  const output = await context.act('dryRun', { jobs, replace });
-  if (context.options.json) return context.printJson(output);
+async function showPlacement(cli: Cli, jobs: JobSpec[], replace?: boolean): Promise<void> {
+  const output = await cli.act('dryRun', { jobs, replace });
+  if (cli.options.json) return cli.printJson(output);
   for (const { id, name, hostname } of output.killed)
-    context.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);
-  await printTable(context, PLANNED_COLUMNS, output.tasks, (task) => task.name);
+    cli.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);
+  await printTable(cli, PLANNED_COLUMNS, output.tasks, (task) => task.name);
   for (const { job, instances, waiting_for } of output.unplaced) {
-    context.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
+    cli.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
   }
-  context.inform('This was a dry run, so nothing was submitted.');
+  cli.inform('This was a dry run, so nothing was submitted.');
 }
 
 function describeJob({ name, queued, running, unreachable, finished, failed, waiting_for }: JobRow): string {
@@ -46,40 +46,40 @@ function describeJob({ name, queued, running, unreachable, finished, failed, wai
   return `${name}: ${tally}${waiting_for ? `. Waiting for: ${waiting_for}` : ''}`;
 }
 
-async function awaitJob(context: CommandContext, name: string): Promise<JobRow> {
+async function awaitJob(cli: Cli, name: string): Promise<JobRow> {
   let [latest, logged] = ['', ''];
   const log = (): void => {
-    if (latest !== logged) context.inform((logged = latest));
+    if (latest !== logged) cli.inform((logged = latest));
   };
   const logging = setInterval(log, LOG_EVERY_MS);
   const onItem = (job: JobRow): void => {
     const line = describeJob(job);
-    if (context.io.stderr.isTTY)
-      return context.progress({ message: line, done: job.finished + job.failed, total: job.instances });
+    if (cli.io.stderr.isTTY)
+      return cli.progress({ message: line, done: job.finished + job.failed, total: job.instances });
     latest = line;
     if (!logged) log();
   };
   const job = await (
-    await context.daemon()
+    await cli.daemon()
   )
-    .query('waitForJob', { job: name }, { signal: context.signal, onItem })
+    .query('waitForJob', { job: name }, { signal: cli.signal, onItem })
     .finally(() => clearInterval(logging));
-  context.inform(describeJob(job));
+  cli.inform(describeJob(job));
   return job;
 }
 
-async function submit(context: CommandContext, file: string, options: SubmitOptions): Promise<void> {
+async function submit(cli: Cli, file: string, options: SubmitOptions): Promise<void> {
   const { wait, dryRun, replace, executorUri } = options;
-  if (file === '-') context.willBlockOnStdin();
+  if (file === '-') cli.willBlockOnStdin();
   const { jobs: specs, warnings } = readJobFile(file);
-  for (const warning of warnings) context.warn(warning);
-  if (dryRun) return showPlacement(context, specs, replace);
+  for (const warning of warnings) cli.warn(warning);
+  if (dryRun) return showPlacement(cli, specs, replace);
 
-  const { message, jobs } = await context.act('submit', { jobs: specs, replace, executorUri });
-  context.inform(message);
-  if (wait) for (const [at, { name }] of jobs.entries()) jobs[at] = await awaitJob(context, name);
-  if (context.options.json) context.printJson(jobs);
-  else if (context.options.quiet) for (const { name } of jobs) context.print(name);
+  const { message, jobs } = await cli.act('submit', { jobs: specs, replace, executorUri });
+  cli.inform(message);
+  if (wait) for (const [at, { name }] of jobs.entries()) jobs[at] = await awaitJob(cli, name);
+  if (cli.options.json) cli.printJson(jobs);
+  else if (cli.options.quiet) for (const { name } of jobs) cli.print(name);
 
   const failures = wait ? jobs.filter((job) => job.state !== 'finished') : [];
   const complaints = failures.map(({ name, state, failure }) =>
@@ -88,7 +88,7 @@ async function submit(context: CommandContext, file: string, options: SubmitOpti
   if (complaints.length > 0) throw new MesosError('failed', complaints.join(' '));
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('submit')
     .description("Queue the jobs of a file, which uses Marathon's names. Submitting it again changes nothing.")
@@ -98,5 +98,5 @@ export function register(program: Command, context: CommandContext): void {
     .option('--replace', 'replace a live job of the same id that differs, killing its tasks')
     .option(...EXECUTOR_URI)
     .addHelpText('after', examples('submit job.yaml --wait', 'submit marathon-app.json --dry-run'))
-    .action((file: string, options: SubmitOptions) => submit(context, file, options));
+    .action((file: string, options: SubmitOptions) => submit(cli, file, options));
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { parseMegabytes } from '../mesos/sizes.js';
-import type { CommandContext } from './core/cli.js';
+import type { Cli } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/confirm.js';
 import { addListOptions, printList, type ListOptions } from './core/list.js';
 import { examples, reader } from './core/options.js';
@@ -13,7 +13,7 @@ const LISTING = {
   empty: "No persistent volumes. 'mesos-ts volume create' makes one.",
 } as const;
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const group = program
     .command('volume')
     .description('Persistent volumes: disk on an agent that outlives the tasks that use it.')
@@ -22,7 +22,7 @@ export function register(program: Command, context: CommandContext): void {
   addListOptions(group.command('list'), 'volumes')
     .description('List the persistent volumes.')
     .addHelpText('after', examples('volume list'))
-    .action((options: ListOptions) => printList(context, LISTING, options));
+    .action((options: ListOptions) => printList(cli, LISTING, options));
 
   group
     .command('create')
@@ -33,8 +33,8 @@ export function register(program: Command, context: CommandContext): void {
     .option('--role <role>', "the role that it is for (default: the framework's)")
     .addHelpText('after', examples(CREATE_EXAMPLE))
     .action(async (agent: string, id: string, { size, role }: { size: number; role?: string }) => {
-      const { principal } = await context.target();
-      context.report(await context.act('createVolume', { agent, id, megabytes: size, role, principal }), [id]);
+      const { principal } = await cli.target();
+      cli.report(await cli.act('createVolume', { agent, id, megabytes: size, role, principal }), [id]);
     });
 
   group
@@ -45,6 +45,6 @@ export function register(program: Command, context: CommandContext): void {
     .option(...DRY_RUN)
     .addHelpText('after', examples('volume destroy data'))
     .action((id: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) =>
-      actOrPlan(context, 'destroyVolume', { id, agent }, { dryRun, idsOf: () => [id] }),
+      actOrPlan(cli, 'destroyVolume', { id, agent }, { dryRun, idsOf: () => [id] }),
     );
 }

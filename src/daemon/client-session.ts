@@ -11,7 +11,7 @@ const MAX_OPEN_REQUESTS = 256;
 /** A client that has stopped reading is dropped before its answers fill our memory. */
 const MAX_UNREAD_BYTES = 256 * 2 ** 20;
 
-export interface Request {
+export interface RawRequest {
   method: string;
   params: unknown;
   signal: AbortSignal;
@@ -26,7 +26,7 @@ export class ClientSession {
 
   constructor(
     readonly socket: Socket,
-    private readonly handle: (session: ClientSession, request: Request) => Promise<unknown>,
+    private readonly handle: (session: ClientSession, request: RawRequest) => Promise<unknown>,
     private readonly onBug: (error: unknown) => void,
   ) {
     readFrames(socket, (frame) => this.receive(frame), MAX_REQUEST_CHARACTERS);

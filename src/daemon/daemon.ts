@@ -16,9 +16,9 @@ import { quote } from '../util/text.js';
 import { act, plan } from './api/actions/index.js';
 import { removeIfEmpty } from './api/actions/lifecycle.js';
 import { QUERIES } from './api/queries/index.js';
-import type { Context } from './api/request.js';
+import type { ApiRequest } from './api/request.js';
 import { Attachment } from './attachment.js';
-import { ClientSession, type Request } from './client-session.js';
+import { ClientSession, type RawRequest } from './client-session.js';
 import { FileJournal } from './journal.js';
 import { logFault } from './log.js';
 import { settleTarget } from './stored-target.js';
@@ -61,7 +61,7 @@ export class Daemon {
 
   accept(socket: Socket): void {
     if (this.leaving) return void socket.destroy();
-    const session = new ClientSession(socket, (from, request) => this.handle(from, request), this.log);
+    const session = new ClientSession(socket, (from, raw) => this.handle(from, raw), this.log);
     this.sessions.add(session);
     socket.once('close', () => {
       this.sessions.delete(session);
@@ -95,8 +95,8 @@ export class Daemon {
 
   private readonly log = (error: unknown): void => logFault(this.folder, error);
 
-  private async handle(session: ClientSession, request: Request): Promise<unknown> {
-    const { method, params } = request;
+  private async handle(session: ClientSession, raw: RawRequest): Promise<unknown> {
+    const { method, params } = raw;
     if (method === 'handOver' || method === 'halt') return void this.leave(method === 'halt' ? 'stopped' : 'restart');
     // It is asked again of the next daemon, once this one has gone.
     if (this.leaving) return new Promise(() => {});
@@ -105,8 +105,8 @@ export class Daemon {
 
     const { framework, names, lists } = this.attachment;
     let stops = false;
-    const context: Context<unknown> = {
-      ...request,
+    const request: ApiRequest<unknown> = {
+      ...raw,
       framework,
       names,
       lists,
@@ -114,7 +114,7 @@ export class Daemon {
       stopDaemon: () => (stops = true),
     };
     try {
-      const output = await this.route(context, method, params);
+      const output = await this.route(request, method, params);
       this.startedByName ||= method === 'act' && (params as ActParams).name === 'start';
       return output;
     } catch (error) {
@@ -125,13 +125,13 @@ export class Daemon {
     }
   }
 
-  private route(context: Context<unknown>, method: string, params: unknown): Promise<unknown> {
+  private route(request: ApiRequest<unknown>, method: string, params: unknown): Promise<unknown> {
     if (method === 'act' || method === 'plan') {
       const { name, input, confirmed } = params as ActParams & { input: never };
-      return method === 'act' ? act(context, name, input, confirmed) : plan(context, name, input);
+      return method === 'act' ? act(request, name, input, confirmed) : plan(request, name, input);
     }
     if (!Object.hasOwn(QUERIES, method)) throw invalid(`There is no request ${quote(method)}.`);
-    return QUERIES[method as keyof typeof QUERIES](context, params as never);
+    return QUERIES[method as keyof typeof QUERIES](request, params as never);
   }
 
   private greetInTurn(session: ClientSession, hello: Hello): Promise<Welcome> {

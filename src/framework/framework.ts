@@ -158,7 +158,7 @@ export class Framework {
     this.killer.forgetSent();
     this.killer.sendDue();
     this.preemptions.onConnected();
-    if (this.subscription.driver) this.offers.tap.connect(this.subscription.driver, master);
+    if (this.subscription.driver) this.offers.requester.connect(this.subscription.driver, master);
     this.options.onSubscribed();
   }
 
@@ -228,13 +228,13 @@ export class Framework {
     if (killsAsked !== this.seen.killsAsked) this.killer.sendDue();
     if (instancesQueued !== this.seen.instancesQueued) this.lookForOffers();
     Object.assign(this.seen, { killsAsked, instancesQueued });
-    this.offers.tap.update();
+    this.offers.requester.update();
   }
 
   private lookForOffers(): void {
     this.offers.placeWaitingJobs();
     this.seen.readyJobs = this.launcher.readyJobs().length;
-    if (this.seen.readyJobs > 0) this.offers.tap.renewWish();
+    if (this.seen.readyJobs > 0) this.offers.requester.wantAfresh();
   }
 
   private giveUpOverdue(now: number): void {

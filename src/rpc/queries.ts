@@ -80,7 +80,7 @@ export interface Status {
   roles: string[];
   /** `idle`: nothing has needed the scheduler. `evicted`: another scheduler took the framework. */
   subscription: 'idle' | 'connecting' | 'connected' | 'disconnected' | 'evicted';
-  /** The view of the whole cluster. `limited`: the operator API is closed to us, and `warning` says what is missing. */
+  /** How current the cluster state is. `limited`: the operator API is closed to us, and `warning` says what is missing. */
   cluster: 'loading' | 'live' | 'stale' | 'limited';
   /** Since when what we show may be out of date. */
   stale_since: Time | null;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { Misfits } from '../../src/framework/placement/misfits.js';
+import { PlacementFailures } from '../../src/framework/placement/failures.js';
 import { place } from '../../src/framework/placement/place.js';
 import { joinOffers } from '../../src/framework/placement/slots.js';
 import { toNanoseconds } from '../../src/mesos/durations.js';
@@ -37,9 +37,9 @@ function placing(job, offered, request = {}) {
     ...job,
     constraints: job.constraints?.map(parseConstraint),
   };
-  const misfits = new Misfits();
-  const placed = place({ spec, instances: spec.instances, now: NOW, ...request }, joinOffers(offered, NOW), misfits);
-  return { placed, hosts: placed.map(({ slot }) => slot.hostname), why: misfits.describe() };
+  const failures = new PlacementFailures();
+  const placed = place({ spec, instances: spec.instances, now: NOW, ...request }, joinOffers(offered, NOW), failures);
+  return { placed, hosts: placed.map(({ slot }) => slot.hostname), why: failures.describe() };
 }
 
 const racks = (...names) => names.map((rack, index) => offer(`a${index + 1}`, 'cpus:4', { rack }));

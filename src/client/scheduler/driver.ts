@@ -154,7 +154,7 @@ export class SchedulerDriver extends SchedulerLifecycle {
       if (!this.session || !this.connected) {
         throw new MesosError('unreachable', `Cannot send ${call.type}: the framework is not subscribed.`);
       }
-      if (call.accept) this.reconciler?.accepting(call.accept);
+      if (call.accept) this.tracker?.accepting(call.accept);
       this.session.send(call, (error) => (error ? reject(error) : resolve()));
     });
   }

@@ -13,7 +13,7 @@ import * as calls from './calls.js';
 import { translate } from './events.js';
 import { firstRegistration, type Registration, restated, updated } from './registration.js';
 import { SCHEDULER_PATH, Session } from './session.js';
-import { Reconciler } from './task-tracker.js';
+import { TaskTracker } from './task-tracker.js';
 import type { SchedulerEvents, SchedulerOptions } from './types.js';
 
 const FIRST_RETRY_MS = 200;
@@ -29,7 +29,7 @@ const asError = (thrown: unknown): Error => (thrown instanceof Error ? thrown : 
 export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
   /** @internal */ protected registration: Registration;
   /** @internal */ protected session: Session | undefined;
-  /** @internal */ protected readonly reconciler: Reconciler | undefined;
+  /** @internal */ protected readonly tracker: TaskTracker | undefined;
   /** @internal While this is pending, the end of the stream is no reason to subscribe again. */
   protected tearingDown: Promise<unknown> | undefined;
   private state: DriverStatus = 'not_started';
@@ -48,7 +48,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
     super();
     [this.connection, this.release] = borrow(connection);
     this.registration = firstRegistration(options);
-    if (options.reconcile ?? true) this.reconciler = new Reconciler((tasks) => this.post(calls.reconcile(tasks)));
+    if (options.reconcile ?? true) this.tracker = new TaskTracker((tasks) => this.post(calls.reconcile(tasks)));
     // `join` reports the same failure, so a caller need not await both.
     this.subscribed.promise.catch(() => {});
   }
@@ -112,7 +112,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
   }
 
   private endSession(): void {
-    this.reconciler?.stop();
+    this.tracker?.stop();
     this.session?.close();
     this.session = undefined;
   }
@@ -171,7 +171,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
 
   private handle(event: scheduler.Event, subscription: Subscription): Promise<unknown> | undefined {
     if (event.update) {
-      this.reconciler?.updated(event.update.status);
+      this.tracker?.updated(event.update.status);
       return this.emit('statusUpdate', event.update.status);
     }
     if (event.subscribed) return this.session ? undefined : this.begin(event.subscribed, subscription);
@@ -191,7 +191,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
     this.session = new Session(this.connection, subscription, id, this.options.onAnswer);
     this.everSubscribed = true;
     this.subscribed.resolve();
-    if (resumed) this.reconciler?.start();
+    if (resumed) this.tracker?.start();
     return this.emit(name, id.value, master_info);
   }
 

@@ -6,7 +6,7 @@ import type { TaskAddress } from './types.js';
 
 const BATCH = 1000;
 
-export class Reconciler {
+export class TaskTracker {
   /** Task ids, and their agents. */
   private readonly live = new Map<string, string | undefined>();
   private unanswered = new Set<string>();

@@ -5,7 +5,7 @@ import type { ListQuery, Page, Rows, ViewName } from '../../rpc/queries.js';
 import { printable } from '../../util/text.js';
 import { COLUMNS } from '../../views/columns.js';
 import { EVENT_TYPES } from '../../views/events.js';
-import type { CommandContext } from '../core/cli.js';
+import type { Cli } from '../core/cli.js';
 import { commandPosition, createProgram, hasFlag, loadCommand } from '../core/program.js';
 import { COMMANDS, findCommand } from '../core/registry.js';
 
@@ -110,17 +110,13 @@ async function valuesOf({ command, slot, globals }: Position, start: string, lis
 }
 
 /** The last of `words` is the unfinished one. `files` means that the shell should offer file names. */
-export async function candidates(
-  words: readonly string[],
-  context: CommandContext,
-  list: Lister,
-): Promise<string[] | 'files'> {
+export async function candidates(words: readonly string[], cli: Cli, list: Lister): Promise<string[] | 'files'> {
   const finished = words.slice(0, -1);
   const start = words.at(-1) ?? '';
-  const program = createProgram(context);
+  const program = createProgram(cli);
   const name = finished[commandPosition(finished, program.options)];
   if (name !== undefined && !findCommand(name)) return [];
-  if (name !== undefined) await loadCommand(program, name, context);
+  if (name !== undefined) await loadCommand(program, name, cli);
 
   const position = positionAfter(finished, program);
   const { command, slot, pastOptions } = position;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { attach } from '../../rpc/attach.js';
 import { MesosError } from '../../util/errors.js';
-import type { CommandContext } from '../core/cli.js';
+import type { Cli } from '../core/cli.js';
 import { examples } from '../core/options.js';
 import { resolveTarget, type GlobalOptions } from '../settings/target.js';
 import { candidates, type Lister } from './candidates.js';
@@ -17,9 +17,9 @@ const INSTALL = {
 };
 
 /** Pressing Tab never starts or replaces a daemon, and never changes what one holds. */
-const askRunningDaemon: Lister = async (query, { master, framework, context }) => {
+const askRunningDaemon: Lister = async (query, { master, framework, cli }) => {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const options = { master, framework, context, readOnly: true } as GlobalOptions;
+  const options = { master, framework, cli, readOnly: true } as GlobalOptions;
   const link = await attach(await resolveTarget(options, false, { startLocal: false }), {
     start: false,
     replace: false,
@@ -33,7 +33,7 @@ const askRunningDaemon: Lister = async (query, { master, framework, context }) =
   }
 };
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   const group = program
     .command('completion')
     .description('Print a script that completes commands, options, and the names that a running daemon knows.')
@@ -44,15 +44,15 @@ export function register(program: Command, context: CommandContext): void {
       .command(shell)
       .description(`Print the script for ${shell}.`)
       .addHelpText('after', examples(INSTALL[shell]))
-      .action(() => context.printRaw(SCRIPTS[shell]));
+      .action(() => cli.printRaw(SCRIPTS[shell]));
   }
 
   group
     .command('words', { hidden: true })
     .argument('[word...]')
     .action(async (words: string[]) => {
-      const found = await candidates(words, context, askRunningDaemon);
-      if (found === 'files') context.exitCode = WANTS_FILES;
-      else await context.write(found.map((word) => `${word}\n`).join(''));
+      const found = await candidates(words, cli, askRunningDaemon);
+      if (found === 'files') cli.exitCode = WANTS_FILES;
+      else await cli.write(found.map((word) => `${word}\n`).join(''));
     });
 }

@@ -4,7 +4,7 @@ import { printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
 import type { Tone } from '../../views/describe.js';
 import { fitColumns, GAP } from '../../views/fit-columns.js';
-import type { CommandContext } from './cli.js';
+import type { Cli } from './cli.js';
 import { paintFor, type Paint } from './style.js';
 
 const BAR_CELLS = 5;
@@ -64,7 +64,7 @@ function line(strips: Strip[], index: number, paint: Paint): string {
 }
 
 export async function printAligned<Row>(
-  context: CommandContext,
+  cli: Cli,
   columns: readonly Column<Row>[],
   pages: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
 ): Promise<number> {
@@ -87,11 +87,11 @@ export async function printAligned<Row>(
   }
   if (total === 0) return 0;
 
-  const shown = fit(strips, context.io.stdout.columns || Infinity);
-  const paint = await paintFor(context.io.stdout);
+  const shown = fit(strips, cli.io.stdout.columns || Infinity);
+  const paint = await paintFor(cli.io.stdout);
   for (let first = 0; first <= total; first += LINES_AT_ONCE) {
     const length = Math.min(LINES_AT_ONCE, total + 1 - first);
-    await context.write(Array.from({ length }, (_, at) => line(shown, first + at, paint)).join(''));
+    await cli.write(Array.from({ length }, (_, at) => line(shown, first + at, paint)).join(''));
   }
   return total;
 }

@@ -25,7 +25,7 @@ export const safeJson = (json: string): string =>
   json.replace(RAW_IN_JSON, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** What one run of one command has to work with. */
-export class CommandContext {
+export class Cli {
   /** The global options, wherever on the line they stood. */
   options: Options = {};
   /** For a command that ends badly with nothing more to say. Otherwise, throw a MesosError. */

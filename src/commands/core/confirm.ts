@@ -3,7 +3,7 @@ import type { ActionInput, ActionName, ActionOutput, Plan } from '../../rpc/acti
 import { abortable } from '../../util/async.js';
 import { invalid } from '../../util/errors.js';
 import { printable, quote, shellQuote } from '../../util/text.js';
-import type { CommandContext } from './cli.js';
+import type { Cli } from './cli.js';
 import type { Io } from './io.js';
 import { paintFor } from './style.js';
 
@@ -22,13 +22,13 @@ function checkTyped(typed: string, wanted: string): string {
   return typed;
 }
 
-export async function confirmPlan(context: CommandContext, plan: Plan): Promise<boolean | string> {
-  const { io, options } = context;
+export async function confirmPlan(cli: Cli, plan: Plan): Promise<boolean | string> {
+  const { io, options } = cli;
   const { question, mustType } = plan;
   const answered = mustType === null ? options.yes : options.confirm !== undefined;
   if (io.ui && !answered) return io.ui.confirm(plan);
 
-  for (const line of plan.details) context.note(`  ${line}`);
+  for (const line of plan.details) cli.note(`  ${line}`);
   if (answered) return mustType === null || checkTyped(options.confirm ?? '', mustType);
   if (!io.stdin?.isTTY || !io.stderr.isTTY) {
     const flag = mustType === null ? '--yes' : `--confirm ${shellQuote(mustType)}`;
@@ -38,8 +38,8 @@ export async function confirmPlan(context: CommandContext, plan: Plan): Promise<
   const paint = await paintFor(io.stderr);
   const hint = mustType === null ? '[y/N]' : `Type ${quote(mustType)} to go ahead:`;
   io.stderr.write(`${paint('heading', printable(question))} ${hint} `);
-  const answer = await readLine(io.stdin, context.signal).finally(() => {
-    if (context.signal.aborted) io.stderr.write('\n');
+  const answer = await readLine(io.stdin, cli.signal).finally(() => {
+    if (cli.signal.aborted) io.stderr.write('\n');
   });
   if (mustType === null) return /^y(es)?$/i.test(answer);
   return answer !== '' && checkTyped(answer, mustType);
@@ -49,18 +49,18 @@ export const DRY_RUN = ['--dry-run', 'show what is at stake, and do nothing'] as
 
 /** Does the action, or with `dryRun` prints what it would do. */
 export async function actOrPlan<Name extends ActionName>(
-  context: CommandContext,
+  cli: Cli,
   name: Name,
   input: ActionInput<Name>,
   { dryRun, idsOf }: { dryRun?: boolean; idsOf?: (output: ActionOutput<Name>) => string[] },
 ): Promise<void> {
   if (!dryRun) {
-    const output = await context.act(name, input);
-    return context.report(output, idsOf?.(output));
+    const output = await cli.act(name, input);
+    return cli.report(output, idsOf?.(output));
   }
-  const { question, details, gaps, tasks } = await (await context.daemon()).plan(name, input, context.signal);
-  if (context.options.json) return context.printJson({ question, details, tasks });
-  if (context.options.quiet) for (const gap of gaps) context.warn(gap);
-  for (const line of context.options.quiet ? tasks.map((task) => task.id) : details) context.print(line);
-  context.inform(`This was a dry run, so nothing was done. It would ask: ${question}`);
+  const { question, details, gaps, tasks } = await (await cli.daemon()).plan(name, input, cli.signal);
+  if (cli.options.json) return cli.printJson({ question, details, tasks });
+  if (cli.options.quiet) for (const gap of gaps) cli.warn(gap);
+  for (const line of cli.options.quiet ? tasks.map((task) => task.id) : details) cli.print(line);
+  cli.inform(`This was a dry run, so nothing was done. It would ask: ${question}`);
 }

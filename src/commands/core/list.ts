@@ -4,7 +4,7 @@ import type { ListQuery, Rows, ViewName } from '../../rpc/queries.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
 import { COLUMNS, type Column } from '../../views/columns.js';
-import type { CommandContext } from './cli.js';
+import type { Cli } from './cli.js';
 import { FILTER_HELP, reader, wholeNumber } from './options.js';
 import { printPages } from './table.js';
 
@@ -44,18 +44,18 @@ export function addListOptions(command: Command, view: ViewName): Command {
 }
 
 async function* pagesOf<View extends ViewName>(
-  context: CommandContext,
+  cli: Cli,
   query: ListQuery<View>,
   most: number,
 ): AsyncGenerator<Rows[View][]> {
-  const daemon = await context.daemon();
+  const daemon = await cli.daemon();
   // The list may change between pages. Each page starts at the last row of the one before, wherever that has moved.
   const seen = new Set<string>();
   let place: Pick<ListQuery, 'offset' | 'anchor' | 'anchorAt'> = {};
   while (seen.size < most) {
     const limit = Math.min(PAGE_ROWS, most - seen.size + 1);
-    const page = await daemon.list({ ...query, ...place, limit }, context.signal);
-    if (page.warning && seen.size === 0) context.warn(page.warning);
+    const page = await daemon.list({ ...query, ...place, limit }, cli.signal);
+    if (page.warning && seen.size === 0) cli.warn(page.warning);
     const fresh = page.rows.filter((_, at) => {
       const key = page.keys[at] as string;
       return seen.size < most && !seen.has(key) && seen.add(key);
@@ -64,19 +64,19 @@ async function* pagesOf<View extends ViewName>(
     const end = page.offset + page.rows.length;
     if (end >= page.total || fresh.length === 0) return;
     place = { offset: end, anchor: page.keys.at(-1), anchorAt: 0 };
-    context.progress({ message: `Listing ${query.view}`, done: end, total: page.total });
+    cli.progress({ message: `Listing ${query.view}`, done: end, total: page.total });
   }
 }
 
 export async function printList<View extends ViewName>(
-  context: CommandContext,
+  cli: Cli,
   { view, idOf, empty, without = [] }: Listing<View>,
   { filter, sort, reverse, limit = Infinity, all, allFrameworks }: ListOptions,
 ): Promise<void> {
   const query = { view, filter, sort, descending: reverse, ended: all, everyFramework: allFrameworks };
   const every: Column<Rows[View]>[] = COLUMNS[view];
-  const columns = context.forPeople ? every.filter((column) => !without.includes(column.key)) : every;
-  context.progress({ message: 'Asking the cluster…' });
-  const printed = await printPages(context, { columns, idOf }, pagesOf(context, query, limit));
-  if (printed === 0 && context.forPeople) context.inform(filter ? `Nothing matches ${quote(filter)}.` : empty);
+  const columns = cli.forPeople ? every.filter((column) => !without.includes(column.key)) : every;
+  cli.progress({ message: 'Asking the cluster…' });
+  const printed = await printPages(cli, { columns, idOf }, pagesOf(cli, query, limit));
+  if (printed === 0 && cli.forPeople) cli.inform(filter ? `Nothing matches ${quote(filter)}.` : empty);
 }

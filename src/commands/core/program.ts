@@ -4,7 +4,7 @@ import { VERSION } from '../../system/build.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
 import { addGlobalOptions } from '../settings/target.js';
-import { CommandContext, type Options } from './cli.js';
+import { Cli, type Options } from './cli.js';
 import { endingOf } from './exit.js';
 import type { Io } from './io.js';
 import { duration } from './options.js';
@@ -13,7 +13,7 @@ import { COMMANDS, findCommand } from './registry.js';
 /** The global options that say how a command behaves. The others say which cluster it is for. */
 const BEHAVIOUR_OPTIONS = new Set(['json', 'quiet', 'yes', 'confirm', 'timeout']);
 
-export function createProgram({ io }: CommandContext): Command {
+export function createProgram({ io }: Cli): Command {
   const program = new Command('mesos-ts')
     .exitOverride()
     .enablePositionalOptions()
@@ -78,14 +78,14 @@ function globalValues(command: Command | null, globals: readonly Option[]): Reco
 }
 
 /** Adds one command to the program, and gives it back. */
-export async function loadCommand(program: Command, name: string, context: CommandContext): Promise<Command> {
+export async function loadCommand(program: Command, name: string, cli: Cli): Promise<Command> {
   const entry = findCommand(name);
   if (!entry) {
     const { didYouMean } = await import('../../util/suggest.js');
     const hint = didYouMean(name, Object.keys(COMMANDS)) || " 'mesos-ts --help' lists them.";
     throw invalid(`There is no command ${quote(name)}.${hint}`);
   }
-  (await entry.load()).register(program, context);
+  (await entry.load()).register(program, cli);
   const command = program.commands.find((each) => each.name() === name) as Command;
   if (!command.description()) command.description(`${entry.summary}.`);
   shareOptions(command, program.options);
@@ -102,8 +102,8 @@ function optionsFor(command: Command, globals: readonly Option[], io: Io): Optio
   return { ...values, readOnly: io.ui.daemon.target.readOnly };
 }
 
-async function dispatch(words: readonly string[], context: CommandContext, onName: (name: string) => void) {
-  const program = createProgram(context);
+async function dispatch(words: readonly string[], cli: Cli, onName: (name: string) => void) {
+  const program = createProgram(cli);
   const globals = [...program.options];
   let args = [...words];
   let position = commandPosition(args, globals);
@@ -115,31 +115,31 @@ async function dispatch(words: readonly string[], context: CommandContext, onNam
   const name = args[position] ?? 'ui';
   if (position < 0) args.unshift(name);
   const before = position < 0 ? args : args.slice(0, position);
-  if (before.includes('-V') || before.includes('--version')) return context.print(VERSION);
+  if (before.includes('-V') || before.includes('--version')) return cli.print(VERSION);
   if (before.includes('-h') || before.includes('--help')) {
     if (position < 0) return (await import('./help.js')).printRootHelp(program);
     args = [name, '--help'];
   }
 
-  await loadCommand(program, name, context);
+  await loadCommand(program, name, cli);
   if (position >= 0) onName(name);
-  program.hook('preAction', (_, command) => context.begin(optionsFor(command, globals, context.io)));
+  program.hook('preAction', (_, command) => cli.begin(optionsFor(command, globals, cli.io)));
   await program.parseAsync(args, { from: 'user' });
 }
 
 /** Gives the exit code. It never throws, and never exits. */
 export async function runCommandLine(args: readonly string[], io: Io): Promise<number> {
-  const context = new CommandContext(io);
+  const cli = new Cli(io);
   let helpCommand = 'mesos-ts --help';
   try {
-    await dispatch(args, context, (name) => (helpCommand = `mesos-ts ${name} --help`));
-    return context.exitCode;
+    await dispatch(args, cli, (name) => (helpCommand = `mesos-ts ${name} --help`));
+    return cli.exitCode;
   } catch (error) {
     // Whatever an interruption made the command throw, the interruption is the news.
-    const { exitCode, complaint } = endingOf(context.signal.aborted ? context.signal.reason : error, helpCommand);
-    if (complaint) context.note(io.ui ? complaint : `mesos-ts: ${complaint}`);
+    const { exitCode, complaint } = endingOf(cli.signal.aborted ? cli.signal.reason : error, helpCommand);
+    if (complaint) cli.note(io.ui ? complaint : `mesos-ts: ${complaint}`);
     return exitCode;
   } finally {
-    context.close();
+    cli.close();
   }
 }

@@ -3,11 +3,11 @@
 import type { Command } from 'commander';
 import * as inspect from '../inspect.js';
 import * as status from '../status.js';
-import type { CommandContext } from './cli.js';
+import type { Cli } from './cli.js';
 
 export interface CommandModule {
   /** Adds the module's commands to the program. */
-  register: (program: Command, context: CommandContext) => void;
+  register: (program: Command, cli: Cli) => void;
 }
 
 interface Entry {

@@ -1,7 +1,7 @@
 // Lists in their four forms: JSON, ids, an aligned table for people, and tab-separated rows for programs.
 import { printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
-import { safeJson, type CommandContext } from './cli.js';
+import { safeJson, type Cli } from './cli.js';
 
 export interface Table<Row> {
   columns: readonly Column<Row>[];
@@ -14,13 +14,13 @@ export const plainRow = <Row>(columns: readonly Column<Row>[], row: Row): string
 
 /** Prints each page as it comes, except to a terminal, where every row bears on the widths. Gives the number of rows. */
 export async function printPages<Row>(
-  context: CommandContext,
+  cli: Cli,
   { columns, idOf }: Table<Row>,
   pages: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
 ): Promise<number> {
-  const { json, quiet } = context.options;
-  if (!json && !quiet && context.forPeople) {
-    return (await import('./aligned-table.js')).printAligned(context, columns, pages);
+  const { json, quiet } = cli.options;
+  if (!json && !quiet && cli.forPeople) {
+    return (await import('./aligned-table.js')).printAligned(cli, columns, pages);
   }
 
   const piped = columns.toSorted((a, b) => (a.added ?? 0) - (b.added ?? 0));
@@ -30,16 +30,16 @@ export async function printPages<Row>(
     if (json) return `${first ? '[' : ','}\n${safeJson(JSON.stringify(row))}`;
     return `${quiet ? printable(idOf(row)) : plainRow(piped, row)}\n`;
   };
-  for await (const rows of pages) await context.write(rows.map(format).join(''));
-  if (json) await context.write(printed === 0 ? '[]\n' : '\n]\n');
+  for await (const rows of pages) await cli.write(rows.map(format).join(''));
+  if (json) await cli.write(printed === 0 ? '[]\n' : '\n]\n');
   return printed;
 }
 
 export function printTable<Row>(
-  context: CommandContext,
+  cli: Cli,
   columns: readonly Column<Row>[],
   rows: readonly Row[],
   idOf: (row: Row) => string,
 ): Promise<number> {
-  return printPages(context, { columns, idOf }, [rows]);
+  return printPages(cli, { columns, idOf }, [rows]);
 }

@@ -2,7 +2,7 @@
 import type { ActionInput, ActionName, TaskAtStake } from '../../rpc/actions.js';
 import { count } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
-import type { CommandContext } from './cli.js';
+import type { Cli } from './cli.js';
 import { printTable } from './table.js';
 
 export const LIST_VICTIMS = ['--dry-run', 'list the tasks that it would kill, and do nothing'] as const;
@@ -14,13 +14,13 @@ const COLUMNS: Column<TaskAtStake>[] = [
 ];
 
 export async function listVictims<Name extends ActionName>(
-  context: CommandContext,
+  cli: Cli,
   name: Name,
   input: ActionInput<Name>,
 ): Promise<void> {
-  const { question, details, tasks } = await (await context.daemon()).plan(name, input, context.signal);
-  if (context.options.json) return context.printJson({ question, details, tasks });
-  await printTable(context, COLUMNS, tasks, (task) => task.id);
+  const { question, details, tasks } = await (await cli.daemon()).plan(name, input, cli.signal);
+  if (cli.options.json) return cli.printJson({ question, details, tasks });
+  await printTable(cli, COLUMNS, tasks, (task) => task.id);
   const fate = tasks.length > 0 ? count(tasks.length, 'task') : 'no task';
-  context.inform(`This was a dry run, so nothing was done. It would kill ${fate}.`);
+  cli.inform(`This was a dry run, so nothing was done. It would kill ${fate}.`);
 }

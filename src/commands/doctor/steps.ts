@@ -23,7 +23,7 @@ export interface Finding {
   error?: unknown;
 }
 
-export interface Patient {
+export interface Setup {
   connection: MasterConnection;
   options: ConnectionOptions;
   roles: string[];
@@ -45,7 +45,7 @@ export const failed = (step: Finding['step'], error: unknown): Finding => ({
 });
 
 /** Closing the connection ends whatever this gave up on. */
-async function within<T>(ms: number, who: string, { signal }: Patient, work: Promise<T>): Promise<T> {
+async function within<T>(ms: number, who: string, { signal }: Setup, work: Promise<T>): Promise<T> {
   try {
     return await abortable(abortable(work, signal), AbortSignal.timeout(ms));
   } catch (error) {
@@ -55,8 +55,8 @@ async function within<T>(ms: number, who: string, { signal }: Patient, work: Pro
 }
 
 /** A call with no framework, which changes nothing. A master authenticates it, redirects it, and then refuses it. */
-async function knock(patient: Patient): Promise<unknown> {
-  const { connection } = patient;
+async function callMaster(setup: Setup): Promise<unknown> {
+  const { connection } = setup;
   const request = {
     ...encoded(connection, scheduler_Call, { type: 'RECONCILE', reconcile: {} }),
     path: SCHEDULER_PATH,
@@ -65,7 +65,7 @@ async function knock(patient: Patient): Promise<unknown> {
     const { response } = await within(
       MASTER_WAIT_MS,
       'The master',
-      patient,
+      setup,
       connection.request({ ...request, repeatable: true }),
     );
     response.close();
@@ -78,9 +78,9 @@ async function knock(patient: Patient): Promise<unknown> {
   }
 }
 
-async function* contact(patient: Patient): AsyncGenerator<Finding, void, void> {
-  const { connection, options } = patient;
-  const error = await knock(patient);
+async function* contact(setup: Setup): AsyncGenerator<Finding, void, void> {
+  const { connection, options } = setup;
+  const error = await callMaster(setup);
   const tlsFailed = isTlsFailure(error) || (codeOf(error) === 'invalid' && connection.scheme === 'https');
   const turnedAway = error instanceof MesosError && error.code === 'unauthorized' && error.status !== undefined;
   if (error && !tlsFailed && !turnedAway) return yield failed('leader', error);
@@ -102,17 +102,16 @@ async function* contact(patient: Patient): AsyncGenerator<Finding, void, void> {
 }
 
 /** Only subscribing tells what the ACLs allow. This framework takes no offer, and is removed at once. */
-async function role(patient: Patient): Promise<Finding> {
-  const { connection, roles } = patient;
-  if (patient.readOnly)
-    return { step: 'role', result: 'skipped', message: 'a read-only client registers no framework' };
+async function role(setup: Setup): Promise<Finding> {
+  const { connection, roles } = setup;
+  if (setup.readOnly) return { step: 'role', result: 'skipped', message: 'a read-only client registers no framework' };
   const driver = new SchedulerDriver(connection, { framework: { name: 'mesos-ts doctor', roles }, suppressed: true });
   driver.on('disconnected', (error) => driver.abort(error));
   try {
     await within(
       MASTER_WAIT_MS,
       'The master',
-      patient,
+      setup,
       driver.start().then(() => driver.teardown().catch(() => {})),
     );
     return ok('role', `a framework may use ${listSome(roles.map(quote))}`);
@@ -124,15 +123,15 @@ async function role(patient: Patient): Promise<Finding> {
   }
 }
 
-async function agents(patient: Patient, all: master.Response.GetAgents.Agent[]): Promise<Finding> {
+async function agents(setup: Setup, all: master.Response.GetAgents.Agent[]): Promise<Finding> {
   const active = all.filter((agent) => agent.active);
   if (active.length === 0) return { step: 'agents', result: 'warning', message: 'none is active, so no task can run.' };
   const stride = Math.ceil(active.length / AGENTS_ASKED);
   const asked = active.filter((_, index) => index % stride === 0);
   const ask = async ({ pid = '', agent_info: { hostname } }: master.Response.GetAgents.Agent): Promise<string[]> => {
     try {
-      const client = new AgentClient(patient.connection, agentUrl(patient.connection, pid, hostname));
-      await within(AGENT_WAIT_MS, client.url, patient, client.call({ type: 'GET_VERSION' }));
+      const client = new AgentClient(setup.connection, agentUrl(setup.connection, pid, hostname));
+      await within(AGENT_WAIT_MS, client.url, setup, client.call({ type: 'GET_VERSION' }));
       return [];
     } catch (error) {
       return [`${hostname}: ${messageOf(error)}`];
@@ -149,27 +148,27 @@ async function agents(patient: Patient, all: master.Response.GetAgents.Agent[]):
   };
 }
 
-async function* operatorApi(patient: Patient): AsyncGenerator<Finding, void, void> {
-  const operator = new OperatorClient(patient.connection);
+async function* operatorApi(setup: Setup): AsyncGenerator<Finding, void, void> {
+  const operator = new OperatorClient(setup.connection);
   let replies;
   try {
     const asking = Promise.all([operator.call({ type: 'GET_VERSION' }), operator.call({ type: 'GET_AGENTS' })]);
-    replies = await within(MASTER_WAIT_MS, 'The master', patient, asking);
+    replies = await within(MASTER_WAIT_MS, 'The master', setup, asking);
   } catch (error) {
     if (codeOf(error) !== 'unauthorized') return yield failed('operator_api', error);
     const message = `closed to us: the view of the cluster is limited, and operator actions fail. ${messageOf(error)}`;
     return yield { step: 'operator_api', result: 'warning', message };
   }
   yield ok('operator_api', `open, on Mesos ${replies[0]?.get_version?.version_info.version}`);
-  yield await agents(patient, replies[1]?.get_agents?.agents ?? []);
+  yield await agents(setup, replies[1]?.get_agents?.agents ?? []);
 }
 
 /** From the leader on. A refused role does not keep the steps after it from being tried. */
-export async function* examine(patient: Patient): AsyncGenerator<Finding, void, void> {
-  for await (const finding of contact(patient)) {
+export async function* examine(setup: Setup): AsyncGenerator<Finding, void, void> {
+  for await (const finding of contact(setup)) {
     yield finding;
     if (finding.result === 'failed') return;
   }
-  yield await role(patient);
-  yield* operatorApi(patient);
+  yield await role(setup);
+  yield* operatorApi(setup);
 }

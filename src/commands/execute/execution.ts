@@ -6,7 +6,7 @@ import { stringifyJson } from '../../mesos/json.js';
 import { isFinalState } from '../../mesos/task-states.js';
 import { abortable, deferred, MAX_TIMER_MS } from '../../util/async.js';
 import { messageOf, type MesosError } from '../../util/errors.js';
-import { type CommandContext, safeJson } from '../core/cli.js';
+import { type Cli, safeJson } from '../core/cli.js';
 import { TaskLost } from '../core/exit.js';
 import { launchOn } from './launch.js';
 import type { Workload } from './workload.js';
@@ -60,7 +60,7 @@ export class Execution {
   private readonly done = deferred();
 
   constructor(
-    private readonly context: CommandContext,
+    private readonly cli: Cli,
     private readonly driver: SchedulerDriver,
     private readonly workload: Workload,
     private readonly killAfterMs: number | undefined,
@@ -68,7 +68,7 @@ export class Execution {
 
   /** Gives the exit code. The framework is gone afterwards, however this ends. */
   async run(): Promise<number> {
-    const { context, driver } = this;
+    const { cli, driver } = this;
     const began = Date.now();
     driver
       .on('registered', (id) => this.say(`Subscribed with ID ${id}`))
@@ -76,11 +76,11 @@ export class Execution {
       .on('statusUpdate', (status) => this.updated(status))
       .on('disconnected', (error) => this.disconnected(error, Date.now() - began));
     try {
-      await abortable(driver.start(), context.signal);
+      await abortable(driver.start(), cli.signal);
       const aborted = driver.join().then(({ error }) => {
         if (error) throw new TaskLost(`The framework has ended: ${messageOf(error)}`);
       });
-      await abortable(Promise.race([this.done.promise, aborted]), context.signal);
+      await abortable(Promise.race([this.done.promise, aborted]), cli.signal);
     } finally {
       for (const timer of this.timers.values()) clearTimeout(timer);
       // With no failover timeout, the master removes the framework even if this call is lost.
@@ -96,19 +96,19 @@ export class Execution {
   }
 
   private say(line: string): void {
-    if (!this.context.options.json && !this.context.options.quiet) this.context.print(line);
+    if (!this.cli.options.json && !this.cli.options.quiet) this.cli.print(line);
   }
 
   private disconnected(error: MesosError, elapsedMs: number): void {
     if (this.driver.frameworkId === undefined && elapsedMs > FIRST_CONTACT_MS) throw error;
-    if (this.driver.frameworkId !== undefined) this.after('disconnected', 0, () => this.context.warn(error.message));
+    if (this.driver.frameworkId !== undefined) this.after('disconnected', 0, () => this.cli.warn(error.message));
   }
 
   private consider(offers: Offer[]): void {
     const declined = offers.filter((offer) => this.launched || !this.tryLaunch(offer));
     if (declined.length > 0) this.driver.decline(declined.map(({ id }) => id.value)).catch(ignore);
     this.after('waiting', EXPLAIN_WAIT_MS, () => {
-      if (!this.launched) this.context.note(`Waiting for an offer with enough ${this.lacking}.`);
+      if (!this.launched) this.cli.note(`Waiting for an offer with enough ${this.lacking}.`);
     });
   }
 
@@ -127,7 +127,7 @@ export class Execution {
     const ids = tasks.map(({ task_id }) => task_id.value);
     const what = group ? `task group with tasks [ ${ids.join(', ')} ]` : `task '${tasks[0]?.name}'`;
     this.say(`Submitted ${what} to agent '${offer.agent_id.value}'`);
-    if (this.context.options.quiet) for (const id of ids) this.context.print(id);
+    if (this.cli.options.quiet) for (const id of ids) this.cli.print(id);
     return true;
   }
 
@@ -135,7 +135,7 @@ export class Execution {
     const { state, task_id, agent_id } = status;
     if (this.endings.has(task_id.value)) return;
     for (const line of statusLines(status)) this.say(line);
-    if (this.context.options.json) this.context.printRaw(safeJson(stringifyJson(status)));
+    if (this.cli.options.json) this.cli.printRaw(safeJson(stringifyJson(status)));
     if (state === 'TASK_RUNNING' && this.killAfterMs !== undefined) {
       this.after(`kill ${task_id.value}`, this.killAfterMs, () => {
         if (!this.endings.has(task_id.value))

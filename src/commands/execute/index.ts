@@ -5,7 +5,7 @@ import type { ConnectionOptions } from '../../mesos/connection.js';
 import { parseDuration } from '../../mesos/durations.js';
 import { fromJson } from '../../mesos/schema-check.js';
 import { invalid, MesosError } from '../../util/errors.js';
-import type { CommandContext } from '../core/cli.js';
+import type { Cli } from '../core/cli.js';
 import { examples } from '../core/options.js';
 import { resolveTarget } from '../settings/target.js';
 import { Execution } from './execution.js';
@@ -32,14 +32,14 @@ function contentTypeOf({ content_type }: Flags): Pick<ConnectionOptions, 'conten
 }
 
 /** As in mesos-execute, `--principal` may come with `--secret`, or with no secret at all. */
-async function connectionOf(context: CommandContext, { secret }: Flags): Promise<ConnectionOptions> {
-  const { options, io } = context;
+async function connectionOf(cli: Cli, { secret }: Flags): Promise<ConnectionOptions> {
+  const { options, io } = cli;
   const { principal } = options;
   if (secret !== undefined && principal === undefined) throw invalid('--secret needs --principal, whose secret it is.');
   const secretFile = secret?.startsWith('file://') ? secret : options.secretFile;
   const withFile = secretFile !== undefined || options.credential !== undefined;
   const given = { ...options, secretFile, principal: withFile ? principal : undefined };
-  const target = io.ui?.daemon.target ?? (await resolveTarget(given, false, { notify: (line) => context.note(line) }));
+  const target = io.ui?.daemon.target ?? (await resolveTarget(given, false, { notify: (line) => cli.note(line) }));
   if (target.readOnly) throw new MesosError('refused', 'execute launches a task, and this client is read-only.');
   return {
     ...target.connection,
@@ -47,7 +47,7 @@ async function connectionOf(context: CommandContext, { secret }: Flags): Promise
   };
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   program
     .command('execute')
     .usage('[flags]')
@@ -66,9 +66,9 @@ export function register(program: Command, context: CommandContext): void {
       const flags = parseFlags(words);
       const workload = workloadOf(flags);
       const killAfterMs = flags.kill_after === undefined ? undefined : parseDuration(flags.kill_after);
-      const framework = { ...frameworkOf(flags, context.options.framework), principal: context.options.principal };
+      const framework = { ...frameworkOf(flags, cli.options.framework), principal: cli.options.principal };
       const contentType = contentTypeOf(flags);
-      const driver = new SchedulerDriver({ ...(await connectionOf(context, flags)), ...contentType }, { framework });
-      context.exitCode = await new Execution(context, driver, workload, killAfterMs).run();
+      const driver = new SchedulerDriver({ ...(await connectionOf(cli, flags)), ...contentType }, { framework });
+      cli.exitCode = await new Execution(cli, driver, workload, killAfterMs).run();
     });
 }

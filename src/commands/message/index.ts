@@ -7,7 +7,7 @@ import { invalid, MesosError } from '../../util/errors.js';
 import { count, listSome, printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
 import { messageText } from '../../views/describe.js';
-import type { CommandContext } from '../core/cli.js';
+import type { Cli } from '../core/cli.js';
 import { examples, reader } from '../core/options.js';
 import { printTable } from '../core/table.js';
 import { withPayload } from './payload.js';
@@ -48,13 +48,13 @@ function addSendOptions(command: Command): Command {
 }
 
 /** A program gets the text as it came. A terminal gets its lines, with nothing in them that it would act on. */
-async function printText(context: CommandContext, text: string): Promise<void> {
+async function printText(cli: Cli, text: string): Promise<void> {
   const lines = text.replace(/\n$/, '');
-  await context.write(`${context.forPeople ? lines.split('\n').map(printable).join('\n') : lines}\n`);
+  await cli.write(`${cli.forPeople ? lines.split('\n').map(printable).join('\n') : lines}\n`);
 }
 
 async function message(
-  context: CommandContext,
+  cli: Cli,
   words: (string | undefined)[],
   { file, as, reply, chunkSize, agent, executor }: SendOptions & { agent?: string; executor?: string },
 ): Promise<void> {
@@ -65,37 +65,37 @@ async function message(
   if (extra !== undefined) throw invalid('Name a task, or give --agent and --executor, but not both.');
   if (task === undefined && executor === undefined) throw invalid('Name the task to send to.');
 
-  const { timeout } = context.options;
+  const { timeout } = cli.options;
   const replyWithinMs = reply ? (timeout === undefined ? REPLY_MS : timeout + TALLY_MS) : undefined;
-  const delivery = await withPayload(context, { text, file }, (payload) =>
-    context.act('message', { task, agent, executor, payload, as, replyWithinMs, chunkBytes: chunkSize }),
+  const delivery = await withPayload(cli, { text, file }, (payload) =>
+    cli.act('message', { task, agent, executor, payload, as, replyWithinMs, chunkBytes: chunkSize }),
   );
   if (delivery.error) throw new MesosError('failed', delivery.error);
-  if (delivery.reply && !context.options.json) await printText(context, replyOf(delivery));
-  else context.report(delivery, delivery.task_id ? [delivery.task_id] : []);
+  if (delivery.reply && !cli.options.json) await printText(cli, replyOf(delivery));
+  else cli.report(delivery, delivery.task_id ? [delivery.task_id] : []);
 }
 
 /** One line for each reason, naming the tasks that it holds for. */
-function nameFailures(context: CommandContext, failed: Delivery[]): void {
+function nameFailures(cli: Cli, failed: Delivery[]): void {
   const names = new Map<string | null, string[]>();
   for (const delivery of failed) {
     if (!names.has(delivery.error)) names.set(delivery.error, []);
     names.get(delivery.error)?.push(nameOf(delivery));
   }
-  for (const [error, tasks] of names) context.note(`${listSome(tasks, 100)}: ${error}`);
+  for (const [error, tasks] of names) cli.note(`${listSome(tasks, 100)}: ${error}`);
 }
 
 async function broadcast(
-  context: CommandContext,
+  cli: Cli,
   job: string,
   text: string | undefined,
   { file, as, reply, chunkSize, reduce }: SendOptions & { reduce?: Parameters<typeof reduceReplies>[0] },
 ): Promise<void> {
-  const { timeout, json } = context.options;
+  const { timeout, json } = cli.options;
   const replyWithinMs = reply || reduce ? (timeout ?? REPLY_MS) : undefined;
-  if (replyWithinMs !== undefined && timeout !== undefined) context.expireAfter(timeout + TALLY_MS);
-  const output = await withPayload(context, { text, file }, (payload) =>
-    context.act('broadcast', { job, payload, as, replyWithinMs, chunkBytes: chunkSize }),
+  if (replyWithinMs !== undefined && timeout !== undefined) cli.expireAfter(timeout + TALLY_MS);
+  const output = await withPayload(cli, { text, file }, (payload) =>
+    cli.act('broadcast', { job, payload, as, replyWithinMs, chunkBytes: chunkSize }),
   );
   const deliveries = output.deliveries.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0));
   const failed = deliveries.filter((delivery) => delivery.error !== null);
@@ -103,32 +103,32 @@ async function broadcast(
   // A sum with a part missing would pass for the whole, so there is none.
   const result = reduce && failed.length === 0 ? reduceReplies(reduce, served.map(replyOf)) : null;
 
-  if (json) context.printJson({ message: output.message, result, deliveries });
-  else if (result !== null) await printText(context, result);
-  else if (reply) await printTable(context, REPLY_COLUMNS, served, (delivery) => delivery.task_id ?? '');
+  if (json) cli.printJson({ message: output.message, result, deliveries });
+  else if (result !== null) await printText(cli, result);
+  else if (reply) await printTable(cli, REPLY_COLUMNS, served, (delivery) => delivery.task_id ?? '');
   else if (failed.length === 0)
-    context.report(
+    cli.report(
       output,
       served.flatMap((delivery) => delivery.task_id ?? []),
     );
   if (failed.length === 0) return;
-  nameFailures(context, failed);
+  nameFailures(cli, failed);
   const what = replyWithinMs === undefined ? 'get the message' : 'answer';
   throw new MesosError('failed', `${failed.length} of ${count(deliveries.length, 'task')} did not ${what}.`);
 }
 
-export function register(program: Command, context: CommandContext): void {
+export function register(program: Command, cli: Cli): void {
   addSendOptions(program.command('message').argument('[task]', 'a task launched with -i, or with your own executor'))
     .description('Send a message to a task. With -i it arrives on stdin as a line, and each line of stdout is a reply.')
     .option('--agent <agent>', 'with --executor, in place of a task')
     .option('--executor <executor>', 'an executor of your own, by its id')
     .addHelpText('after', examples('message echo hello --reply', 'message trainer --file model.bin --as model.bin'))
     .action((task: string | undefined, text: string | undefined, options: SendOptions) =>
-      message(context, [task, text], options),
+      message(cli, [task, text], options),
     );
 
   addSendOptions(program.command('broadcast').argument('<job>', 'a job whose tasks hear messages'))
     .addOption(new Option('--reduce <op>', 'wait for the replies, and print them combined').choices(REDUCERS))
     .addHelpText('after', examples('broadcast workers count --reduce sum', 'broadcast workers --file w.bin --as w.bin'))
-    .action((job: string, text: string | undefined, options: SendOptions) => broadcast(context, job, text, options));
+    .action((job: string, text: string | undefined, options: SendOptions) => broadcast(cli, job, text, options));
 }

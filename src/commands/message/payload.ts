@@ -16,7 +16,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Payload } from '../../rpc/actions.js';
 import { fileProblem } from '../../system/user-files.js';
 import { invalid } from '../../util/errors.js';
-import type { CommandContext } from '../core/cli.js';
+import type { Cli } from '../core/cli.js';
 
 const MAX_BYTES = 256 * 2 ** 20;
 
@@ -31,10 +31,10 @@ async function* bounded(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
 }
 
 /** A plain file by its whole path, or a stream of what only this process can read, such as a pipe. */
-function open(path: string, context: CommandContext): string | Readable {
+function open(path: string, cli: Cli): string | Readable {
   if (path === '-') {
-    if (!context.io.stdin) throw invalid('There is no standard input here. Name a file.');
-    return context.io.stdin;
+    if (!cli.io.stdin) throw invalid('There is no standard input here. Name a file.');
+    return cli.io.stdin;
   }
   let stats;
   try {
@@ -49,19 +49,19 @@ function open(path: string, context: CommandContext): string | Readable {
 }
 
 export async function withPayload<T>(
-  context: CommandContext,
+  cli: Cli,
   { text, file }: { text?: string; file?: string },
   send: (payload: Payload) => Promise<T>,
 ): Promise<T> {
   if ((text === undefined) === (file === undefined)) throw invalid('Give the text to send, or --file, but not both.');
   if (file === undefined) return send({ text: text ?? '' });
-  const source = open(file, context);
+  const source = open(file, cli);
   if (typeof source === 'string') return send({ file: source });
 
   const folder = mkdtempSync(join(tmpdir(), 'mesos-ts-'));
   try {
     const spool = join(folder, 'message');
-    await pipeline(source, bounded, createWriteStream(spool), { signal: context.signal });
+    await pipeline(source, bounded, createWriteStream(spool), { signal: cli.signal });
     return await send({ file: spool });
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -7,7 +7,7 @@ import type { DaemonClient } from '../../rpc/daemon-client.js';
 import type { CommandIo, UiHost } from '../../rpc/ui-host.js';
 import { printable, shellQuote } from '../../util/text.js';
 import { candidates } from '../completion/candidates.js';
-import type { CommandContext } from '../core/cli.js';
+import type { Cli } from '../core/cli.js';
 import { Interruption } from '../core/exit.js';
 import type { Output } from '../core/io.js';
 import { runCommandLine } from '../core/program.js';
@@ -54,15 +54,15 @@ async function pathsStarting(start: string): Promise<string[]> {
     .filter((path) => path.startsWith(start) && printable(path) === path);
 }
 
-async function complete(context: CommandContext, daemon: DaemonClient, line: string): Promise<string[]> {
+async function complete(cli: Cli, daemon: DaemonClient, line: string): Promise<string[]> {
   const words = wordsOf(line);
   if (!words) return [];
   if (/(^|\s)$/.test(line)) words.push('');
-  const found = await candidates(words, context, (query) => daemon.list(query));
+  const found = await candidates(words, cli, (query) => daemon.list(query));
   return (found === 'files' ? await pathsStarting(words.at(-1) ?? '') : found).map(shellQuote);
 }
 
-async function runInTerminal({ io }: CommandContext, daemon: DaemonClient, args: string[]): Promise<number> {
+async function runInTerminal({ io }: Cli, daemon: DaemonClient, args: string[]): Promise<number> {
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort(new Interruption(130));
   process.on('SIGINT', interrupt);
@@ -75,15 +75,15 @@ async function runInTerminal({ io }: CommandContext, daemon: DaemonClient, args:
   }
 }
 
-export function createUiHost(context: CommandContext, daemon: DaemonClient, defaulted: boolean): UiHost {
+export function createUiHost(cli: Cli, daemon: DaemonClient, defaulted: boolean): UiHost {
   return {
     daemon,
     defaulted,
     configPath: configPath(),
     runCommand: (line, io) => runCommand(daemon, line, io),
-    complete: (line) => complete(context, daemon, line),
+    complete: (line) => complete(cli, daemon, line),
     followLogs: async (task, options, onText) =>
       (await import('../sandbox/follow-logs.js')).followLogs(daemon, task, options, onText),
-    runInTerminal: (args) => runInTerminal(context, daemon, args),
+    runInTerminal: (args) => runInTerminal(cli, daemon, args),
   };
 }

@@ -6,10 +6,10 @@ import { MesosError } from '../../util/errors.js';
 import type { Lists } from './lists/lists.js';
 import type { Names } from './naming.js';
 
-/** How long the first subscription waits for the view of the cluster, which tells how many offers we may hold. */
-const VIEW_PATIENCE_MS = 3000;
+/** How long the first subscription waits for the cluster state, which tells how many offers we may hold. */
+const CLUSTER_PATIENCE_MS = 3000;
 
-export interface Context<Item = never> {
+export interface ApiRequest<Item = never> {
   framework: Framework;
   names: Names;
   lists: Lists;
@@ -22,29 +22,30 @@ export interface Context<Item = never> {
   stopDaemon: () => void;
 }
 
-/** For what only the operator API can tell. Throws unless there is a view, if only an old one. */
-export async function needCluster({ framework, signal }: Context): Promise<void> {
+/** For what only the operator API can tell. Throws unless there is a cluster state, if only an old one. */
+export async function needCluster({ framework, signal }: ApiRequest): Promise<void> {
   const { cluster } = framework;
   await cluster.settled(!cluster.loaded, signal);
   if (!cluster.loaded && cluster.error && cluster.state.agents.byId.size === 0) throw cluster.error;
 }
 
 /** For what our own records tell. With no framework they are empty, so an error about the cluster says more. */
-export async function needFrameworkOrCluster(context: Context): Promise<void> {
-  if (context.framework.state.frameworkId === undefined && context.framework.state.tasks.size === 0)
-    await needCluster(context);
+export async function needFrameworkOrCluster(request: ApiRequest): Promise<void> {
+  if (request.framework.state.frameworkId === undefined && request.framework.state.tasks.size === 0)
+    await needCluster(request);
 }
 
-/** For a name that may be anybody's: gives the view of the cluster its chance, unless the name is plainly ours. */
-export async function awaitNames({ framework, names, signal, ...rest }: Context, wanted: string[]): Promise<void> {
+/** For a name that may be anybody's: gives the cluster state its chance, unless the name is plainly ours. */
+export async function awaitNames({ framework, names, signal, ...rest }: ApiRequest, wanted: string[]): Promise<void> {
   if (framework.cluster.loaded || wanted.every((name) => names.matchOwnTask(name) ?? names.matchJob(name))) return;
   await needFrameworkOrCluster({ framework, names, signal, ...rest });
   await framework.cluster.settled(false, signal);
 }
 
-export async function needScheduler({ framework, signal, send }: Context<Progress>): Promise<SchedulerDriver> {
+export async function needScheduler({ framework, signal, send }: ApiRequest<Progress>): Promise<SchedulerDriver> {
   const { subscription, cluster, changes, state } = framework;
-  if (subscription.phase === 'idle') await changes.within(VIEW_PATIENCE_MS, () => cluster.phase !== 'loading', signal);
+  if (subscription.phase === 'idle')
+    await changes.within(CLUSTER_PATIENCE_MS, () => cluster.phase !== 'loading', signal);
   try {
     const driver = await subscription.ready(signal);
     if (subscription.notice) await send({ message: subscription.notice, warning: true });
@@ -61,7 +62,7 @@ export async function needScheduler({ framework, signal, send }: Context<Progres
 /** How long a query waits for what happened while the daemon was away. */
 const CATCH_UP_MS = 2000;
 
-export async function catchUp({ framework, signal }: Context): Promise<void> {
+export async function catchUp({ framework, signal }: ApiRequest): Promise<void> {
   const { state, subscription, reconciler, changes } = framework;
   if (state.liveCount === 0) return;
   await changes.within(CATCH_UP_MS, () => subscription.phase !== 'connecting', signal);

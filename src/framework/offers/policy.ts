@@ -6,14 +6,14 @@ import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
 import type { Launcher } from '../tasks/launcher.js';
 import { DEFAULT_REFUSAL_MS, OfferPool } from './pool.js';
-import { OfferTap, type OfferWish } from './requester.js';
+import { OfferRequester, type WantedOffers } from './requester.js';
 
 /** On a large cluster a short filter would have thousands of offers going back and forth. */
 const LARGE_CLUSTER = 200;
 const LARGE_CLUSTER_REFUSAL_MS = 60_000;
 
 /** Somebody who waits for offers. */
-export interface OfferRequest {
+export interface OfferWaiter {
   /** The hostname or id of the one agent that will do. Its offer is held even if the pool is full. */
   agent?: string;
   /** Otherwise, which offers are of interest. */
@@ -25,8 +25,8 @@ export const isFrom = (offer: Offer, agent: string): boolean =>
 
 export class OfferPolicy {
   readonly pool: OfferPool;
-  readonly tap: OfferTap;
-  private readonly requests = new Set<OfferRequest>();
+  readonly requester: OfferRequester;
+  private readonly requests = new Set<OfferWaiter>();
 
   constructor(
     private readonly store: Store,
@@ -39,21 +39,21 @@ export class OfferPolicy {
       maxAgents: () => this.maxAgents(),
       decline: (ids, refuseMs) => void this.decline(ids, refuseMs),
     });
-    this.tap = new OfferTap(
+    this.requester = new OfferRequester(
       subscription,
-      () => this.wish(),
+      () => this.wanted(),
       () => store.settings.roles,
       () => changes.wake(),
     );
   }
 
   /** Offers keep coming until the returned function is called. */
-  request(request: OfferRequest): () => void {
+  request(request: OfferWaiter): () => void {
     this.requests.add(request);
-    this.tap.renewWish();
+    this.requester.wantAfresh();
     return () => {
       this.requests.delete(request);
-      this.tap.update();
+      this.requester.update();
     };
   }
 
@@ -78,7 +78,7 @@ export class OfferPolicy {
       else unwanted.set(refuseMs, [offer.id.value]);
     }
     for (const [refuseMs, ids] of unwanted) void this.decline(ids, refuseMs);
-    this.tap.update();
+    this.requester.update();
   }
 
   /** Tries the held offers, and any new ones, on the jobs that wait. Returns the ids of those that were spent. */
@@ -95,7 +95,7 @@ export class OfferPolicy {
   }
 
   decline(ids: string[], refuseMs: number): Promise<void> {
-    if (refuseMs > 0) this.tap.noteFilter();
+    if (refuseMs > 0) this.requester.noteFilter();
     return this.subscription.decline(ids, refuseMs);
   }
 
@@ -123,7 +123,7 @@ export class OfferPolicy {
     return shared ? Math.max(1, Math.floor(agents.count / 3)) : Infinity;
   }
 
-  private wish(): OfferWish {
+  private wanted(): WantedOffers {
     const showing = !this.store.state.paused && this.pool.hasRoom();
     const requests = [...this.requests].filter(({ agent }) => agent !== undefined || showing);
     const agents = [...requests, ...this.launcher.readyJobs()].map(({ agent }) => agent);

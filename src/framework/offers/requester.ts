@@ -9,7 +9,7 @@ const REVIVE_SPACING_MS = 1000;
 /** For a call that got no answer. One that was refused has a backoff of its own. */
 const RETRY_MS = 200;
 
-export interface OfferWish {
+export interface WantedOffers {
   wanted: boolean;
   /** Set when only these hosts are of use. */
   hosts?: string[];
@@ -27,20 +27,20 @@ function onlyHosts(hosts: string[], roles: string[]): scheduler.OfferConstraints
 const hasOfferConstraints = (master: MasterInfo | undefined): boolean =>
   (master?.version ?? '').localeCompare('1.11', 'en', { numeric: true }) >= 0;
 
-export class OfferTap {
+export class OfferRequester {
   private driver: SchedulerDriver | undefined;
   private constraintsWork = false;
   /** What the master was last told. Each is undefined after a call that failed. */
   private told: { open?: boolean; hosts?: string } = {};
   private filtered = false;
-  private wishIsNew = false;
+  private wantedAfresh = false;
   private revivedAt = 0;
   private busy = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly subscription: Pick<Subscription, 'refusals' | 'updateFramework'>,
-    private readonly wish: () => OfferWish,
+    private readonly wantedOffers: () => WantedOffers,
     private readonly roles: () => string[],
     private readonly onSettled: () => void,
   ) {}
@@ -69,8 +69,8 @@ export class OfferTap {
   }
 
   /** Somebody wants offers who did not before, so what was declined with a filter is of interest again. */
-  renewWish(): void {
-    this.wishIsNew = true;
+  wantAfresh(): void {
+    this.wantedAfresh = true;
     this.update();
   }
 
@@ -107,7 +107,7 @@ export class OfferTap {
   }
 
   private nextCall(driver: SchedulerDriver): Promise<void> | undefined {
-    const { wanted, hosts = [] } = this.wish();
+    const { wanted, hosts = [] } = this.wantedOffers();
     const { told } = this;
     if (!wanted)
       return told.open === false || this.mustWait('SUPPRESS') ? undefined : this.tell('open', false, driver.suppress());
@@ -119,19 +119,19 @@ export class OfferTap {
       told.open = undefined;
       return this.tell('hosts', narrowed.join(), this.subscription.updateFramework(driver, update));
     }
-    if (told.open && !(this.wishIsNew && this.filtered)) {
-      this.wishIsNew = false;
+    if (told.open && !(this.wantedAfresh && this.filtered)) {
+      this.wantedAfresh = false;
       return undefined;
     }
     if (this.mustWait('REVIVE', told.open ? this.revivedAt + REVIVE_SPACING_MS - Date.now() : 0)) return undefined;
-    this.filtered = this.wishIsNew = false;
+    this.filtered = this.wantedAfresh = false;
     this.revivedAt = Date.now();
     return this.tell('open', true, driver.revive());
   }
 
   private async tell<Key extends 'open' | 'hosts'>(
     key: Key,
-    value: OfferTap['told'][Key],
+    value: OfferRequester['told'][Key],
     call: Promise<void>,
   ): Promise<void> {
     const { told } = this;

@@ -3,7 +3,7 @@ import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import { fieldValue, Rule } from './constraints.js';
 import { cutInstance, demandOf, partsOf, type InstanceShare } from './demand.js';
-import { failsConstraint, shortage, type Misfit, type Misfits } from './misfits.js';
+import { failsConstraint, shortage, type PlacementFailure, type PlacementFailures } from './failures.js';
 import type { Slot } from './slots.js';
 
 export interface PlacementRequest {
@@ -31,7 +31,7 @@ export interface Assignment {
 
 const KEPT_CUTS = 5000;
 const MAINTENANCE_NEAR_MS = 3_600_000;
-const NEAR_MAINTENANCE: Misfit = { one: 'is near maintenance', many: 'are near maintenance' };
+const NEAR_MAINTENANCE: PlacementFailure = { one: 'is near maintenance', many: 'are near maintenance' };
 
 type Cut = ReturnType<typeof cutInstance>;
 
@@ -51,7 +51,7 @@ class Placement {
 
   constructor(
     private readonly request: PlacementRequest,
-    private readonly misfits: Misfits,
+    private readonly failures: PlacementFailures,
   ) {
     const { spec, placed = [], expectedGroups } = request;
     this.demand = demandOf(spec);
@@ -75,7 +75,7 @@ class Placement {
     }
     for (const { slot, values } of groups.flatMap((group) => group.candidates.slice(group.next))) {
       const rule = this.refusing(values, true);
-      if (rule) this.misfits.set(slot.agentId, () => failsConstraint(rule.text));
+      if (rule) this.failures.set(slot.agentId, () => failsConstraint(rule.text));
     }
     return assignments;
   }
@@ -100,7 +100,7 @@ class Placement {
         agent === undefined &&
         (avoid?.has(slot.agentId) || (slot.maintenanceAt ?? Infinity) <= now + MAINTENANCE_NEAR_MS)
       ) {
-        this.misfits.set(slot.agentId, () => NEAR_MAINTENANCE);
+        this.failures.set(slot.agentId, () => NEAR_MAINTENANCE);
         continue;
       }
       const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)), taken: 0 };
@@ -120,7 +120,7 @@ class Placement {
   private fit({ slot, values }: Candidate): Exclude<Cut, string> | undefined {
     const rule = this.refusing(values, false);
     if (rule) {
-      this.misfits.set(slot.agentId, () => failsConstraint(rule.text));
+      this.failures.set(slot.agentId, () => failsConstraint(rule.text));
       return undefined;
     }
     const { spec } = this.request;
@@ -128,7 +128,7 @@ class Placement {
     const cut = (withExecutor && this.cuts.get(slot.rest)) || cutInstance(spec, this.demand, slot.rest, withExecutor);
     if (withExecutor && this.cuts.size < KEPT_CUTS) this.cuts.set(slot.rest, cut);
     if (typeof cut !== 'string') return cut;
-    this.misfits.set(slot.agentId, () => shortage(cut, partsOf(this.demand, withExecutor), slot.rest));
+    this.failures.set(slot.agentId, () => shortage(cut, partsOf(this.demand, withExecutor), slot.rest));
     return undefined;
   }
 
@@ -149,9 +149,9 @@ class Placement {
   }
 }
 
-/** Places as many instances as fit, and tells `misfits` what stopped the rest. */
-export const place = (request: PlacementRequest, slots: Slot[], misfits: Misfits): Assignment[] =>
-  new Placement(request, misfits).run(slots);
+/** Places as many instances as fit, and tells `failures` what stopped the rest. */
+export const place = (request: PlacementRequest, slots: Slot[], failures: PlacementFailures): Assignment[] =>
+  new Placement(request, failures).run(slots);
 
 /** Throws for what only placement can find wrong with a job: its resources and its patterns. */
 export function checkPlaceable(spec: JobSpec): void {

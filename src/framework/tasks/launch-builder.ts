@@ -10,7 +10,7 @@ import {
   groupOperationOf,
   taskInfoOf,
   type InstanceLaunch,
-  type LaunchContext,
+  type LaunchExtras,
 } from './task-info.js';
 
 export interface PlannedInstance extends InstanceLaunch {
@@ -56,10 +56,10 @@ export class LaunchBuilder {
   ) {}
 
   async build(instance: PlannedInstance): Promise<Launch> {
-    const context = { frameworkId: this.store.state.frameworkId ?? '', served: await this.serve(instance) };
+    const extras = { frameworkId: this.store.state.frameworkId ?? '', served: await this.serve(instance) };
     const { executor } = instance.main;
-    if (executor === 'group') return { instance, operation: groupOperationOf(instance, context) };
-    const task = taskInfoOf(instance, context, executor === 'command' ? undefined : this.executorOf(instance, context));
+    if (executor === 'group') return { instance, operation: groupOperationOf(instance, extras) };
+    const task = taskInfoOf(instance, extras, executor === 'command' ? undefined : this.executorOf(instance, extras));
     return { instance, operation: { type: 'LAUNCH', launch: { task_infos: [task] } } };
   }
 
@@ -77,8 +77,8 @@ export class LaunchBuilder {
   }
 
   /** A task for an executor that runs already must repeat its first description, down to the resources. */
-  private executorOf(instance: PlannedInstance, context: LaunchContext): ExecutorInfo {
-    const info = executorInfoOf(instance, context);
+  private executorOf(instance: PlannedInstance, extras: LaunchExtras): ExecutorInfo {
+    const info = executorInfoOf(instance, extras);
     const sharedId = instance.spec.executor?.id;
     if (sharedId === undefined) return info;
     const key = executorKey(instance.main.agentId, sharedId);

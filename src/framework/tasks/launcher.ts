@@ -5,7 +5,7 @@ import type { Offer } from '../../generated/types.js';
 import type { WaitReason } from '../jobs/wait-reason.js';
 import { fieldValue } from '../placement/constraints.js';
 import { executorKind } from '../placement/demand.js';
-import { Misfits } from '../placement/misfits.js';
+import { PlacementFailures } from '../placement/failures.js';
 import { place, type Assignment } from '../placement/place.js';
 import { joinOffers, type Slot } from '../placement/slots.js';
 import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
@@ -41,7 +41,7 @@ function* placedValues(job: Job): Generator<(string | null)[]> {
 export class Launcher {
   /** The agents that are being vacated. */
   avoid: () => ReadonlySet<string> = () => new Set();
-  private readonly misfits = new WeakMap<Job, Misfits>();
+  private readonly failures = new WeakMap<Job, PlacementFailures>();
 
   constructor(
     private readonly store: Store,
@@ -81,8 +81,8 @@ export class Launcher {
     }
     const noOffers = this.refusals.of('REVIVE');
     if (noOffers) return { kind: 'refused', message: noOffers.error.message };
-    const misfit = this.misfits.get(job)?.describe();
-    if (misfit !== undefined) return { kind: 'no_fit', message: misfit };
+    const failure = this.failures.get(job)?.describe();
+    if (failure !== undefined) return { kind: 'no_fit', message: failure };
     const narrowed = this.refusals.of('UPDATE_FRAMEWORK');
     return narrowed ? { kind: 'refused', message: narrowed.error.message } : { kind: 'no_offer', agent: job.agent };
   }
@@ -124,8 +124,8 @@ export class Launcher {
   }
 
   private assign(job: Job, instances: number, slots: Slot[], now: number): Assignment[] {
-    const misfits = this.misfits.get(job) ?? new Misfits();
-    this.misfits.set(job, misfits);
+    const failures = this.failures.get(job) ?? new PlacementFailures();
+    this.failures.set(job, failures);
     const expectedGroups =
       now < job.submittedAt + GROUP_PATIENCE_MS ? (field: string) => this.countGroups(field) : undefined;
     return place(
@@ -140,7 +140,7 @@ export class Launcher {
         now,
       },
       slots,
-      misfits,
+      failures,
     );
   }
 

@@ -29,7 +29,7 @@ export interface InstanceLaunch {
   sidecars: NewTask[];
 }
 
-export interface LaunchContext {
+export interface LaunchExtras {
   frameworkId: string;
   /** The built-in executor and the job's uploads. */
   served: CommandInfo.URI[];
@@ -167,7 +167,7 @@ function baseTask(spec: JobSpec, task: NewTask): TaskInfo {
   };
 }
 
-export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: LaunchContext): ExecutorInfo {
+export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: LaunchExtras): ExecutorInfo {
   const { spec, share, main } = launch;
   const common = {
     executor_id: { value: main.executorId ?? main.id },
@@ -194,28 +194,24 @@ export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: 
 }
 
 /** `executor` is undefined for a command task. */
-export function taskInfoOf(
-  launch: InstanceLaunch,
-  context: LaunchContext,
-  executor: ExecutorInfo | undefined,
-): TaskInfo {
+export function taskInfoOf(launch: InstanceLaunch, extras: LaunchExtras, executor: ExecutorInfo | undefined): TaskInfo {
   const { spec, main } = launch;
   const task = { ...baseTask(spec, main), health_check: healthCheckOf(launch) };
   if (executor) return { ...task, executor, data: dataOf(spec) };
   return {
     ...task,
-    command: commandOf(spec, spec, { ...environmentOf(launch), ...spec.env }, context.served),
+    command: commandOf(spec, spec, { ...environmentOf(launch), ...spec.env }, extras.served),
     container: containerOf(launch),
   };
 }
 
-export function groupOperationOf(launch: InstanceLaunch, context: LaunchContext): Offer.Operation {
+export function groupOperationOf(launch: InstanceLaunch, extras: LaunchExtras): Offer.Operation {
   const { spec } = launch;
   const sidecars = launch.sidecars.map((task, index): TaskInfo => {
     const sidecar = spec.sidecars?.[index] ?? { name: '' };
-    const command = commandOf(spec, sidecar, { ...environmentOf(launch), ...spec.env, ...sidecar.env }, context.served);
+    const command = commandOf(spec, sidecar, { ...environmentOf(launch), ...spec.env, ...sidecar.env }, extras.served);
     return { ...baseTask(spec, task), command, container: containerOf(launch) };
   });
-  const tasks = [taskInfoOf(launch, context, undefined), ...sidecars];
-  return { type: 'LAUNCH_GROUP', launch_group: { executor: executorInfoOf(launch, context), task_group: { tasks } } };
+  const tasks = [taskInfoOf(launch, extras, undefined), ...sidecars];
+  return { type: 'LAUNCH_GROUP', launch_group: { executor: executorInfoOf(launch, extras), task_group: { tasks } } };
 }

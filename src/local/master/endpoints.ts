@@ -5,7 +5,7 @@ import { addResources, reservedRole, scalarOf } from '../../mesos/resources.js';
 import { VERSION_INFO, type About } from '../http/about.js';
 import { hasCapability, MESOS_VERSION, rolesOf } from '../messages.js';
 import { amountText, inBothForms, sumAllocated } from '../resource-forms.js';
-import { AGENT_CAPABILITIES, tasksView } from './listings.js';
+import { AGENT_CAPABILITIES, taskSource } from './listings.js';
 import { offersTo } from './offers.js';
 import type { Agent, Framework, Master } from './state.js';
 
@@ -169,7 +169,7 @@ function tasks(master: Master, query: URLSearchParams): object {
   const startOf = (task: Task): number => task.statuses?.[0]?.timestamp ?? 0;
   const direction = query.get('order') === 'asc' ? 1 : -1;
   const offset = Number(query.get('offset')) || 0;
-  const page = Object.values(tasksView(master))
+  const page = Object.values(taskSource(master))
     .flat()
     .filter(
       (task) =>

@@ -67,7 +67,7 @@ export function fullFrameworkView(master: Master, framework: Framework): api.Res
   };
 }
 
-export function tasksView(master: Master): Record<'tasks' | 'unreachable_tasks' | 'completed_tasks', Task[]> {
+export function taskSource(master: Master): Record<'tasks' | 'unreachable_tasks' | 'completed_tasks', Task[]> {
   const frameworks = [...master.frameworks.values(), ...master.completedFrameworks];
   return {
     tasks: frameworks.flatMap(({ tasks }) => [...tasks.values()]),
@@ -87,14 +87,14 @@ export const frameworksView = (master: Master): api.Response.GetFrameworks => ({
   completed_frameworks: master.completedFrameworks.map((framework) => fullFrameworkView(master, framework)),
 });
 
-export const agentsView = (master: Master): api.Response.GetAgents => ({
+export const agentSource = (master: Master): api.Response.GetAgents => ({
   agents: [...master.agents.values()].map((agent) => agentView(master, agent)),
   recovered_agents: [...master.recoveredAgents.values()],
 });
 
 export const stateView = (master: Master): api.Response.GetState => ({
-  get_tasks: tasksView(master),
+  get_tasks: taskSource(master),
   get_executors: executorsView(master),
   get_frameworks: frameworksView(master),
-  get_agents: agentsView(master),
+  get_agents: agentSource(master),
 });

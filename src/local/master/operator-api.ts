@@ -7,7 +7,7 @@ import { acceptedEncoding, EventStream, part, readCall, replyEmpty, replyMessage
 import { badRequest, Refusal, type Exchange } from '../http/server.js';
 import { deactivateAgent, drainAgent, markGone, reactivateAgent } from './agent-departure.js';
 import { removeFramework } from './frameworks.js';
-import { agentsView, executorsView, frameworksView, stateView, tasksView } from './listings.js';
+import { agentSource, executorsView, frameworksView, stateView, taskSource } from './listings.js';
 import { maintenanceStatus, startMaintenance, stopMaintenance, updateSchedule } from './maintenance.js';
 import { aboutMaster } from './metrics.js';
 import { operateOnAgent } from './operations.js';
@@ -20,13 +20,13 @@ function answer(master: Master, type: api.Call['type']): api.Response | undefine
     case 'GET_STATE':
       return { get_state: stateView(master) };
     case 'GET_AGENTS':
-      return { get_agents: agentsView(master) };
+      return { get_agents: agentSource(master) };
     case 'GET_FRAMEWORKS':
       return { get_frameworks: frameworksView(master) };
     case 'GET_EXECUTORS':
       return { get_executors: executorsView(master) };
     case 'GET_TASKS':
-      return { get_tasks: tasksView(master) };
+      return { get_tasks: taskSource(master) };
     case 'GET_OPERATIONS':
       return {
         get_operations: { operations: [...agents.values()].flatMap(({ operations }) => [...operations.values()]) },

@@ -1,7 +1,7 @@
 // Launching one task on a named offer, or on the next offer of a named agent.
 import { randomUUID } from 'node:crypto';
 import { isFrom } from '../../../framework/offers/policy.js';
-import { Misfits } from '../../../framework/placement/misfits.js';
+import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place } from '../../../framework/placement/place.js';
 import { joinOffers } from '../../../framework/placement/slots.js';
 import type { Offer } from '../../../generated/types.js';
@@ -10,27 +10,27 @@ import { formatDuration } from '../../../mesos/durations.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
-import { needScheduler, type Context } from '../request.js';
-import type { ActionContext, Handler } from './handler.js';
+import { needScheduler, type ApiRequest } from '../request.js';
+import type { ActionRequest, Handler } from './handler.js';
 import { awaitOffers, staleOffer } from './offers.js';
 import { awaitStart, checkSubmittable, ONE_OFF_PATIENCE_MS } from './one-off.js';
 
 /** A wait that is longer than this is announced. */
 const QUIET_WAIT_MS = 1500;
 
-function misfit(spec: JobSpec, offered: Offer[]): string | undefined {
-  const misfits = new Misfits();
+function whyNoFit(spec: JobSpec, offered: Offer[]): string | undefined {
+  const failures = new PlacementFailures();
   const now = Date.now();
   const placed = place(
     { spec, instances: 1, agent: offered[0]?.agent_id.value, now },
     joinOffers(offered, now),
-    misfits,
+    failures,
   );
-  return placed.length > 0 ? undefined : misfits.describe('the offer');
+  return placed.length > 0 ? undefined : failures.describe('the offer');
 }
 
 /** The agent that `accept` means, by its id if that is known. */
-function agentMeant({ names, framework }: Context, { offer, orAgent }: ActionInput<'accept'>): string {
+function agentMeant({ names, framework }: ApiRequest, { offer, orAgent }: ActionInput<'accept'>): string {
   const held = names.matchOffers(offer);
   const agent = names.matchAgent(offer);
   if (held && held.fit <= (agent?.fit ?? Infinity)) return held.get()[0]?.agent_id.value ?? '';
@@ -47,18 +47,18 @@ function agentMeant({ names, framework }: Context, { offer, orAgent }: ActionInp
   throw new MesosError('not_found', `There is no offer or agent ${quote(offer)}. 'mesos-ts agents' lists the agents.`);
 }
 
-async function obtainFitting(context: ActionContext, agent: string, spec: JobSpec): Promise<Offer[]> {
-  const { framework } = context;
+async function obtainFitting(request: ActionRequest, agent: string, spec: JobSpec): Promise<Offer[]> {
+  const { framework } = request;
   const { pool } = framework.offers;
   const heldBefore = new Set(pool.held.keys());
   const held = (): Offer[] => pool.offers.filter((offer) => isFrom(offer, agent));
   const hostname = framework.cluster.state.agents.byId.get(agent)?.hostname ?? agent;
   if (held().length === 0) {
     const notice = setTimeout(
-      () => void context.send({ message: `Waiting for an offer from ${hostname}…` }),
+      () => void request.send({ message: `Waiting for an offer from ${hostname}…` }),
       QUIET_WAIT_MS,
     );
-    await awaitOffers(context, { agent }, ONE_OFF_PATIENCE_MS, () => held().length > 0).finally(() =>
+    await awaitOffers(request, { agent }, ONE_OFF_PATIENCE_MS, () => held().length > 0).finally(() =>
       clearTimeout(notice),
     );
   }
@@ -68,7 +68,7 @@ async function obtainFitting(context: ActionContext, agent: string, spec: JobSpe
       `${hostname} made no offer in ${formatDuration(ONE_OFF_PATIENCE_MS)}. It may be full, or held by another framework.`,
     );
 
-  const why = misfit(spec, held());
+  const why = whyNoFit(spec, held());
   if (!why) return held();
   if (pool.overfull)
     pool.release(
@@ -84,18 +84,18 @@ async function obtainFitting(context: ActionContext, agent: string, spec: JobSpe
 
 export const accept: Handler<'accept'> = {
   needs: { calls: ['REVIVE'], ifRefused: 'Nothing was launched.' },
-  async run(context, input) {
-    const { framework } = context;
+  async run(request, input) {
+    const { framework } = request;
     const spec = { ...input.job, instances: 1 };
     checkSubmittable(spec);
-    await needScheduler(context);
-    const agent = agentMeant(context, input);
-    const named = context.names.matchOffers(input.offer)?.get() ?? [];
+    await needScheduler(request);
+    const agent = agentMeant(request, input);
+    const named = request.names.matchOffers(input.offer)?.get() ?? [];
     // The agent's other offers are spent only if the one that was named is too small.
     const offered =
-      named.length > 0 && named.every((offer) => isFrom(offer, agent)) && !misfit(spec, named)
+      named.length > 0 && named.every((offer) => isFrom(offer, agent)) && !whyNoFit(spec, named)
         ? named
-        : await obtainFitting(context, agent, spec);
+        : await obtainFitting(request, agent, spec);
 
     const key = randomUUID();
     framework.store.record({
@@ -108,7 +108,7 @@ export const accept: Handler<'accept'> = {
       executorUri: input.executorUri,
     });
     framework.offers.placeOn(offered, key);
-    const task = await awaitStart(context, key, true).catch((error: unknown) => {
+    const task = await awaitStart(request, key, true).catch((error: unknown) => {
       // Nobody is left to learn the id of a task that has yet to be launched.
       if (framework.state.jobs.get(key)?.queue.size && !framework.closed)
         framework.store.record({ kind: 'cancel', job: key });

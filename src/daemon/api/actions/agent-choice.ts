@@ -3,8 +3,8 @@ import { isLost, type AgentRecord } from '../../../cluster/records.js';
 import { invalid, MesosError, messageOf } from '../../../util/errors.js';
 import { count, listSome, quote } from '../../../util/text.js';
 import { checkNegations, compileFilter } from '../lists/filter.js';
-import { needCluster, type Context } from '../request.js';
-import type { ActionContext } from './handler.js';
+import { needCluster, type ApiRequest } from '../request.js';
+import type { ActionRequest } from './handler.js';
 
 export const agentName = (agent: AgentRecord): string => agent.hostname ?? agent.id;
 
@@ -12,18 +12,18 @@ export const agentNames = (agents: AgentRecord[]): string => listSome(agents.map
 
 /** A filter leaves lost agents out, unless `withLost`. */
 export async function chooseAgents(
-  context: Context,
+  request: ApiRequest,
   { agents: names, filter }: { agents?: string[]; filter?: string },
   withLost = false,
 ): Promise<AgentRecord[]> {
-  const { cluster } = context.framework;
-  await needCluster(context);
+  const { cluster } = request.framework;
+  await needCluster(request);
   await cluster.gauges.refresh(true);
-  if (names?.length) return [...new Set(names.map((name) => context.names.agent(name)))];
-  const matches = compileFilter(filter, context.lists.agents);
+  if (names?.length) return [...new Set(names.map((name) => request.names.agent(name)))];
+  const matches = compileFilter(filter, request.lists.agents);
   if (!matches) throw invalid('Name the agents, or give a --filter such as rack:r12.');
   const known = [...cluster.state.agents.byId.values()];
-  checkNegations(filter, context.lists.agents, known);
+  checkNegations(filter, request.lists.agents, known);
   const agents = known.filter(
     (agent) => matches(agent) && agent.state !== 'gone' && (withLost || !isLost(agent.state)),
   );
@@ -33,7 +33,7 @@ export async function chooseAgents(
 
 /** One agent's failure does not spare the rest, and the error says which were done. */
 export async function forEachAgent(
-  { framework, send }: ActionContext,
+  { framework, send }: ActionRequest,
   agents: AgentRecord[],
   act: (agent: AgentRecord) => Promise<unknown>,
 ): Promise<void> {

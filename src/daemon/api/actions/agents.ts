@@ -6,10 +6,10 @@ import { formatDuration } from '../../../mesos/durations.js';
 import type { ActionInput, Progress } from '../../../rpc/actions.js';
 import { MesosError } from '../../../util/errors.js';
 import { listSome } from '../../../util/text.js';
-import { machineKey, machineOf } from '../lists/asked-facts.js';
-import type { Context } from '../request.js';
+import { machineKey, machineOf } from '../lists/master-answers.js';
+import type { ApiRequest } from '../request.js';
 import { agentName, agentNames, chooseAgents, forEachAgent } from './agent-choice.js';
-import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
+import { tasksByFramework, type ActionRequest, type Handler } from './handler.js';
 import { gapsInTaskList, tasksAtStake } from './task-list.js';
 
 type Input = ActionInput<'agent'>;
@@ -57,11 +57,11 @@ function callFor({ operation, maxGraceMs }: Input, { id }: AgentRecord): master.
   return calls[operation];
 }
 
-async function resolve(context: Context, input: Input): Promise<AgentRecord[]> {
-  const agents = await chooseAgents(context, input, input.operation === 'gone');
+async function resolve(request: ApiRequest, input: Input): Promise<AgentRecord[]> {
+  const agents = await chooseAgents(request, input, input.operation === 'gone');
   if (input.operation !== 'drain') return agents;
   // The master checks this too, so a schedule that is closed to us need not stop a dry run.
-  const windows = await context.lists.facts.schedule().catch(() => []);
+  const windows = await request.lists.answers.schedule().catch(() => []);
   const scheduled = new Set(windows.flatMap((window) => window.machine_ids ?? []).map(machineKey));
   const barred = agents.filter((agent) => scheduled.has(machineKey(machineOf(agent))));
   if (barred.length === 0) return agents;
@@ -72,7 +72,7 @@ async function resolve(context: Context, input: Input): Promise<AgentRecord[]> {
 }
 
 /** Only the master's word counts as drained: it also waits for the tasks that we may not view. */
-async function awaitDrained({ framework, signal, send }: ActionContext, agents: AgentRecord[]): Promise<void> {
+async function awaitDrained({ framework, signal, send }: ActionRequest, agents: AgentRecord[]): Promise<void> {
   const total = tasksAtStake(framework, agents).length;
   let told = '';
   await framework.changes.until(() => {
@@ -109,12 +109,12 @@ function noteGone({ cluster, state, store }: Framework, gone: AgentRecord): void
 }
 
 export const agent: Handler<'agent'> = {
-  async plan(context, input) {
-    const { framework } = context;
-    const agents = await resolve(context, input);
+  async plan(request, input) {
+    const { framework } = request;
+    const agents = await resolve(request, input);
     const { question, effect } = wordsFor(input, agents);
     const namesTasks = input.operation !== 'reactivate';
-    const gaps = namesTasks ? await gapsInTaskList(context, agents) : [];
+    const gaps = namesTasks ? await gapsInTaskList(request, agents) : [];
     const tasks = namesTasks ? tasksAtStake(framework, agents) : [];
     const grace =
       input.maxGraceMs === undefined ? [] : [`No task gets more than ${formatDuration(input.maxGraceMs)} to stop.`];
@@ -126,17 +126,17 @@ export const agent: Handler<'agent'> = {
       input: { ...input, agents: agents.map(({ id }) => id) },
     };
   },
-  async run(context, input) {
-    const { framework } = context;
+  async run(request, input) {
+    const { framework } = request;
     const { cluster } = framework;
-    const agents = await resolve(context, input);
-    await forEachAgent(context, agents, async (each) => {
+    const agents = await resolve(request, input);
+    await forEachAgent(request, agents, async (each) => {
       await cluster.operator.call(callFor(input, each));
       if (input.operation === 'gone') noteGone(framework, each);
       if (input.operation === 'drain') cluster.state.agents.markDraining(each, Date.now());
     });
     const waits = input.operation === 'drain' && input.wait === true;
-    if (waits) await awaitDrained(context, agents);
+    if (waits) await awaitDrained(request, agents);
     return {
       agent_ids: agents.map(({ id }) => id),
       message: waits ? `Drained ${agentNames(agents)}.` : wordsFor(input, agents).done,

@@ -45,20 +45,20 @@ export const call: Handler<'call'> = {
       input,
     };
   },
-  async run(context, input) {
-    const { framework, names, signal } = context;
+  async run(request, input) {
+    const { framework, names, signal } = request;
     const { type } = checked(input);
     let response: unknown;
     if (input.api === 'operator') {
       response = await framework.cluster.operator.call(checked<master.Call>(input), { signal });
     } else if (input.api === 'agent') {
-      await needCluster(context);
-      response = await callAgent(context, names.agent(input.agent ?? '').id, checked<agent.Call>(input));
+      await needCluster(request);
+      response = await callAgent(request, names.agent(input.agent ?? '').id, checked<agent.Call>(input));
     } else {
       const sent = checked<scheduler.Call>(input);
-      await (await needScheduler(context)).call(sent);
+      await (await needScheduler(request)).call(sent);
       for (const { value } of (sent.accept ?? sent.decline)?.offer_ids ?? []) framework.offers.pool.remove(value);
-      if (type === 'REVIVE' || type === 'SUPPRESS') framework.offers.tap.forgetTold();
+      if (type === 'REVIVE' || type === 'SUPPRESS') framework.offers.requester.forgetTold();
     }
     return { json: response === undefined ? null : stringifyJson(response, 2), message: `Sent ${type}.` };
   },

@@ -4,21 +4,21 @@ import { MesosError } from '../../../util/errors.js';
 import type { ExecutorRow } from '../../../views/rows.js';
 import { bestOf } from '../name-match.js';
 import { notFound } from '../naming.js';
-import { awaitNames, type Context } from '../request.js';
+import { awaitNames, type ApiRequest } from '../request.js';
 
 const runs = (row: ExecutorRow, task: TaskRecord): boolean =>
   row.framework_id === task.frameworkId && row.agent_id === task.agentId && row.id === (task.executorId ?? task.id);
 
 /** A task stands for its executor. `verb` completes "only its framework can …". */
 export async function ownExecutor(
-  context: Context,
+  request: ApiRequest,
   { executor: name, agent }: { executor: string; agent?: string },
   verb: string,
 ): Promise<ExecutorRow> {
-  const { framework, names, lists } = context;
-  await awaitNames(context, agent === undefined ? [name] : [name, agent]);
+  const { framework, names, lists } = request;
+  await awaitNames(request, agent === undefined ? [name] : [name, agent]);
   const agentId = agent === undefined ? undefined : names.agent(agent).id;
-  const rows = (await lists.facts.executors(true, false)).filter((row) => (agentId ?? row.agent_id) === row.agent_id);
+  const rows = (await lists.answers.executors(true, false)).filter((row) => (agentId ?? row.agent_id) === row.agent_id);
   const byTask = names.matchTask(name);
   const ofTask = (task: TaskRecord): ExecutorRow | undefined => rows.find((row) => runs(row, task));
   const found = bestOf<{ fit: number; get: () => ExecutorRow | undefined }>([

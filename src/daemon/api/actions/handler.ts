@@ -3,9 +3,9 @@ import type { Framework } from '../../../framework/framework.js';
 import type { CallType } from '../../../framework/refusals.js';
 import type { ActionInput, ActionName, ActionOutput, Plan, Progress, TaskAtStake } from '../../../rpc/actions.js';
 import { count, listSome } from '../../../util/text.js';
-import type { Context } from '../request.js';
+import type { ApiRequest } from '../request.js';
 
-export type ActionContext = Context<Progress>;
+export type ActionRequest = ApiRequest<Progress>;
 
 export interface NeededCalls {
   /** The calls, sent in the background, whose effect the action waits for. */
@@ -17,8 +17,8 @@ export interface NeededCalls {
 export interface Handler<Name extends ActionName> {
   needs?: NeededCalls;
   /** Says what `run` would do, and changes nothing. */
-  plan?(context: Context, input: ActionInput<Name>): Promise<PlanDraft<Name>>;
-  run(context: ActionContext, input: ActionInput<Name>): Promise<ActionOutput<Name>>;
+  plan?(request: ApiRequest, input: ActionInput<Name>): Promise<PlanDraft<Name>>;
+  run(request: ActionRequest, input: ActionInput<Name>): Promise<ActionOutput<Name>>;
 }
 
 export interface PlanDraft<Name extends ActionName> extends Pick<Plan<Name>, 'question' | 'input'> {

@@ -3,11 +3,11 @@ import { ACTIONS, type ActionInput, type ActionName, type Plan } from '../../../
 import type { ActParams } from '../../../rpc/frames.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
-import type { Context } from '../request.js';
+import type { ApiRequest } from '../request.js';
 import { accept } from './accept.js';
 import { agent } from './agents.js';
 import { call } from './call.js';
-import { atStake, type ActionContext, type Handler } from './handler.js';
+import { atStake, type ActionRequest, type Handler } from './handler.js';
 import { cancel, dryRun, scale, submit } from './jobs.js';
 import { kill } from './kill.js';
 import { stop, teardown } from './lifecycle.js';
@@ -54,15 +54,18 @@ function handlerOf<Name extends ActionName>(name: Name): Handler<Name> {
   return HANDLERS[name];
 }
 
-const forChanges = <Item>(context: Context<Item>): Context<Item> => ({ ...context, names: context.names.forChanges });
+const forChanges = <Item>(request: ApiRequest<Item>): ApiRequest<Item> => ({
+  ...request,
+  names: request.names.forChanges,
+});
 
 export async function plan<Name extends ActionName>(
-  context: Context,
+  request: ApiRequest,
   name: Name,
   input: ActionInput<Name>,
 ): Promise<Plan<Name>> {
-  const { framework } = context;
-  const draft = (await handlerOf(name).plan?.(forChanges(context), input)) ?? {
+  const { framework } = request;
+  const draft = (await handlerOf(name).plan?.(forChanges(request), input)) ?? {
     question: `Go ahead with ${name}?`,
     input,
   };
@@ -79,36 +82,36 @@ export async function plan<Name extends ActionName>(
 }
 
 async function checkConfirmed<Name extends ActionName>(
-  context: Context,
+  request: ApiRequest,
   name: Name,
   input: ActionInput<Name>,
   confirmed: ActParams['confirmed'],
 ): Promise<void> {
   if (!confirmed) throw invalid(`This needs a confirmation. Run it in a terminal, or add --yes.`);
-  const mustType = name === 'teardown' ? (await plan(context, name, input)).mustType : null;
+  const mustType = name === 'teardown' ? (await plan(request, name, input)).mustType : null;
   if (mustType !== null && confirmed !== mustType)
     throw invalid(`Nothing was done: this takes the framework's name, ${quote(mustType)}, typed out.`);
 }
 
 export async function act<Name extends ActionName>(
-  context: ActionContext,
+  request: ActionRequest,
   name: Name,
   input: ActionInput<Name>,
   confirmed: ActParams['confirmed'],
 ): Promise<unknown> {
   const handler = handlerOf(name);
-  const { store } = context.framework;
+  const { store } = request.framework;
   const { changes, asks } = ACTIONS[name];
-  if (!changes(input)) return handler.run(context, input);
+  if (!changes(input)) return handler.run(request, input);
 
-  if (context.readOnly)
+  if (request.readOnly)
     throw new MesosError('refused', 'This client is read-only, so it changes nothing and takes no offers.');
-  if (asks(input)) await checkConfirmed(context, name, input, confirmed);
+  if (asks(input)) await checkConfirmed(request, name, input, confirmed);
   // Stopping must work even when the disk does not.
-  if (name === 'stop') return handler.run(context, input);
+  if (name === 'stop') return handler.run(request, input);
   if (store.journal.failure) throw store.journal.failure;
-  const run = (within: ActionContext): Promise<unknown> => handler.run(forChanges(within), input);
-  const output = await (handler.needs ? runUnlessRefused(context, handler.needs, run) : run(context));
+  const run = (within: ActionRequest): Promise<unknown> => handler.run(forChanges(within), input);
+  const output = await (handler.needs ? runUnlessRefused(request, handler.needs, run) : run(request));
   await store.stored();
   return output;
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { Misfits } from '../../../framework/placement/misfits.js';
+import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place } from '../../../framework/placement/place.js';
 import type { Slot } from '../../../framework/placement/slots.js';
 import { jobHasEnded, MAX_UNFINISHED_INSTANCES, unfinishedOf } from '../../../framework/state/jobs.js';
@@ -15,7 +15,7 @@ import { reservedRole, subtractResources } from '../../../mesos/resources.js';
 import type { ActionInput, ActionOutput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { count, listSome } from '../../../util/text.js';
-import { needCluster, needFrameworkOrCluster, needScheduler, type Context } from '../request.js';
+import { needCluster, needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
 import { atStake, tasksByFramework, type Handler } from './handler.js';
 import { awaitKilled, NEEDS_KILL } from './kill.js';
 import { checkSubmittable } from './one-off.js';
@@ -106,14 +106,14 @@ export const submit: Handler<'submit'> = {
       input,
     };
   },
-  async run(context, input) {
+  async run(request, input) {
     const { jobs: specs, executorUri } = input;
-    const { framework } = context;
+    const { framework } = request;
     const { state, store } = framework;
     // First, because it is quick, and again last, because the state may have changed meanwhile.
     checkedSteps(framework, input);
     await checkAll(specs);
-    await needScheduler(context);
+    await needScheduler(request);
     const steps = checkedSteps(framework, input);
     const refused = steps.find(({ step }) => step === 'refuse');
     if (refused) throw invalid(differs(refused.spec));
@@ -159,12 +159,12 @@ function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
 }
 
 export const dryRun: Handler<'dryRun'> = {
-  async run(context, input) {
-    const { framework, send } = context;
+  async run(request, input) {
+    const { framework, send } = request;
     checkedSteps(framework, input);
     await checkAll(input.jobs);
-    await needCluster(context);
-    await context.lists.facts.markMaintenance(false);
+    await needCluster(request);
+    await request.lists.answers.markMaintenance(false);
     const leaving = liveTasksOf(replacedJobs(framework, input));
     const slots = freeSlots(framework, leaving);
     const killed = leaving.map((task) => atStake(framework, task));
@@ -175,8 +175,8 @@ export const dryRun: Handler<'dryRun'> = {
         await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
         continue;
       }
-      const misfits = new Misfits();
-      const placed = place({ spec, instances: spec.instances, now: Date.now() }, slots, misfits);
+      const failures = new PlacementFailures();
+      const placed = place({ spec, instances: spec.instances, now: Date.now() }, slots, failures);
       placed.forEach(({ slot, share }, index) => {
         const resources = summarizeResources([...share.main, ...share.sidecars.flat()]);
         result.tasks.push({
@@ -187,7 +187,7 @@ export const dryRun: Handler<'dryRun'> = {
           resources,
         });
       });
-      const waitingFor = misfits.describe('the freest agent') ?? 'an agent';
+      const waitingFor = failures.describe('the freest agent') ?? 'an agent';
       if (placed.length < spec.instances)
         result.unplaced.push({ job: spec.id, instances: spec.instances - placed.length, waiting_for: waitingFor });
     }
@@ -200,17 +200,17 @@ export const dryRun: Handler<'dryRun'> = {
 };
 
 /** A plan names a job by its key, which no later job of that name has. `run` cancels by it too. */
-async function jobNamed(context: Context, name: string): Promise<Job> {
-  await needFrameworkOrCluster(context);
-  return context.framework.state.jobs.get(name) ?? context.names.job(name);
+async function jobNamed(request: ApiRequest, name: string): Promise<Job> {
+  await needFrameworkOrCluster(request);
+  return request.framework.state.jobs.get(name) ?? request.names.job(name);
 }
 
-async function jobToScale(context: Context, { job: name, instances }: ActionInput<'scale'>): Promise<Job> {
+async function jobToScale(request: ApiRequest, { job: name, instances }: ActionInput<'scale'>): Promise<Job> {
   if (!Number.isInteger(instances) || instances < 0 || instances > MAX_INSTANCES)
     throw invalid(`A job has from 0 to ${MAX_INSTANCES.toLocaleString('en')} instances.`);
-  const job = await jobNamed(context, name);
+  const job = await jobNamed(request, name);
   if (job.cancelled) throw new MesosError('refused', `${job.spec.id} was cancelled. Submit it again instead.`);
-  checkRoom(context.framework, instances - job.instances.length);
+  checkRoom(request.framework, instances - job.instances.length);
   return job;
 }
 
@@ -219,25 +219,25 @@ const surplusOf = (job: Job, instances: number): OwnTask[] =>
 
 export const scale: Handler<'scale'> = {
   needs: NEEDS_KILL,
-  async plan(context, input) {
-    const job = await jobToScale(context, input);
+  async plan(request, input) {
+    const job = await jobToScale(request, input);
     const tasks = surplusOf(job, input.instances);
     return {
       question: `Scale ${job.spec.id} from ${job.instances.length} to ${count(input.instances, 'instance')}${andKill(tasks)}?`,
-      details: tasksByFramework(context.framework, tasks),
+      details: tasksByFramework(request.framework, tasks),
       tasks,
       input: { ...input, job: job.key },
     };
   },
-  async run(context, input) {
-    const { framework } = context;
+  async run(request, input) {
+    const { framework } = request;
     const { instances } = input;
-    await jobToScale(context, input);
-    await needScheduler(context);
-    const job = await jobToScale(context, input);
+    await jobToScale(request, input);
+    await needScheduler(request);
+    const job = await jobToScale(request, input);
     const before = job.instances.length;
     framework.store.record({ kind: 'scale', job: job.key, instances });
-    await awaitKilled(context, surplusOf(job, instances));
+    await awaitKilled(request, surplusOf(job, instances));
     return {
       job: framework.jobRow(job),
       message: `Scaled ${job.spec.id} from ${before} to ${count(instances, 'instance')}.`,
@@ -247,23 +247,23 @@ export const scale: Handler<'scale'> = {
 
 export const cancel: Handler<'cancel'> = {
   needs: NEEDS_KILL,
-  async plan(context, input) {
-    const job = await jobNamed(context, input.job);
+  async plan(request, input) {
+    const job = await jobNamed(request, input.job);
     const tasks = [...job.live];
     return {
       question: `Cancel ${job.spec.id}${tasks.length > 0 ? `, and kill its ${count(tasks.length, 'task')}` : ''}?`,
-      details: tasksByFramework(context.framework, tasks),
+      details: tasksByFramework(request.framework, tasks),
       tasks,
       input: { job: job.key },
     };
   },
-  async run(context, input) {
-    const { framework } = context;
-    const job = await jobNamed(context, input.job);
+  async run(request, input) {
+    const { framework } = request;
+    const job = await jobNamed(request, input.job);
     const tasks = [...job.live];
     const wasOver = jobHasEnded(job) && tasks.length === 0;
     framework.store.record({ kind: 'cancel', job: job.key });
-    await awaitKilled(context, tasks);
+    await awaitKilled(request, tasks);
     const message = wasOver
       ? `${job.spec.id} had already ended.`
       : `Cancelled ${job.spec.id}${tasks.length > 0 ? `, and killed ${count(tasks.length, 'task')}` : ''}.`;

@@ -12,8 +12,8 @@ import { exactTaskName } from '../../../views/exact-names.js';
 import { checkNegations, compileFilter } from '../lists/filter.js';
 import { everyTask } from '../lists/large-views.js';
 import { callAgent, sandboxOf } from '../queries/sandboxes.js';
-import { awaitNames, needCluster, needFrameworkOrCluster, needScheduler, type Context } from '../request.js';
-import { tasksByFramework, type ActionContext, type Handler, type NeededCalls } from './handler.js';
+import { awaitNames, needCluster, needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
+import { tasksByFramework, type ActionRequest, type Handler, type NeededCalls } from './handler.js';
 import { gapsInTaskList } from './task-list.js';
 
 const namesOf = (tasks: readonly TaskRecord[]): string => listSome(tasks.map((task) => task.name));
@@ -27,7 +27,7 @@ export const NEEDS_KILL: NeededCalls = { calls: ['KILL'], ifRefused: 'The kill i
 
 /** Waits until the tasks have ended or are out of reach, telling of progress if there are several. */
 async function awaitEnds(
-  { framework, signal, send }: ActionContext,
+  { framework, signal, send }: ActionRequest,
   tasks: readonly TaskRecord[],
   current: (task: TaskRecord) => TaskRecord | undefined,
 ): Promise<void> {
@@ -43,14 +43,14 @@ async function awaitEnds(
 }
 
 /** For kills that are stored already. One that cannot be delivered is kept, and is no success. */
-export async function awaitKilled(context: ActionContext, tasks: OwnTask[]): Promise<void> {
+export async function awaitKilled(request: ActionRequest, tasks: OwnTask[]): Promise<void> {
   if (tasks.every((task) => task.ended)) return;
-  await context.framework.store.stored(context.signal);
-  await needScheduler(context).catch((error: unknown) => {
+  await request.framework.store.stored(request.signal);
+  await needScheduler(request).catch((error: unknown) => {
     if (!(error instanceof MesosError) || error.code !== 'unreachable') throw error;
     throw new MesosError('unreachable', `${error.message} The kill is kept, and is sent when the master is back.`);
   });
-  await awaitEnds(context, tasks, (task) => task);
+  await awaitEnds(request, tasks, (task) => task);
   const left = tasks.filter((task) => !task.ended);
   if (left.length === 0) return;
   if (left.every(isForgotten)) {
@@ -67,13 +67,13 @@ export async function awaitKilled(context: ActionContext, tasks: OwnTask[]): Pro
 }
 
 async function resolve(
-  context: Context,
+  request: ApiRequest,
   { tasks: wanted, all, filter, force }: ActionInput<'kill'>,
 ): Promise<TaskRecord[]> {
-  const { framework, names, lists } = context;
+  const { framework, names, lists } = request;
   if (wanted) {
-    await awaitNames(context, wanted);
-    if (force) await framework.cluster.settled(false, context.signal);
+    await awaitNames(request, wanted);
+    if (force) await framework.cluster.settled(false, request.signal);
     return [
       ...new Set(
         wanted.map((name) => (force ? names.taskPreferringLive(name) : refuseForeign(framework, names.task(name)))),
@@ -84,7 +84,7 @@ async function resolve(
   if (!all && !matches) throw invalid('Name the tasks to kill, or give --all or a --filter that is not empty.');
   // `--all` never reaches past our own framework, even with `--force`.
   const everybodys = force === true && matches !== undefined;
-  await (everybodys ? needCluster(context) : needFrameworkOrCluster(context));
+  await (everybodys ? needCluster(request) : needFrameworkOrCluster(request));
   const tasks: TaskRecord[] = everybodys
     ? everyTask(framework).filter((task) => !task.ended)
     : liveTasks(framework.state);
@@ -130,32 +130,32 @@ function containerToKill(framework: Framework, task: TaskRecord): string {
   return outermost;
 }
 
-async function killForeign(context: ActionContext, tasks: TaskRecord[]): Promise<void> {
-  const { framework } = context;
+async function killForeign(request: ActionRequest, tasks: TaskRecord[]): Promise<void> {
+  const { framework } = request;
   const containers = new Map(tasks.map((task) => [containerToKill(framework, task), task.agentId]));
   const dying = withCompanions(framework, tasks);
   for (const task of dying) task.kill = { cause: 'killed' };
   const calls = [...containers].map(([value, agentId]) =>
-    callAgent(context, agentId, { type: 'KILL_CONTAINER', kill_container: { container_id: { value } } }),
+    callAgent(request, agentId, { type: 'KILL_CONTAINER', kill_container: { container_id: { value } } }),
   );
   const failure = (await Promise.allSettled(calls)).find((result) => result.status === 'rejected');
   if (failure) {
     for (const task of dying) task.kill = undefined;
     throw failure.reason;
   }
-  await awaitEnds(context, tasks, (task) => framework.cluster.state.task(task.frameworkId, task.id));
+  await awaitEnds(request, tasks, (task) => framework.cluster.state.task(task.frameworkId, task.id));
 }
 
 export const kill: Handler<'kill'> = {
   needs: NEEDS_KILL,
-  async plan(context, input) {
-    const { framework } = context;
-    const chosen = (await resolve(context, input)).filter((task) => !task.ended || input.tasks);
+  async plan(request, input) {
+    const { framework } = request;
+    const chosen = (await resolve(request, input)).filter((task) => !task.ended || input.tasks);
     const live = chosen.filter((task) => !task.ended);
     const foreign = live.filter((task) => !isOwn(task));
     for (const task of foreign) containerToKill(framework, task);
     const reachesOthers = foreign.length > 0 || (input.force === true && input.filter !== undefined);
-    const gaps = reachesOthers ? await gapsInTaskList(context) : [];
+    const gaps = reachesOthers ? await gapsInTaskList(request) : [];
     const tasks = withCompanions(framework, live);
     const [only] = live;
     return {
@@ -179,9 +179,9 @@ export const kill: Handler<'kill'> = {
       input: { ...input, tasks: chosen.map((task) => exactTaskName(task.frameworkId, task.id)) },
     };
   },
-  async run(context, input) {
-    const { framework } = context;
-    const tasks = await resolve(context, input);
+  async run(request, input) {
+    const { framework } = request;
+    const tasks = await resolve(request, input);
     const live = tasks.filter((task) => !task.ended);
     const own = live.filter(isOwn);
     if (own.length > 0) {
@@ -191,10 +191,10 @@ export const kill: Handler<'kill'> = {
     for (const { id } of input.force ? own.filter(isForgotten) : [])
       framework.store.record({ kind: 'update', id, ...WRITTEN_OFF });
     await killForeign(
-      context,
+      request,
       live.filter((task) => !isOwn(task)),
     );
-    await awaitKilled(context, own);
+    await awaitKilled(request, own);
 
     const [only] = tasks;
     const none =

@@ -50,10 +50,10 @@ export const stop: Handler<'stop'> = {
 };
 
 export const teardown: Handler<'teardown'> = {
-  async plan(context, input) {
-    const { framework } = context;
+  async plan(request, input) {
+    const { framework } = request;
     const { state, options } = framework;
-    await needFrameworkOrCluster(context);
+    await needFrameworkOrCluster(request);
     if (state.frameworkId === undefined)
       throw new MesosError('not_found', `There is no framework ${options.name} on ${options.label} to tear down.`);
     const name = state.adopted?.name ?? options.name;
@@ -69,10 +69,10 @@ export const teardown: Handler<'teardown'> = {
       input,
     };
   },
-  async run(context) {
-    const { framework, stopDaemon } = context;
+  async run(request) {
+    const { framework, stopDaemon } = request;
     const killed = framework.state.liveCount;
-    await framework.subscription.teardown(await needScheduler(context));
+    await framework.subscription.teardown(await needScheduler(request));
     stopDaemon();
     return { killed, message: `Removed the framework${killed > 0 ? `, and with it ${count(killed, 'task')}` : ''}.` };
   },

@@ -5,10 +5,10 @@ import { formatDuration, toNanoseconds } from '../../../mesos/durations.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { abortError, invalid, MesosError } from '../../../util/errors.js';
 import { listSome } from '../../../util/text.js';
-import { machineKey, machineOf } from '../lists/asked-facts.js';
-import { needCluster, type Context } from '../request.js';
+import { machineKey, machineOf } from '../lists/master-answers.js';
+import { needCluster, type ApiRequest } from '../request.js';
 import { agentNames, chooseAgents } from './agent-choice.js';
-import { tasksByFramework, type ActionContext, type Handler } from './handler.js';
+import { tasksByFramework, type ActionRequest, type Handler } from './handler.js';
 import { gapsInTaskList, tasksAtStake } from './task-list.js';
 
 type Input = ActionInput<'maintenance'>;
@@ -23,14 +23,14 @@ interface Chosen {
 
 const machineName = ({ hostname, ip }: MachineID): string => hostname ?? ip ?? '';
 
-async function resolve(context: Context, input: Input): Promise<Chosen> {
-  await needCluster(context);
-  const windows = await context.lists.facts.schedule();
+async function resolve(request: ApiRequest, input: Input): Promise<Chosen> {
+  await needCluster(request);
+  const windows = await request.lists.answers.schedule();
   const scheduled = windows.flatMap((window) => window.machine_ids ?? []);
   // A machine that is down has no agent, so only the schedule still knows its name.
   // The same goes for the address of an agent that has not come back after a failover.
   const isLocated = (name: string): boolean =>
-    context.names.matchAgent(name) !== undefined && context.names.agent(name).pid !== undefined;
+    request.names.matchAgent(name) !== undefined && request.names.agent(name).pid !== undefined;
   const inSchedule = (name: string): MachineID[] =>
     isLocated(name) ? [] : scheduled.filter((machine) => machineName(machine).toLowerCase() === name.toLowerCase());
   const agentless = (input.agents ?? []).filter((name) => inSchedule(name).length > 0);
@@ -38,7 +38,7 @@ async function resolve(context: Context, input: Input): Promise<Chosen> {
   const agents =
     agentless.length > 0 && rest?.length === 0
       ? []
-      : await chooseAgents(context, { agents: rest, filter: input.filter }, input.operation !== 'schedule');
+      : await chooseAgents(request, { agents: rest, filter: input.filter }, input.operation !== 'schedule');
   const machines = [
     ...new Map(
       [...agents.map(machineOf), ...agentless.flatMap(inSchedule)].map((machine) => [machineKey(machine), machine]),
@@ -113,11 +113,11 @@ function wordsFor(
   }[operation];
 }
 
-async function change(context: ActionContext, input: Input): Promise<{ message: string }> {
-  const { cluster, preemptions } = context.framework;
-  const chosen = await resolve(context, input);
+async function change(request: ActionRequest, input: Input): Promise<{ message: string }> {
+  const { cluster, preemptions } = request.framework;
+  const chosen = await resolve(request, input);
   // A command that gave up while it waited its turn has said that it failed.
-  if (context.signal.aborted) throw abortError(context.signal);
+  if (request.signal.aborted) throw abortError(request.signal);
   await cluster.operator.call(callFor(input, chosen));
   if (input.operation !== 'down')
     preemptions.cancel(
@@ -125,7 +125,7 @@ async function change(context: ActionContext, input: Input): Promise<{ message: 
       input.operation === 'schedule',
     );
   await cluster.gauges.refresh(true);
-  await context.lists.facts.markMaintenance(false);
+  await request.lists.answers.markMaintenance(false);
   return { message: wordsFor(input, chosen).done };
 }
 
@@ -133,9 +133,9 @@ async function change(context: ActionContext, input: Input): Promise<{ message: 
 let lastChange: Promise<unknown> = Promise.resolve();
 
 export const maintenance: Handler<'maintenance'> = {
-  async plan(context, input) {
-    const { framework } = context;
-    const chosen = await resolve(context, input);
+  async plan(request, input) {
+    const { framework } = request;
+    const chosen = await resolve(request, input);
     const { question, effect } = wordsFor(input, chosen);
     const keys = new Set(chosen.machines.map(machineKey));
     // Several agents may share a machine, and all of them go down with it.
@@ -145,7 +145,7 @@ export const maintenance: Handler<'maintenance'> = {
       return machine.ip === undefined ? hostnames.has(machine.hostname) : keys.has(machineKey(machine));
     });
     const namesTasks = input.operation === 'schedule' || input.operation === 'down';
-    const gaps = namesTasks ? await gapsInTaskList(context, affected) : [];
+    const gaps = namesTasks ? await gapsInTaskList(request, affected) : [];
     const tasks = namesTasks ? tasksAtStake(framework, affected) : [];
     return {
       question,
@@ -155,8 +155,8 @@ export const maintenance: Handler<'maintenance'> = {
       input: { ...input, agents: chosen.names },
     };
   },
-  run(context, input) {
-    const changed = lastChange.then(() => change(context, input));
+  run(request, input) {
+    const changed = lastChange.then(() => change(request, input));
     lastChange = changed.catch(() => {});
     return changed;
   },

@@ -9,9 +9,9 @@ import type { ActionInput, Delivery, Payload } from '../../../rpc/actions.js';
 import { abortable, sleep } from '../../../util/async.js';
 import { codeOf, invalid, MesosError, messageOf } from '../../../util/errors.js';
 import { count, listSome, quote } from '../../../util/text.js';
-import { awaitNames, needScheduler, type Context } from '../request.js';
+import { awaitNames, needScheduler, type ApiRequest } from '../request.js';
 import { ownExecutor } from './executor-choice.js';
-import type { ActionContext, Handler } from './handler.js';
+import type { ActionRequest, Handler } from './handler.js';
 
 /** Each file in transit holds up to 2 MiB; a line holds next to nothing. */
 const FILES_AT_ONCE = 16;
@@ -38,7 +38,7 @@ function checkName(as: string | undefined): void {
   throw invalid(`Cannot save as ${quote(as)}: it must stay in the sandbox, with no leading '/' and no '..'.`);
 }
 
-async function recipientOf({ framework, signal }: Context, task: OwnTask): Promise<Recipient> {
+async function recipientOf({ framework, signal }: ApiRequest, task: OwnTask): Promise<Recipient> {
   if (!hearsMessages(task)) {
     throw new MesosError(
       'refused',
@@ -54,7 +54,7 @@ async function recipientOf({ framework, signal }: Context, task: OwnTask): Promi
 }
 
 async function deliver(
-  { framework, signal }: Context,
+  { framework, signal }: ApiRequest,
   to: Recipient,
   { payload, as, replyWithinMs, chunkBytes }: Options,
   onProgress?: (sent: number, total: number) => void,
@@ -90,7 +90,7 @@ async function deliver(
   }
 }
 
-function throttled({ send }: ActionContext, message: string): (done: number, total: number) => void {
+function throttled({ send }: ActionRequest, message: string): (done: number, total: number) => void {
   let lastAt = Date.now();
   return (done, total) => {
     if (Date.now() - lastAt < PROGRESS_SPACING_MS) return;
@@ -100,31 +100,31 @@ function throttled({ send }: ActionContext, message: string): (done: number, tot
 }
 
 async function addressed(
-  context: ActionContext,
+  request: ActionRequest,
   { task, agent, executor }: ActionInput<'message'>,
 ): Promise<Recipient> {
-  const { names, framework } = context;
+  const { names, framework } = request;
   if (task !== undefined) {
-    await awaitNames(context, [task]);
-    return recipientOf(context, names.ownTask(task, 'send it messages'));
+    await awaitNames(request, [task]);
+    return recipientOf(request, names.ownTask(task, 'send it messages'));
   }
   if (executor === undefined) throw invalid('Name a task, or give both --agent and --executor.');
-  await framework.cluster.settled(false, context.signal);
+  await framework.cluster.settled(false, request.signal);
   if (names.exactIds(executor)) {
-    const { id, agent_id: agentId } = await ownExecutor(context, { executor, agent }, 'send it messages');
-    return executorAt(context, agentId, id);
+    const { id, agent_id: agentId } = await ownExecutor(request, { executor, agent }, 'send it messages');
+    return executorAt(request, agentId, id);
   }
   if (agent === undefined) throw invalid('--agent and --executor go together.');
   // Without the operator API, only our own task may know its agent.
   const owner = framework.state.tasks.get(executor);
   const isOwners = owner && (agent === owner.agentId || agent === owner.hostname);
-  return executorAt(context, isOwners ? owner.agentId : names.agent(agent).id, executor);
+  return executorAt(request, isOwners ? owner.agentId : names.agent(agent).id, executor);
 }
 
-async function executorAt(context: Context, agentId: string, executorId: string): Promise<Recipient> {
-  const task = context.framework.state.tasks.get(executorId);
+async function executorAt(request: ApiRequest, agentId: string, executorId: string): Promise<Recipient> {
+  const task = request.framework.state.tasks.get(executorId);
   if (!task) return { agentId, executorId, task };
-  if (task.agentId === agentId) return recipientOf(context, task);
+  if (task.agentId === agentId) return recipientOf(request, task);
   throw new MesosError(
     'not_found',
     `The executor ${executorId} is on ${task.hostname ?? task.agentId}, not on that agent.`,
@@ -133,12 +133,12 @@ async function executorAt(context: Context, agentId: string, executorId: string)
 
 export const message: Handler<'message'> = {
   needs: { calls: ['MESSAGE'], ifRefused: 'The message was not delivered.' },
-  async run(context, input) {
+  async run(request, input) {
     checkName(input.as);
     const size = sizeOf(input.payload);
-    const to = await addressed(context, input);
-    await needScheduler(context);
-    const delivery = await deliver(context, to, input, throttled(context, 'Sending'));
+    const to = await addressed(request, input);
+    await needScheduler(request);
+    const delivery = await deliver(request, to, input, throttled(request, 'Sending'));
     const done =
       input.as === undefined
         ? `Delivered ${formatBytes(size)} to ${delivery.name}.`
@@ -153,7 +153,7 @@ export const message: Handler<'message'> = {
 };
 
 function audience(
-  { framework, names }: Context,
+  { framework, names }: ApiRequest,
   { job: name, tasks }: ActionInput<'broadcast'>,
 ): { tasks: OwnTask[]; absent: Delivery[] } {
   if (name === undefined)
@@ -185,15 +185,15 @@ function audience(
 
 export const broadcast: Handler<'broadcast'> = {
   needs: { calls: ['MESSAGE'], ifRefused: 'It was not delivered.' },
-  async run(context, input) {
+  async run(request, input) {
     checkName(input.as);
     sizeOf(input.payload);
-    await awaitNames(context, input.job === undefined ? (input.tasks ?? []) : [input.job]);
-    const { tasks, absent } = audience(context, input);
-    await needScheduler(context);
+    await awaitNames(request, input.job === undefined ? (input.tasks ?? []) : [input.job]);
+    const { tasks, absent } = audience(request, input);
+    await needScheduler(request);
 
     const deliveries = [...absent];
-    const progress = throttled(context, 'Broadcasting');
+    const progress = throttled(request, 'Broadcasting');
     const queue = tasks.values();
     const work = async (): Promise<void> => {
       for (const task of queue) {
@@ -206,8 +206,8 @@ export const broadcast: Handler<'broadcast'> = {
           error: messageOf(error),
         });
         deliveries.push(
-          await recipientOf(context, task)
-            .then((to) => deliver(context, to, input))
+          await recipientOf(request, task)
+            .then((to) => deliver(request, to, input))
             .catch(failed),
         );
         progress(deliveries.length - absent.length, tasks.length);

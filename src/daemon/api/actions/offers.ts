@@ -1,5 +1,5 @@
 // Listing and declining offers by hand, and pausing them.
-import type { OfferRequest } from '../../../framework/offers/policy.js';
+import type { OfferWaiter } from '../../../framework/offers/policy.js';
 import { DEFAULT_REFUSAL_MS } from '../../../framework/offers/pool.js';
 import { offerRow } from '../../../framework/rows.js';
 import type { Offer } from '../../../generated/types.js';
@@ -11,8 +11,8 @@ import { count, listSome, quote } from '../../../util/text.js';
 import { shortId } from '../../../views/describe.js';
 import type { OfferRow } from '../../../views/rows.js';
 import { compileFilter } from '../lists/filter.js';
-import { viewOfRows } from '../lists/view.js';
-import { needFrameworkOrCluster, needScheduler, type Context } from '../request.js';
+import { sourceOfRows } from '../lists/row-source.js';
+import { needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
 import type { Handler } from './handler.js';
 import { KEEPS_TRYING } from './refused-calls.js';
 
@@ -23,8 +23,8 @@ const SETTLE_MS = 100;
 
 /** Keeps offers coming until `ready` holds, or for `ms`. */
 export async function awaitOffers<T>(
-  { framework, signal }: Context,
-  request: OfferRequest,
+  { framework, signal }: ApiRequest,
+  request: OfferWaiter,
   ms: number,
   ready: () => T | false | undefined,
   settleMs = 0,
@@ -40,18 +40,18 @@ export async function awaitOffers<T>(
 }
 
 /** Waits until the master has been told whether we want offers. */
-const awaitTold = ({ framework, signal }: Context): Promise<unknown> =>
-  framework.changes.until(() => framework.offers.tap.settled || !framework.subscription.driver, signal);
+const awaitTold = ({ framework, signal }: ApiRequest): Promise<unknown> =>
+  framework.changes.until(() => framework.offers.requester.settled || !framework.subscription.driver, signal);
 
 export const offers: Handler<'offers'> = {
   needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
-  async run(context, { filter }) {
-    const { framework } = context;
+  async run(request, { filter }) {
+    const { framework } = request;
     const { pool } = framework.offers;
     const passes =
       compileFilter(
         filter,
-        viewOfRows(
+        sourceOfRows(
           'offers',
           () => [],
           (row) => row.id,
@@ -59,10 +59,10 @@ export const offers: Handler<'offers'> = {
       ) ?? (() => true);
     const shown = (): OfferRow[] =>
       pool.rows.filter(passes).sort((a, b) => a.hostname.localeCompare(b.hostname, 'en', { numeric: true }));
-    await needScheduler(context);
+    await needScheduler(request);
     if (shown().length === 0 && !framework.state.paused) {
       await awaitOffers(
-        context,
+        request,
         { matches: (offer) => passes(offerRow(offer, 0)) },
         BRIEF_WAIT_MS,
         () => shown().length > 0,
@@ -85,7 +85,7 @@ export const staleOffer = (name: string): MesosError =>
     `No offer ${quote(name)} is held: it may have expired, or been used. 'mesos-ts offers' lists those that are.`,
   );
 
-function offersNamed({ framework, names }: Context, { offers: wanted = [], all }: ActionInput<'decline'>): Offer[] {
+function offersNamed({ framework, names }: ApiRequest, { offers: wanted = [], all }: ActionInput<'decline'>): Offer[] {
   if (all) return framework.offers.pool.offers;
   return [...new Set(wanted.flatMap((name) => names.matchOffers(name)?.get() ?? raise(staleOffer(name))))];
 }
@@ -96,23 +96,23 @@ function raise(error: Error): never {
 
 export const decline: Handler<'decline'> = {
   needs: { calls: ['DECLINE'], ifRefused: KEEPS_TRYING },
-  async plan(context, input) {
-    const found = offersNamed(context, input);
+  async plan(request, input) {
+    const found = offersNamed(request, input);
     return {
       question: `Decline ${count(found.length, 'offer')}?`,
       details: found.map((offer) => `${shortId(offer.id.value)} from ${offer.hostname}`),
       input,
     };
   },
-  async run(context, input) {
-    const { framework } = context;
+  async run(request, input) {
+    const { framework } = request;
     const { refuseMs = DEFAULT_REFUSAL_MS } = input;
-    await needFrameworkOrCluster(context);
-    const found = offersNamed(context, input);
+    await needFrameworkOrCluster(request);
+    const found = offersNamed(request, input);
     const ids = found.map(({ id }) => id.value);
     if (ids.length === 0) return { offer_ids: [], message: 'No offer is held.' };
     framework.offers.pool.refuse(ids, refuseMs);
-    await abortable(framework.offers.decline(ids, refuseMs), context.signal);
+    await abortable(framework.offers.decline(ids, refuseMs), request.signal);
     const hosts = listSome([...new Set(found.map((offer) => offer.hostname))]);
     return {
       offer_ids: ids,
@@ -123,25 +123,25 @@ export const decline: Handler<'decline'> = {
 
 export const suppress: Handler<'suppress'> = {
   needs: { calls: ['SUPPRESS'], ifRefused: `Offers are paused all the same, by declining them. ${KEEPS_TRYING}` },
-  async run(context) {
-    await needScheduler(context);
-    context.framework.store.record({ kind: 'paused', paused: true });
-    context.framework.offers.tap.update();
-    await awaitTold(context);
+  async run(request) {
+    await needScheduler(request);
+    request.framework.store.record({ kind: 'paused', paused: true });
+    request.framework.offers.requester.update();
+    await awaitTold(request);
     return { message: 'Paused: no new offers are taken, and jobs wait. Those that are held stay until they expire.' };
   },
 };
 
 export const revive: Handler<'revive'> = {
   needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
-  async run(context) {
-    const { store, offers: policy, state } = context.framework;
-    await needScheduler(context);
+  async run(request) {
+    const { store, offers: policy, state } = request.framework;
+    await needScheduler(request);
     if (state.paused) store.record({ kind: 'paused', paused: false });
     policy.pool.forgetRefusals();
-    policy.tap.noteFilter();
+    policy.requester.noteFilter();
     const release = policy.request({});
-    await awaitTold(context).finally(() => setTimeout(release, BRIEF_WAIT_MS));
+    await awaitTold(request).finally(() => setTimeout(release, BRIEF_WAIT_MS));
     return { message: 'Taking offers again, with earlier declines forgotten.' };
   },
 };

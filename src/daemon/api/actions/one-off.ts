@@ -9,7 +9,7 @@ import type { JobSpec } from '../../../job/spec.js';
 import { isDoubtfulState } from '../../../mesos/task-states.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { needScheduler } from '../request.js';
-import type { ActionContext, Handler } from './handler.js';
+import type { ActionRequest, Handler } from './handler.js';
 import { refusalCheck } from './refused-calls.js';
 
 export const ONE_OFF_PATIENCE_MS = 60_000;
@@ -27,7 +27,7 @@ export function checkSubmittable(spec: JobSpec): void {
  * and does not sit out a lasting refusal.
  */
 export async function awaitStart(
-  { framework, signal, send }: ActionContext,
+  { framework, signal, send }: ActionRequest,
   key: string,
   byHand: boolean,
 ): Promise<OwnTask> {
@@ -69,12 +69,12 @@ function gaveUp({ failure, spec }: Job): string {
 
 export const run: Handler<'run'> = {
   needs: { calls: ['REVIVE', 'UPDATE_FRAMEWORK'] },
-  async run(context, { token, job, host, giveUpMs = ONE_OFF_PATIENCE_MS, executorUri }) {
-    const { framework, names } = context;
+  async run(request, { token, job, host, giveUpMs = ONE_OFF_PATIENCE_MS, executorUri }) {
+    const { framework, names } = request;
     const spec = { ...job, instances: 1 };
     if (!framework.state.jobs.has(token)) {
       checkSubmittable(spec);
-      await needScheduler(context);
+      await needScheduler(request);
       const agent = host !== undefined && framework.cluster.loaded ? names.agent(host) : undefined;
       const where = agent ? (agent.hostname === host ? host : agent.id) : host;
       framework.store.record({
@@ -87,7 +87,7 @@ export const run: Handler<'run'> = {
         executorUri,
       });
     }
-    const task = await awaitStart(context, token, false);
+    const task = await awaitStart(request, token, false);
     return { task: framework.taskRow(task), message: `Launched ${task.name} on ${task.hostname}.` };
   },
 };

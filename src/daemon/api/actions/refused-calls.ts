@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Refusal } from '../../../framework/refusals.js';
 import { MesosError } from '../../../util/errors.js';
-import type { ActionContext, NeededCalls } from './handler.js';
+import type { ActionRequest, NeededCalls } from './handler.js';
 
 /** About five seconds of backoff, which outlasts a gateway's passing trouble. */
 const PATIENCE_TRIES = 4;
@@ -11,7 +11,7 @@ export const KEEPS_TRYING = 'The daemon keeps trying.';
 
 /** Gives a check that warns of each new refusal, and returns the error to fail with once it has lasted. */
 export function refusalCheck(
-  { send }: Pick<ActionContext, 'send'>,
+  { send }: Pick<ActionRequest, 'send'>,
   afterwards: string,
 ): (refusal: Refusal | undefined) => MesosError | undefined {
   let told: string | undefined;
@@ -24,19 +24,19 @@ export function refusalCheck(
 }
 
 export async function runUnlessRefused<Output>(
-  context: ActionContext,
+  request: ActionRequest,
   { calls, ifRefused }: NeededCalls,
-  run: (context: ActionContext) => Promise<Output>,
+  run: (request: ActionRequest) => Promise<Output>,
 ): Promise<Output> {
-  const { changes, subscription } = context.framework;
+  const { changes, subscription } = request.framework;
   const refused = new AbortController();
-  const check = refusalCheck(context, ifRefused ?? '');
+  const check = refusalCheck(request, ifRefused ?? '');
   subscription.refusals.forget(calls);
   const stopListening = changes.listen(() => {
     const failure = check(subscription.refusals.of(...calls));
     if (failure && ifRefused !== undefined) refused.abort(failure);
   });
-  const signal = AbortSignal.any([context.signal, refused.signal]);
+  const signal = AbortSignal.any([request.signal, refused.signal]);
   setMaxListeners(0, signal);
-  return run({ ...context, signal }).finally(stopListening);
+  return run({ ...request, signal }).finally(stopListening);
 }

@@ -11,11 +11,11 @@ import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
 import { notFound } from '../naming.js';
-import { needCluster, type Context } from '../request.js';
+import { needCluster, type ApiRequest } from '../request.js';
 import { agentName, agentNames, chooseAgents, forEachAgent } from './agent-choice.js';
 import type { Handler } from './handler.js';
 
-function roleFor({ framework }: Context, given: string | undefined, resource?: Resource): string {
+function roleFor({ framework }: ApiRequest, given: string | undefined, resource?: Resource): string {
   const own = framework.store.settings.roles.filter((role) => role !== '*');
   const role =
     resource && reservedRole(resource) !== '*'
@@ -33,30 +33,36 @@ const inNewFormat = ({
   ...resource
 }: Resource): Resource => resource;
 
-async function reserved({ framework }: Context, resource: Resource, role: string, named?: string): Promise<Resource> {
+async function reserved(
+  { framework }: ApiRequest,
+  resource: Resource,
+  role: string,
+  named?: string,
+): Promise<Resource> {
   const principal = named ?? (await framework.ownership.principal(framework.state.frameworkId));
   return { ...inNewFormat(resource), reservations: [{ type: 'DYNAMIC', role, principal }] };
 }
 
-function wanted(context: Context, { resources, role, principal }: ActionInput<'reserve'>): Promise<Resource[]> {
+function wanted(request: ApiRequest, { resources, role, principal }: ActionInput<'reserve'>): Promise<Resource[]> {
   const parsed = parseResources(resources);
   if (parsed.length === 0) throw invalid("Name the resources, as in 'cpus:1;mem:512'.");
   return Promise.all(
-    parsed.map((resource) => reserved(context, resource, roleFor(context, role, resource), principal)),
+    parsed.map((resource) => reserved(request, resource, roleFor(request, role, resource), principal)),
   );
 }
 
-const freeOn = ({ framework }: Context, agent: AgentRecord): Resource[] =>
+const freeOn = ({ framework }: ApiRequest, agent: AgentRecord): Resource[] =>
   subtractResources(
     agent.resources,
     framework.tasksOn(agent).flatMap((task) => task.resources),
   ).map(inNewFormat);
 
-const operate = ({ framework }: Context, call: master.Call): Promise<unknown> => framework.cluster.operator.call(call);
+const operate = ({ framework }: ApiRequest, call: master.Call): Promise<unknown> =>
+  framework.cluster.operator.call(call);
 
 /** To be unreserved, resources must be named as they were reserved, with their principal and labels. */
-function toUnreserve(context: Context, agent: AgentRecord, resources: Resource[]): Resource[] {
-  const dynamic = freeOn(context, agent).filter((resource) => resource.reservations?.at(-1)?.type === 'DYNAMIC');
+function toUnreserve(request: ApiRequest, agent: AgentRecord, resources: Resource[]): Resource[] {
+  const dynamic = freeOn(request, agent).filter((resource) => resource.reservations?.at(-1)?.type === 'DYNAMIC');
   const cut = cutResources(dynamic, { resources });
   if (cut.fits) return cut.taken;
   const has = formatResources(dynamic.filter((resource) => !resource.disk?.persistence)) || 'none';
@@ -66,8 +72,8 @@ function toUnreserve(context: Context, agent: AgentRecord, resources: Resource[]
   );
 }
 
-function toReserve(context: Context, agent: AgentRecord, resources: Resource[]): Resource[] {
-  const free = freeOn(context, agent).filter((resource) => reservedRole(resource) === '*');
+function toReserve(request: ApiRequest, agent: AgentRecord, resources: Resource[]): Resource[] {
+  const free = freeOn(request, agent).filter((resource) => reservedRole(resource) === '*');
   const cut = cutResources(free, {
     resources: resources.map(({ reservations: _reservations, ...resource }) => resource),
   });
@@ -80,28 +86,28 @@ function toReserve(context: Context, agent: AgentRecord, resources: Resource[]):
 
 function reservationHandler<Name extends 'reserve' | 'unreserve'>(verb: Capitalize<Name>): Handler<Name> {
   return {
-    async plan(context, input) {
-      const resources = await wanted(context, input);
-      const agents = await chooseAgents(context, input);
+    async plan(request, input) {
+      const resources = await wanted(request, input);
+      const agents = await chooseAgents(request, input);
       return {
         question: `${verb} ${formatResources(resources)} on ${agentNames(agents)}?`,
         input: { ...input, agents: agents.map(({ id }) => id) },
       };
     },
-    async run(context, input) {
-      const resources = await wanted(context, input);
-      const agents = await chooseAgents(context, input);
-      await forEachAgent(context, agents, async (agent) => {
+    async run(request, input) {
+      const resources = await wanted(request, input);
+      const agents = await chooseAgents(request, input);
+      await forEachAgent(request, agents, async (agent) => {
         const target = { agent_id: { value: agent.id } };
         if (verb === 'Reserve')
-          await operate(context, {
+          await operate(request, {
             type: 'RESERVE_RESOURCES',
-            reserve_resources: { ...target, resources: toReserve(context, agent, resources) },
+            reserve_resources: { ...target, resources: toReserve(request, agent, resources) },
           });
         else
-          await operate(context, {
+          await operate(request, {
             type: 'UNRESERVE_RESOURCES',
-            unreserve_resources: { ...target, resources: toUnreserve(context, agent, resources) },
+            unreserve_resources: { ...target, resources: toUnreserve(request, agent, resources) },
           });
       });
       return { message: `${verb}d ${formatResources(resources)} on ${agentNames(agents)}.` };
@@ -116,27 +122,27 @@ const volumeOn = (agent: AgentRecord, id: string): Resource | undefined =>
   agent.resources.find((resource) => resource.disk?.persistence?.id === id);
 
 export const createVolume: Handler<'createVolume'> = {
-  async run(context, { agent: name, id, megabytes, role: given, principal }) {
+  async run(request, { agent: name, id, megabytes, role: given, principal }) {
     const problem = idProblem(id);
     if (problem) throw invalid(`The volume's id ${quote(id)} ${problem}.`);
     if (!(megabytes > 0)) throw invalid('A volume needs a size above zero.');
-    const role = roleFor(context, given);
-    const agents = await chooseAgents(context, { agents: [name] });
-    await forEachAgent(context, agents, async (agent) => {
+    const role = roleFor(request, given);
+    const agents = await chooseAgents(request, { agents: [name] });
+    await forEachAgent(request, agents, async (agent) => {
       if (volumeOn(agent, id))
         throw new MesosError('refused', `${agentName(agent)} already has a volume ${quote(id)}.`);
       const target = { agent_id: { value: agent.id } };
-      const disk = await reserved(context, scalarResource('disk', megabytes), role, principal);
-      const plain = freeOn(context, agent).filter(
+      const disk = await reserved(request, scalarResource('disk', megabytes), role, principal);
+      const plain = freeOn(request, agent).filter(
         (resource) => resource.name === 'disk' && !resource.disk && reservedRole(resource) === role,
       );
       // A volume is cut from a single reservation.
       const roomy = plain.find((resource) => scalarOf(resource) >= megabytes);
       const lacking = roomy ? [] : subtractResources([disk], addResources(plain));
       if (lacking.length > 0)
-        await operate(context, {
+        await operate(request, {
           type: 'RESERVE_RESOURCES',
-          reserve_resources: { ...target, resources: toReserve(context, agent, lacking) },
+          reserve_resources: { ...target, resources: toReserve(request, agent, lacking) },
         });
       const persistence = { id, principal: disk.reservations?.[0]?.principal };
       const volume: Resource = {
@@ -144,7 +150,7 @@ export const createVolume: Handler<'createVolume'> = {
         scalar: disk.scalar,
         disk: { persistence, volume: { container_path: id, mode: 'RW' } },
       };
-      await operate(context, { type: 'CREATE_VOLUMES', create_volumes: { ...target, volumes: [volume] } });
+      await operate(request, { type: 'CREATE_VOLUMES', create_volumes: { ...target, volumes: [volume] } });
     });
     return {
       message: `Created the volume ${id} of ${formatMegabytes(megabytes)} on ${agentNames(agents)}, for the role ${role}.`,
@@ -153,13 +159,13 @@ export const createVolume: Handler<'createVolume'> = {
 };
 
 async function findVolume(
-  context: Context,
+  request: ApiRequest,
   { id, agent: name }: ActionInput<'destroyVolume'>,
 ): Promise<[AgentRecord, Resource]> {
-  const { cluster } = context.framework;
-  await needCluster(context);
+  const { cluster } = request.framework;
+  await needCluster(request);
   await cluster.gauges.refresh(true);
-  const holders = (name === undefined ? [...cluster.state.agents.byId.values()] : [context.names.agent(name)]).filter(
+  const holders = (name === undefined ? [...cluster.state.agents.byId.values()] : [request.names.agent(name)]).filter(
     (agent) => volumeOn(agent, id),
   );
   const [agent] = holders;
@@ -169,7 +175,7 @@ async function findVolume(
       'ambiguous',
       `There is a volume ${quote(id)} on each of ${agentNames(holders)}. Name the agent.`,
     );
-  const user = context.framework
+  const user = request.framework
     .tasksOn(agent)
     .find((task) => task.resources.some((resource) => resource.disk?.persistence?.id === id));
   if (user) throw new MesosError('refused', `The volume ${id} is in use by ${user.name}. Kill that first.`);
@@ -177,8 +183,8 @@ async function findVolume(
 }
 
 export const destroyVolume: Handler<'destroyVolume'> = {
-  async plan(context, input) {
-    const [agent, volume] = await findVolume(context, input);
+  async plan(request, input) {
+    const [agent, volume] = await findVolume(request, input);
     return {
       question: `Destroy the volume ${input.id} on ${agentName(agent)}?`,
       details: [
@@ -187,10 +193,10 @@ export const destroyVolume: Handler<'destroyVolume'> = {
       input: { ...input, agent: agent.id },
     };
   },
-  async run(context, input) {
-    const [agent, volume] = await findVolume(context, input);
-    await forEachAgent(context, [agent], () =>
-      operate(context, {
+  async run(request, input) {
+    const [agent, volume] = await findVolume(request, input);
+    await forEachAgent(request, [agent], () =>
+      operate(request, {
         type: 'DESTROY_VOLUMES',
         destroy_volumes: { agent_id: { value: agent.id }, volumes: [volume] },
       }),

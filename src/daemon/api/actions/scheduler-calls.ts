@@ -6,7 +6,7 @@ import { count, listSome } from '../../../util/text.js';
 import { exactExecutorName } from '../../../views/exact-names.js';
 import type { ExecutorRow, PreemptionRow } from '../../../views/rows.js';
 import { notFound } from '../naming.js';
-import { awaitNames, needScheduler, type Context } from '../request.js';
+import { awaitNames, needScheduler, type ApiRequest } from '../request.js';
 import { ownExecutor } from './executor-choice.js';
 import { tasksByFramework, type Handler } from './handler.js';
 import { KEEPS_TRYING } from './refused-calls.js';
@@ -15,12 +15,12 @@ const ANSWER_PATIENCE_MS = 30_000;
 
 export const reconcile: Handler<'reconcile'> = {
   needs: { calls: ['RECONCILE'], ifRefused: KEEPS_TRYING },
-  async run(context, input) {
-    const { framework, names, signal } = context;
+  async run(request, input) {
+    const { framework, names, signal } = request;
     const { reconciler } = framework;
-    await awaitNames(context, input.tasks ?? []);
+    await awaitNames(request, input.tasks ?? []);
     const named = input.tasks?.length ? input.tasks.map((name) => names.ownTask(name, 'reconcile it')) : undefined;
-    await needScheduler(context);
+    await needScheduler(request);
     const tasks = named ?? liveTasks(framework.state);
     if (named) reconciler.ask(named);
     else reconciler.askAboutAll();
@@ -39,28 +39,28 @@ export const reconcile: Handler<'reconcile'> = {
   },
 };
 
-const tasksOf = ({ framework }: Context, { id, agent_id: agentId }: ExecutorRow): OwnTask[] =>
+const tasksOf = ({ framework }: ApiRequest, { id, agent_id: agentId }: ExecutorRow): OwnTask[] =>
   (framework.state.liveByAgent.get(agentId) ?? []).filter((task) => (task.executorId ?? task.id) === id);
 
 export const shutdown: Handler<'shutdown'> = {
-  async plan(context, input) {
-    const executor = await ownExecutor(context, input, 'shut it down');
-    const tasks = tasksOf(context, executor);
+  async plan(request, input) {
+    const executor = await ownExecutor(request, input, 'shut it down');
+    const tasks = tasksOf(request, executor);
     const andTasks = tasks.length > 0 ? `, and kill its ${count(tasks.length, 'task')}` : '';
     return {
       question: `Shut down the executor ${executor.id} on ${executor.hostname ?? executor.agent_id}${andTasks}?`,
-      details: tasksByFramework(context.framework, tasks),
+      details: tasksByFramework(request.framework, tasks),
       tasks,
       kills: true,
       input: { executor: exactExecutorName(executor) },
     };
   },
-  async run(context, input) {
-    const { framework, signal } = context;
-    const executor = await ownExecutor(context, input, 'shut it down');
+  async run(request, input) {
+    const { framework, signal } = request;
+    const executor = await ownExecutor(request, input, 'shut it down');
     const { id, agent_id: agentId, hostname } = executor;
-    const driver = await needScheduler(context);
-    const tasks = tasksOf(context, executor);
+    const driver = await needScheduler(request);
+    const tasks = tasksOf(request, executor);
     await driver.shutdown({ agentId, executorId: id });
     const ended = await framework.changes.within(ANSWER_PATIENCE_MS, () => tasks.every((task) => task.ended), signal);
     if (!ended)
@@ -71,7 +71,7 @@ export const shutdown: Handler<'shutdown'> = {
   },
 };
 
-function negotiable({ names }: Context, name: string): PreemptionRow {
+function negotiable({ names }: ApiRequest, name: string): PreemptionRow {
   const row = names.matchPreemption(name)?.get();
   if (!row) throw notFound('preemption', name, 'preemptions');
   if (row.kind === 'strict')
@@ -81,11 +81,11 @@ function negotiable({ names }: Context, name: string): PreemptionRow {
 
 export const answerPreemption: Handler<'answerPreemption'> = {
   needs: { calls: ['ACCEPT_INVERSE_OFFERS', 'DECLINE_INVERSE_OFFERS'], ifRefused: `The answer holds. ${KEEPS_TRYING}` },
-  async plan(context, input) {
-    const row = negotiable(context, input.preemption);
+  async plan(request, input) {
+    const row = negotiable(request, input.preemption);
     const accepting = input.answer === 'accept';
     const tasks = row.task_ids
-      .flatMap((id) => context.framework.state.tasks.get(id) ?? [])
+      .flatMap((id) => request.framework.state.tasks.get(id) ?? [])
       .filter((task) => !task.ended);
     return {
       question: accepting
@@ -95,25 +95,25 @@ export const answerPreemption: Handler<'answerPreemption'> = {
         accepting
           ? "A job's tasks are replaced elsewhere first. Other tasks are killed."
           : 'The operator may take the machine down all the same.',
-        ...tasksByFramework(context.framework, tasks),
+        ...tasksByFramework(request.framework, tasks),
       ],
       tasks,
       kills: accepting && tasks.length > 0,
       input: { ...input, preemption: row.id },
     };
   },
-  async run(context, input) {
-    await needScheduler(context);
-    const { id, hostname, task_ids: tasks, answer } = negotiable(context, input.preemption);
+  async run(request, input) {
+    await needScheduler(request);
+    const { id, hostname, task_ids: tasks, answer } = negotiable(request, input.preemption);
     const accepting = input.answer === 'accept';
     if (!accepting && answer === 'accepted')
       throw new MesosError('refused', `${id} was accepted, and its tasks are already leaving.`);
-    const { preemptions, changes } = context.framework;
+    const { preemptions, changes } = request.framework;
     preemptions.answer(id, accepting ? 'accepted' : 'declined');
-    await changes.until(() => !preemptions.owesAnswer(id), context.signal);
+    await changes.until(() => !preemptions.owesAnswer(id), request.signal);
     const message = accepting
       ? `Accepted: ${count(tasks.length, 'task')} will leave ${hostname}.`
       : `Declined: ${count(tasks.length, 'task')} will stay on ${hostname}.`;
-    return { preemption: negotiable(context, id), message };
+    return { preemption: negotiable(request, id), message };
   },
 };

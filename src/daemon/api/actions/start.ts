@@ -9,8 +9,8 @@ import type { ActionInput, FrameworkSettings } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { count } from '../../../util/text.js';
 import { notFound } from '../naming.js';
-import { needCluster, needScheduler, type Context } from '../request.js';
-import type { ActionContext, Handler } from './handler.js';
+import { needCluster, needScheduler, type ApiRequest } from '../request.js';
+import type { ActionRequest, Handler } from './handler.js';
 import { removeIfEmpty } from './lifecycle.js';
 
 const FLAGS: Record<keyof FrameworkSettings, [flag: string, show: (value: never) => string]> = {
@@ -38,11 +38,11 @@ function differences({ store }: Framework, wanted: Partial<FrameworkSettings>): 
 }
 
 async function applySettings(
-  context: ActionContext,
+  request: ActionRequest,
   settings: Partial<FrameworkSettings>,
   update: boolean,
 ): Promise<void> {
-  const { framework } = context;
+  const { framework } = request;
   const { store, state, subscription } = framework;
   const changed = differences(framework, settings);
   if (changed.length === 0) return;
@@ -61,25 +61,25 @@ async function applySettings(
     );
   if (changed.includes('roles') || changed.includes('failoverTimeoutMs')) {
     const { roles, failoverTimeoutMs } = { ...store.settings, ...settings };
-    const driver = await needScheduler(context);
+    const driver = await needScheduler(request);
     await subscription.updateFramework(driver, {
       framework: { roles, failover_timeout: failoverTimeoutMs / 1000 },
       suppressed: true,
       offerConstraints: {},
     });
-    framework.offers.tap.forgetTold();
+    framework.offers.requester.forgetTold();
   }
   store.record({ kind: 'settings', settings });
 }
 
-async function findOrphan(context: Context, name: string, force: boolean): Promise<FrameworkRecord> {
+async function findOrphan(request: ApiRequest, name: string, force: boolean): Promise<FrameworkRecord> {
   const {
     framework: { state, subscription, cluster },
     names,
-  } = context;
-  await needCluster(context);
-  await cluster.settled(true, context.signal);
-  if (cluster.phase === 'live') await cluster.gauges.listFrameworks(context.signal);
+  } = request;
+  await needCluster(request);
+  await cluster.settled(true, request.signal);
+  if (cluster.phase === 'live') await cluster.gauges.listFrameworks(request.signal);
   const found = names.matchFramework(name)?.get();
   if (!found || found.removed) throw notFound('framework', name, 'frameworks');
   const ours = found.id === state.frameworkId;
@@ -95,10 +95,10 @@ async function findOrphan(context: Context, name: string, force: boolean): Promi
   return found;
 }
 
-async function takeOver(context: ActionContext, name: string, force: boolean): Promise<void> {
-  const { framework } = context;
+async function takeOver(request: ActionRequest, name: string, force: boolean): Promise<void> {
+  const { framework } = request;
   const { store, state, cluster, subscription } = framework;
-  const { id, info, tasks } = await findOrphan(context, name, force);
+  const { id, info, tasks } = await findOrphan(request, name, force);
   if (id === state.frameworkId) return;
   await removeIfEmpty(framework);
   await subscription.stop();
@@ -108,7 +108,7 @@ async function takeOver(context: ActionContext, name: string, force: boolean): P
     kind: 'settings',
     settings: { roles: rolesOf(info), user: info.user, failoverTimeoutMs: (info.failover_timeout ?? 0) * 1000 },
   });
-  await needScheduler(context).catch(async (error: unknown) => {
+  await needScheduler(request).catch(async (error: unknown) => {
     // Left in place, it would be tried again by any later command, with no question asked.
     await subscription.stop();
     if (state.liveCount === 0) store.record({ kind: 'removed', keepJobs: true });
@@ -130,10 +130,10 @@ async function takeOver(context: ActionContext, name: string, force: boolean): P
 }
 
 async function subscribe(
-  context: ActionContext,
+  request: ActionRequest,
   { settings = {}, update = false, frameworkId, force = false }: ActionInput<'start'>,
 ): Promise<void> {
-  const { framework } = context;
+  const { framework } = request;
   const { store, state } = framework;
   checkSettings(settings);
   if (frameworkId !== undefined) {
@@ -141,18 +141,18 @@ async function subscribe(
       throw invalid(
         'A framework that is taken over keeps its roles, user and failover timeout. Change them afterwards, with --update.',
       );
-    await takeOver(context, frameworkId, force);
+    await takeOver(request, frameworkId, force);
   } else if (state.evicted && state.frameworkId !== undefined) {
-    await framework.cluster.settled(true, context.signal);
+    await framework.cluster.settled(true, request.signal);
     if (framework.cluster.state.frameworks.get(state.frameworkId)?.removed === false)
-      await findOrphan(context, state.frameworkId, force);
+      await findOrphan(request, state.frameworkId, force);
   }
   if (state.evicted) store.record({ kind: 'evicted', evicted: false });
 
   const before = store.settings;
-  await applySettings(context, settings, update || frameworkId !== undefined);
+  await applySettings(request, settings, update || frameworkId !== undefined);
   try {
-    await needScheduler(context);
+    await needScheduler(request);
   } catch (error) {
     // Settings that the master refused must not spoil the next try.
     if (state.frameworkId === undefined && differences(framework, before).length > 0)
@@ -162,9 +162,9 @@ async function subscribe(
 }
 
 export const start: Handler<'start'> = {
-  async plan(context, input) {
+  async plan(request, input) {
     if (input.frameworkId === undefined) return { question: 'Subscribe?', input };
-    const { id, info, tasks, connected } = await findOrphan(context, input.frameworkId, input.force === true);
+    const { id, info, tasks, connected } = await findOrphan(request, input.frameworkId, input.force === true);
     const timeout = formatDuration((info.failover_timeout ?? 0) * 1000);
     return {
       question: `Take over the framework ${info.name} (${id})?`,
@@ -177,11 +177,11 @@ export const start: Handler<'start'> = {
       input: { ...input, frameworkId: id },
     };
   },
-  async run(context, input) {
-    const { framework } = context;
+  async run(request, input) {
+    const { framework } = request;
     const { state, subscription } = framework;
     subscription.mayEvict = input.force === true;
-    await subscribe(context, input).finally(() => (subscription.mayEvict = false));
+    await subscribe(request, input).finally(() => (subscription.mayEvict = false));
     const id = state.frameworkId ?? '';
     const tasks = state.liveCount > 0 ? `, with ${count(state.liveCount, 'live task')}` : '';
     return { framework_id: id, message: `Subscribed to ${framework.options.label} as framework ${id}${tasks}.` };

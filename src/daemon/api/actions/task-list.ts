@@ -5,7 +5,7 @@ import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { sleep } from '../../../util/async.js';
 import { count } from '../../../util/text.js';
-import type { Context } from '../request.js';
+import type { ApiRequest } from '../request.js';
 import { agentNames } from './agent-choice.js';
 
 /** ACLs filter every list of tasks, frameworks and allocations in the operator API, but not these gauges. */
@@ -40,9 +40,9 @@ function countedByUs({ state }: ClusterWatch): number {
   return total;
 }
 
-async function doubtAboutView({ framework: { cluster }, signal }: Context): Promise<string | undefined> {
+async function doubtAboutView({ framework: { cluster }, signal }: ApiRequest): Promise<string | undefined> {
   if (cluster.phase === 'limited') return 'the operator API is closed to you';
-  if (cluster.phase !== 'live') return 'the view of the cluster is out of date';
+  if (cluster.phase !== 'live') return 'what we know of the cluster is out of date';
   let theirs = await countedByMaster(cluster);
   if (theirs !== undefined && theirs !== countedByUs(cluster)) {
     await sleep(CATCH_UP_MS, signal);
@@ -56,10 +56,10 @@ async function doubtAboutView({ framework: { cluster }, signal }: Context): Prom
 }
 
 /** Lines for any plan that names other frameworks' tasks. There are none if the list is known to be whole. */
-export async function gapsInTaskList(context: Context, agents: AgentRecord[] = []): Promise<string[]> {
+export async function gapsInTaskList(request: ApiRequest, agents: AgentRecord[] = []): Promise<string[]> {
   const silent = agents.filter(({ state, recovered }) => state === 'unreachable' || (recovered && state !== 'gone'));
   const doubts = [
-    await doubtAboutView(context),
+    await doubtAboutView(request),
     silent.length > 0 && `the master has lost touch with ${agentNames(silent)}, and may not know what runs there`,
   ];
   return doubts.flatMap((doubt) => (doubt ? `The list of tasks may be incomplete: ${doubt}.` : []));

@@ -11,8 +11,8 @@ import { exactTaskName } from '../../../views/exact-names.js';
 import type { AgentRow, TaskRow } from '../../../views/rows.js';
 import { FIELD_RULES } from './choices.js';
 import type { Texts } from './filter.js';
+import type { RowSource } from './row-source.js';
 import { cachedShortState, TASK_FIELDS } from './task-fields.js';
-import type { View } from './view.js';
 
 const attributeOf = (agent: AgentRecord | undefined, name: string): string | null =>
   agent
@@ -36,7 +36,7 @@ export function everyTask({ cluster, state, subscription }: Framework): TaskReco
   return tasks;
 }
 
-export function tasksView(framework: Framework): View<TaskRecord, TaskRow> {
+export function taskSource(framework: Framework): RowSource<TaskRecord, TaskRow> {
   const { state, cluster } = framework;
   const fields = (task: TaskRecord, name: string): Texts =>
     (Object.hasOwn(TASK_FIELDS, name) && TASK_FIELDS[name]?.values(task, framework)) || [
@@ -66,7 +66,7 @@ export function tasksView(framework: Framework): View<TaskRecord, TaskRow> {
   };
 }
 
-export function agentsView(framework: Framework): View<AgentRecord, AgentRow> {
+export function agentSource(framework: Framework): RowSource<AgentRecord, AgentRow> {
   const { agents } = framework.cluster.state;
   const used = (agent: AgentRecord, name: string): number =>
     framework.tasksOn(agent).reduce((sum, task) => sum + scalarIn(summaryOf(task.resources), name), 0);

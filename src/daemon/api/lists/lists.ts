@@ -10,10 +10,10 @@ import { COLUMNS } from '../../../views/columns.js';
 import type { EventRow } from '../../../views/events.js';
 import { exactExecutorName } from '../../../views/exact-names.js';
 import type { LossRow, MessageRow } from '../../../views/rows.js';
-import { AskedFacts } from './asked-facts.js';
 import { asksForEnded, compileFilter } from './filter.js';
-import { agentsView, tasksView } from './large-views.js';
-import { viewOfRows, type View } from './view.js';
+import { agentSource, taskSource } from './large-views.js';
+import { MasterAnswers } from './master-answers.js';
+import { sourceOfRows, type RowSource } from './row-source.js';
 
 const KEPT_INDEXES = 12;
 /** An index that took this long or less is simply made again. */
@@ -45,23 +45,23 @@ function messageRows(events: EventRow[]): MessageRow[] {
 }
 
 export class Lists {
-  readonly facts: AskedFacts;
+  readonly answers: MasterAnswers;
   readonly tasks;
   readonly agents;
-  private readonly views: Record<ViewName, View<unknown, unknown>>;
+  private readonly views: Record<ViewName, RowSource<unknown, unknown>>;
   private readonly indexes = new Map<string, Index>();
 
   constructor(private readonly framework: Framework) {
     const { state, store, cluster } = framework;
-    const facts = (this.facts = new AskedFacts(framework));
+    const answers = (this.answers = new MasterAnswers(framework));
     const events = (all = false): EventRow[] =>
       (all ? cluster.state.events.between(0) : state.events.between(0, store.storedSeq)).reverse();
     const byId = ({ id }: { id: string }): string => id;
     this.views = {
-      tasks: (this.tasks = tasksView(framework)),
-      agents: (this.agents = agentsView(framework)),
-      offers: viewOfRows('offers', () => framework.offers.pool.rows, byId),
-      frameworks: viewOfRows(
+      tasks: (this.tasks = taskSource(framework)),
+      agents: (this.agents = agentSource(framework)),
+      offers: sourceOfRows('offers', () => framework.offers.pool.rows, byId),
+      frameworks: sourceOfRows(
         'frameworks',
         () =>
           [...cluster.state.frameworks.values()]
@@ -69,36 +69,36 @@ export class Lists {
             .map((each) => frameworkRow(each, each.id === state.frameworkId)),
         byId,
       ),
-      executors: viewOfRows(
+      executors: sourceOfRows(
         'executors',
-        (query) => facts.executors(query.everyFramework === true, query.quick === true),
+        (query) => answers.executors(query.everyFramework === true, query.quick === true),
         exactExecutorName,
       ),
-      jobs: viewOfRows(
+      jobs: sourceOfRows(
         'jobs',
         () => [...state.jobsByName.values()].map(framework.jobRow).reverse(),
         (row) => row.name,
       ),
-      preemptions: viewOfRows('preemptions', (query) => framework.preemptions.rows(query.ended), byId),
-      events: viewOfRows(
+      preemptions: sourceOfRows('preemptions', (query) => framework.preemptions.rows(query.ended), byId),
+      events: sourceOfRows(
         'events',
         (query) => events(query.everyFramework),
         (row) => String(row.seq),
       ),
-      messages: viewOfRows(
+      messages: sourceOfRows(
         'messages',
         () => messageRows(events()),
         (row) => String(row.seq),
       ),
-      losses: viewOfRows('losses', () => this.losses(), byId),
-      maintenance: viewOfRows(
+      losses: sourceOfRows('losses', () => this.losses(), byId),
+      maintenance: sourceOfRows(
         'maintenance',
-        (query) => facts.maintenance(query.quick === true),
+        (query) => answers.maintenance(query.quick === true),
         (row) => `${row.hostname} ${row.ip}`,
       ),
-      volumes: viewOfRows(
+      volumes: sourceOfRows(
         'volumes',
-        (query) => facts.volumes(query.quick === true),
+        (query) => answers.volumes(query.quick === true),
         (row) => `${row.agent_id}/${row.id}`,
       ),
     };
@@ -134,7 +134,7 @@ export class Lists {
     return state.agents.losses.rows(nameOf, (gauges.unreachable ?? 0) - named);
   }
 
-  private async indexFor(query: ListQuery, view: View<unknown, unknown>): Promise<Index> {
+  private async indexFor(query: ListQuery, view: RowSource<unknown, unknown>): Promise<Index> {
     const key = JSON.stringify([
       query.view,
       query.filter,
@@ -160,7 +160,7 @@ export class Lists {
     return index;
   }
 
-  private rebuildLater(index: Index, query: ListQuery, view: View<unknown, unknown>, ms: number): void {
+  private rebuildLater(index: Index, query: ListQuery, view: RowSource<unknown, unknown>, ms: number): void {
     if (index.timer || index.building) return;
     index.timer = setTimeout(
       () => {
@@ -174,12 +174,12 @@ export class Lists {
     );
   }
 
-  private buildOnce(index: Index, query: ListQuery, view: View<unknown, unknown>): Promise<void> {
+  private buildOnce(index: Index, query: ListQuery, view: RowSource<unknown, unknown>): Promise<void> {
     index.building ??= this.build(index, query, view).finally(() => (index.building = undefined));
     return index.building;
   }
 
-  private async build(index: Index, query: ListQuery, view: View<unknown, unknown>): Promise<void> {
+  private async build(index: Index, query: ListQuery, view: RowSource<unknown, unknown>): Promise<void> {
     const started = performance.now();
     const { version } = this.framework.changes;
     const sort = checkedSort(query);

@@ -12,7 +12,7 @@ import { MesosError } from '../../../util/errors.js';
 import { count } from '../../../util/text.js';
 import type { EventRow } from '../../../views/events.js';
 import type { JobRow } from '../../../views/rows.js';
-import { awaitNames, needCluster, needFrameworkOrCluster, type Context } from '../request.js';
+import { awaitNames, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 
 const EVENTS_PER_FRAME = 500;
 const PROGRESS_SPACING_MS = 100;
@@ -20,11 +20,11 @@ const PROGRESS_SPACING_MS = 100;
 const EXPLANATION_PATIENCE_MS = 12_000;
 
 export async function events(
-  context: Context<EventRow[]>,
+  request: ApiRequest<EventRow[]>,
   { after, types, follow, everyFramework }: Queries['events']['input'],
 ): Promise<null> {
-  const { framework, signal, send } = context;
-  await (everyFramework ? needCluster(context) : needFrameworkOrCluster(context));
+  const { framework, signal, send } = request;
+  await (everyFramework ? needCluster(request) : needFrameworkOrCluster(request));
   const log = everyFramework ? framework.cluster.state.events : framework.state.events;
   const latest = (): number => (everyFramework ? log.seq : framework.store.storedSeq);
   const end = follow ? Infinity : latest();
@@ -65,17 +65,17 @@ function hasReached(task: TaskRecord, state: string): boolean {
 }
 
 /** The master may name a task's end before its agent's own update brings the exit code. */
-async function awaitExitCode({ framework, signal }: Context, task: TaskRecord): Promise<void> {
+async function awaitExitCode({ framework, signal }: ApiRequest, task: TaskRecord): Promise<void> {
   const due = (): boolean =>
     task.reason === 'REASON_RECONCILIATION' && ['TASK_FAILED', 'TASK_KILLED'].includes(task.state);
   const left = (task.updatedAt ?? 0) + EXPLANATION_PATIENCE_MS - Date.now();
   if (due() && left > 0) await framework.changes.within(left, () => !due(), signal);
 }
 
-export async function wait(context: Context, input: Queries['wait']['input']): Promise<Queries['wait']['output']> {
-  const { framework, names, signal } = context;
+export async function wait(request: ApiRequest, input: Queries['wait']['input']): Promise<Queries['wait']['output']> {
+  const { framework, names, signal } = request;
   const state = input.state === undefined ? undefined : taskStateNamed(input.state);
-  await awaitNames(context, [input.task]);
+  await awaitNames(request, [input.task]);
   const named = names.task(input.task);
   const task = await framework.changes.until(() => {
     // Without a subscription our own record stands still, but the operator API still sees the task.
@@ -87,14 +87,14 @@ export async function wait(context: Context, input: Queries['wait']['input']): P
     return (current.ended || (state !== undefined && hasReached(current, state))) && current;
   }, signal);
   if (isOwn(task)) {
-    await awaitExitCode(context, task);
+    await awaitExitCode(request, task);
     await framework.store.stored(signal);
   }
   return { task: framework.taskRow(task), reached: state === undefined || hasReached(task, state) };
 }
 
 export async function waitForJob(
-  { framework, names, signal, send }: Context<JobRow>,
+  { framework, names, signal, send }: ApiRequest<JobRow>,
   input: Queries['waitForJob']['input'],
 ): Promise<JobRow> {
   const job = names.job(input.job);

@@ -1,6 +1,6 @@
 import type { Framework } from '../../../framework/framework.js';
 import type { ListQuery, Queries, ViewName } from '../../../rpc/queries.js';
-import { catchUp, needCluster, needFrameworkOrCluster, type Context } from '../request.js';
+import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 import { events, wait, waitForJob } from './follow.js';
 import { inspect } from './inspect.js';
 import { sandboxes, usage } from './sandboxes.js';
@@ -8,7 +8,7 @@ import { status, watch } from './status.js';
 
 type Handlers = {
   [Name in keyof Queries]: (
-    context: Context<Queries[Name]['item']>,
+    request: ApiRequest<Queries[Name]['item']>,
     input: Queries[Name]['input'],
   ) => Promise<Queries[Name]['output']>;
 };
@@ -22,14 +22,14 @@ function staleness({ state, subscription }: Framework): string | null {
   return `This may be out of date: ${error?.message ?? why}`;
 }
 
-async function list(context: Context, query: ListQuery): Promise<Queries['list']['output']> {
-  const { framework, lists, signal } = context;
+async function list(request: ApiRequest, query: ListQuery): Promise<Queries['list']['output']> {
+  const { framework, lists, signal } = request;
   const { cluster } = framework;
   const ofCluster = query.everyFramework === true || CLUSTER_VIEWS.includes(query.view);
   const isFirstPage = !query.offset;
   if (!query.quick && isFirstPage) {
-    await (ofCluster ? needCluster(context) : needFrameworkOrCluster(context));
-    if (!ofCluster) await catchUp(context);
+    await (ofCluster ? needCluster(request) : needFrameworkOrCluster(request));
+    if (!ofCluster) await catchUp(request);
     if (ofCluster && cluster.phase !== 'live') await cluster.settled(true, signal);
     if (cluster.phase === 'live' && (query.view === 'agents' || query.view === 'losses'))
       await cluster.gauges.refresh();
@@ -37,7 +37,7 @@ async function list(context: Context, query: ListQuery): Promise<Queries['list']
   if (query.view === 'frameworks' && cluster.phase === 'live' && !query.quick)
     await cluster.gauges.listFrameworks(signal);
   if (query.view === 'agents' && cluster.phase === 'live' && isFirstPage)
-    await lists.facts.markMaintenance(query.quick === true);
+    await lists.answers.markMaintenance(query.quick === true);
   return lists.page(query, ofCluster ? cluster.warning : staleness(framework));
 }
 

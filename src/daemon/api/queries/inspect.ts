@@ -10,7 +10,7 @@ import type { Detail, Kind, Queries, StateChange } from '../../../rpc/queries.js
 import { MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
 import { bestOf, Fit, type Match } from '../name-match.js';
-import { awaitNames, catchUp, type Context } from '../request.js';
+import { awaitNames, catchUp, type ApiRequest } from '../request.js';
 
 function historyOf(task: TaskRecord): StateChange[] {
   const flat = [...(task.earlier ?? []), task.updatedAt, task.state, task.reason, task.message];
@@ -78,7 +78,7 @@ function detailed<T>(
 }
 
 function finders(
-  { framework, names, lists }: Context,
+  { framework, names, lists }: ApiRequest,
   name: string,
 ): Record<Kind, () => Match<Detail> | undefined | Promise<Match<Detail> | undefined>> {
   return {
@@ -110,7 +110,7 @@ function finders(
       })),
     preemption: () => detailed(names.matchPreemption(name), (row) => ({ kind: 'preemption', row, json: row })),
     executor: async () =>
-      detailed(names.matchExecutor(name, await lists.facts.executors(true, false)), (row) => ({
+      detailed(names.matchExecutor(name, await lists.answers.executors(true, false)), (row) => ({
         kind: 'executor',
         row,
         json: {
@@ -125,12 +125,12 @@ function finders(
   };
 }
 
-export async function inspect(context: Context, { name, kind }: Queries['inspect']['input']): Promise<Detail> {
-  await awaitNames(context, [name]);
-  await catchUp(context);
-  const byKind = finders(context, name);
+export async function inspect(request: ApiRequest, { name, kind }: Queries['inspect']['input']): Promise<Detail> {
+  await awaitNames(request, [name]);
+  await catchUp(request);
+  const byKind = finders(request, name);
   const found: (Match<Detail> | undefined)[] = [];
-  const kinds = (context.names.exactIds(name) ? ['task', 'executor'] : Object.keys(byKind)) as Kind[];
+  const kinds = (request.names.exactIds(name) ? ['task', 'executor'] : Object.keys(byKind)) as Kind[];
   for (const each of kinds.filter((other) => other === (kind ?? other))) {
     // Executors cost a call to the master, so they are the last resort.
     if (each !== 'executor' || !bestOf(found)) found.push(await byKind[each]());

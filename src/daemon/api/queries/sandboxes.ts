@@ -10,7 +10,7 @@ import { sandboxPath } from '../../../mesos/ids.js';
 import type { Queries, Sandbox, Usage } from '../../../rpc/queries.js';
 import { MesosError } from '../../../util/errors.js';
 import { Fit } from '../name-match.js';
-import { awaitNames, type Context } from '../request.js';
+import { awaitNames, type ApiRequest } from '../request.js';
 
 const AGENT_PATIENCE_MS = 10_000;
 
@@ -36,7 +36,7 @@ export function sandboxOf(framework: Framework, task: TaskRecord): Sandbox {
 }
 
 export async function callAgent(
-  { framework, signal }: Context,
+  { framework, signal }: ApiRequest,
   agentId: string,
   call: agent.Call,
 ): Promise<agent.Response | undefined> {
@@ -56,7 +56,7 @@ export async function callAgent(
 }
 
 /** A job stands for the latest task of each instance. */
-function tasksNamed({ framework, names }: Context, name: string): TaskRecord[] {
+function tasksNamed({ framework, names }: ApiRequest, name: string): TaskRecord[] {
   const job = (names.matchOwnTask(name)?.fit ?? Fit.IdEnd) < Fit.IdEnd ? undefined : names.matchJob(name)?.get();
   if (!job) return [names.task(name)];
   const latest = new Map(
@@ -67,22 +67,22 @@ function tasksNamed({ framework, names }: Context, name: string): TaskRecord[] {
 }
 
 export async function sandboxes(
-  given: Context,
+  given: ApiRequest,
   { names, changing }: Queries['sandboxes']['input'],
 ): Promise<Sandbox[]> {
-  const context = changing ? { ...given, names: given.names.forChanges } : given;
-  const { framework, signal } = context;
-  await awaitNames(context, names);
-  const tasks = [...new Set(names.flatMap((name) => tasksNamed(context, name)))];
+  const request = changing ? { ...given, names: given.names.forChanges } : given;
+  const { framework, signal } = request;
+  await awaitNames(request, names);
+  const tasks = [...new Set(names.flatMap((name) => tasksNamed(request, name)))];
   if (tasks.some((task) => !framework.cluster.state.agents.byId.has(task.agentId)))
     await framework.cluster.settled(false, signal);
   return tasks.map((task) => sandboxOf(framework, task));
 }
 
-export async function usage(context: Context, input: Queries['usage']['input']): Promise<Usage> {
-  await awaitNames(context, [input.task]);
-  const task = context.names.task(input.task);
-  const reply = await callAgent(context, task.agentId, {
+export async function usage(request: ApiRequest, input: Queries['usage']['input']): Promise<Usage> {
+  await awaitNames(request, [input.task]);
+  const task = request.names.task(input.task);
+  const reply = await callAgent(request, task.agentId, {
     type: 'GET_CONTAINERS',
     get_containers: { show_nested: true },
   });

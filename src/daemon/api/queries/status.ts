@@ -7,13 +7,13 @@ import { summarizeResources } from '../../../mesos/resource-summary.js';
 import type { Queries, Status } from '../../../rpc/queries.js';
 import { sleep } from '../../../util/async.js';
 import { invalid } from '../../../util/errors.js';
-import { catchUp, needFrameworkOrCluster, type Context } from '../request.js';
+import { catchUp, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 
 /** A watching client is told at most this often, however much changes. */
 const WATCH_SPACING_MS = 100;
 const RESUBSCRIBE_MS = 5000;
 /** With a framework of our own there is something to say even before the cluster answers. */
-const VIEW_PATIENCE_MS = 2000;
+const CLUSTER_PATIENCE_MS = 2000;
 
 function statusOf({
   state,
@@ -85,26 +85,26 @@ function changedSince(framework: Framework, since: number): Pick<Status, 'launch
   };
 }
 
-export async function status(context: Context, { since }: Queries['status']['input']): Promise<Status> {
-  const { framework, signal } = context;
+export async function status(request: ApiRequest, { since }: Queries['status']['input']): Promise<Status> {
+  const { framework, signal } = request;
   const { cluster, subscription, changes } = framework;
-  await needFrameworkOrCluster(context);
+  await needFrameworkOrCluster(request);
   await changes.within(
-    VIEW_PATIENCE_MS,
+    CLUSTER_PATIENCE_MS,
     () => cluster.phase !== 'loading' && subscription.phase !== 'connecting',
     signal,
   );
-  if (subscription.driver) await catchUp(context);
+  if (subscription.driver) await catchUp(request);
   return { ...statusOf(framework), ...(since !== undefined && changedSince(framework, since)) };
 }
 
 /** Keeps the framework subscribed for as long as somebody looks at offers. What goes wrong shows in the status. */
-async function showOffers(context: Context): Promise<void> {
-  const { framework, signal } = context;
+async function showOffers(request: ApiRequest): Promise<void> {
+  const { framework, signal } = request;
   const { subscription, changes, cluster } = framework;
   const release = framework.offers.request({});
   signal.addEventListener('abort', release);
-  await changes.within(VIEW_PATIENCE_MS, () => cluster.phase !== 'loading', signal);
+  await changes.within(CLUSTER_PATIENCE_MS, () => cluster.phase !== 'loading', signal);
   for (;;) {
     subscription.start();
     await changes.until(() => subscription.phase === 'idle', signal);
@@ -112,10 +112,10 @@ async function showOffers(context: Context): Promise<void> {
   }
 }
 
-export async function watch(context: Context<Status>, { offers }: Queries['watch']['input']): Promise<never> {
-  const { framework, signal, send, readOnly } = context;
+export async function watch(request: ApiRequest<Status>, { offers }: Queries['watch']['input']): Promise<never> {
+  const { framework, signal, send, readOnly } = request;
   const { changes } = framework;
-  if (offers && !readOnly) showOffers(context).catch(() => {});
+  if (offers && !readOnly) showOffers(request).catch(() => {});
   for (;;) {
     const { redraws } = changes;
     await send(statusOf(framework));

@@ -7,14 +7,15 @@ import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '.
 import { count } from '../../util/text.js';
 
 /** Either what an agent lacks, or what else is wrong with it, for one agent and for several. */
-export type Misfit = { needs: string; resource: string; has: number | undefined } | { one: string; many: string };
+export type PlacementFailure =
+  { needs: string; resource: string; has: number | undefined } | { one: string; many: string };
 
 /** Bounds the memory of many waiting jobs on a large cluster. */
 const MAX_AGENTS = 2000;
 
-export const failsConstraint = (text: string): Misfit => ({ one: `fails ${text}`, many: `fail ${text}` });
+export const failsConstraint = (text: string): PlacementFailure => ({ one: `fails ${text}`, many: `fail ${text}` });
 
-export function shortage(name: string, parts: Demand[], offered: Resource[]): Misfit {
+export function shortage(name: string, parts: Demand[], offered: Resource[]): PlacementFailure {
   const wanted = parts
     .flatMap((part) => part.resources)
     .filter((resource) => resource.name === name && !isEmptyResource(resource));
@@ -51,22 +52,22 @@ export function shortage(name: string, parts: Demand[], offered: Resource[]): Mi
 }
 
 /** The latest reason for each agent. */
-export class Misfits {
-  private readonly byAgent = new Map<string, Misfit>();
+export class PlacementFailures {
+  private readonly byAgent = new Map<string, PlacementFailure>();
 
-  /** `misfit` is called only if its result is kept. */
-  set(agentId: string, misfit: () => Misfit): void {
-    if (this.byAgent.size < MAX_AGENTS || this.byAgent.has(agentId)) this.byAgent.set(agentId, misfit());
+  /** `failure` is called only if its result is kept. */
+  set(agentId: string, failure: () => PlacementFailure): void {
+    if (this.byAgent.size < MAX_AGENTS || this.byAgent.has(agentId)) this.byAgent.set(agentId, failure());
   }
 
   /** `offer` names where the resources were looked for. */
   describe(offer = 'the largest offer'): string | undefined {
     const shortages = new Map<string, { resource: string; has: number | undefined }>();
     const others = new Map<string, { many: string; agents: number }>();
-    for (const misfit of this.byAgent.values()) {
-      if ('one' in misfit)
-        others.set(misfit.one, { many: misfit.many, agents: (others.get(misfit.one)?.agents ?? 0) + 1 });
-      else if ((misfit.has ?? 0) >= (shortages.get(misfit.needs)?.has ?? 0)) shortages.set(misfit.needs, misfit);
+    for (const failure of this.byAgent.values()) {
+      if ('one' in failure)
+        others.set(failure.one, { many: failure.many, agents: (others.get(failure.one)?.agents ?? 0) + 1 });
+      else if ((failure.has ?? 0) >= (shortages.get(failure.needs)?.has ?? 0)) shortages.set(failure.needs, failure);
     }
     const atLeast = this.byAgent.size >= MAX_AGENTS ? 'at least ' : '';
     const reasons = [

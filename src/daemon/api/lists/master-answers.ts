@@ -22,7 +22,7 @@ export const machineOf = (agent: AgentRecord): MachineID => ({
 
 export const machineKey = ({ hostname = '', ip = '' }: MachineID): string => `${hostname.toLowerCase()} ${ip}`;
 
-export class AskedFacts {
+export class MasterAnswers {
   private readonly answers = new Map<master.Call.Type, { askedAt: number; response?: master.Response }>();
 
   private markedAt = 0;

@@ -9,7 +9,7 @@ import { FIELD_RULES } from './choices.js';
 import type { Searchable } from './filter.js';
 
 /** A list that clients page through. Its items become rows only when they are on a page. */
-export interface View<Item, Row> extends Searchable<Item> {
+export interface RowSource<Item, Row> extends Searchable<Item> {
   /** A fresh array, in the view's own order. */
   items(query: ListQuery): Item[] | Promise<Item[]>;
   row(item: Item): Row;
@@ -39,11 +39,11 @@ function rowField(row: object, name: string): string[] {
 }
 
 /** For a list that is small enough to be made of whole rows. Its columns say what is searched and sorted. */
-export function viewOfRows<Name extends ViewName>(
+export function sourceOfRows<Name extends ViewName>(
   name: Name,
-  items: View<Rows[Name], Rows[Name]>['items'],
+  items: RowSource<Rows[Name], Rows[Name]>['items'],
   key: (row: Rows[Name]) => string,
-): View<Rows[Name], Rows[Name]> {
+): RowSource<Rows[Name], Rows[Name]> {
   const columns: Column<Rows[Name]>[] = COLUMNS[name];
   const column = (wanted: string): Column<Rows[Name]> | undefined =>
     columns.find((candidate) => candidate.key === wanted);
