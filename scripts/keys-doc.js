@@ -2,18 +2,19 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
-import { COLUMNS } from '../src/views/columns.js';
+import { BINDINGS } from '../src/ui/bindings.js';
 import { COLOURS, THEMES } from '../src/ui/draw/theme.js';
 import { keyGroups } from '../src/ui/key-groups.js';
-import { bindings } from '../src/ui/keymap.js';
 import { BURST_MS, PAUSE_MS } from '../src/ui/typing-guard.js';
-import { VIEW_NAMES } from '../src/ui/views.js';
+import { VIEW_NAMES, VIEWS } from '../src/views/index.js';
 
 export const KEYS_DOC = fileURLToPath(new URL('../docs/keys.md', import.meta.url));
 
 const code = (words, separator = ', ') => words.map((word) => `\`${word}\``).join(separator);
 
-const unasked = [...new Set(bindings().flatMap(([, { effect, action, keys }]) => (effect && action ? keys : [])))];
+const unasked = [
+  ...new Set(Object.entries(BINDINGS).flatMap(([, { effect, action, keys }]) => (effect && action ? keys : []))),
+];
 
 const group = ([title, entries]) => `### ${title}
 
@@ -32,7 +33,7 @@ It takes offers only while the offers are on screen, because other frameworks ca
 
 ## Keys
 
-${[...keyGroups()].map(group).join('\n')}
+${[...keyGroups(BINDINGS)].map(group).join('\n')}
 ### Searching
 
 \`/\` opens a field on every view and page. In a list it filters the rows. On a page of text, such as the logs, a detail, the help or a command's output, it shows only the lines that have the text, in upper or lower case, and marks each match. The title shows the filter, and Esc clears it. The logs start with the last 1,000 lines and keep 5,000, so older lines are not searched.
@@ -84,7 +85,7 @@ The themes are ${code(Object.keys(THEMES))}. All use the terminal's own palette,
 
 | View | Columns |
 |---|---|
-${VIEW_NAMES.map((view) => `| \`${view}\` | ${code(COLUMNS[view].map((column) => column.key))} |`).join('\n')}
+${VIEW_NAMES.map((view) => `| \`${view}\` | ${code(VIEWS[view].columns.map((column) => column.key))} |`).join('\n')}
 `;
 
 export const keysDoc = async () => format(page(), { ...(await resolveConfig(KEYS_DOC)), parser: 'markdown' });

@@ -5,7 +5,9 @@ import { join } from 'node:path';
  * esbuild groups modules by the `import()`s that reach them, so each `import()` is made to reach all of these.
  */
 export function oneStartupChunk(project) {
-  const startup = join(project, 'src/commands/core/program.ts');
+  const startup = ['core/program.ts', 'registry.ts']
+    .map((file) => `import ${JSON.stringify(join(project, 'src/commands', file))};`)
+    .join('');
   return {
     name: 'one-startup-chunk',
     setup(bundler) {
@@ -14,7 +16,7 @@ export function oneStartupChunk(project) {
         return { namespace: 'late', path: join(resolveDir, path).slice(project.length) };
       });
       bundler.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
-        contents: `import ${JSON.stringify(startup)}; export * from ${JSON.stringify(join(project, path))};`,
+        contents: `${startup} export * from ${JSON.stringify(join(project, path))};`,
         resolveDir: project,
       }));
     },

@@ -1,8 +1,8 @@
 // The cluster's agents. No one source tells of every loss, so each source reports here, and a loss counts once.
-import { maintenanceStart } from '../framework/placement/slots.js';
 import type { AgentInfo, master, Offer } from '../generated/types.js';
+import { maintenanceStart } from '../mesos/offers.js';
 import { summarizeResources } from '../mesos/resource-summary.js';
-import type { AgentState } from '../views/rows.js';
+import type { AgentState } from '../views/agents.js';
 import { Losses } from './losses.js';
 import { agentStateOf, isLost, unknownAgent, type AgentRecord } from './records.js';
 import { shareResources, type TaskRecord } from './task-record.js';

@@ -7,6 +7,7 @@ import type { Changes } from '../util/changes.js';
 import { MesosError, messageOf } from '../util/errors.js';
 import { ClusterState } from './cluster-state.js';
 import { GaugeWatch, REST_FACTOR } from './gauge-watch.js';
+import { MasterAnswers } from './master-answers.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
 
 const MIN_POLL_MS = 5000;
@@ -21,6 +22,7 @@ const asMesosError = (error: unknown): MesosError =>
 export class ClusterWatch {
   readonly state = new ClusterState();
   readonly gauges: GaugeWatch;
+  readonly answers: MasterAnswers;
   phase: Status['cluster'] = 'loading';
   error: MesosError | undefined;
   staleSince: number | undefined;
@@ -41,6 +43,7 @@ export class ClusterWatch {
     private readonly changes: Changes,
     private readonly wanted: () => boolean,
   ) {
+    this.answers = new MasterAnswers(operator, this.state.agents, changes);
     this.gauges = new GaugeWatch(operator, this.state, changes);
     void this.run(this.stopping.signal);
     void this.gauges.run(() => this.phase === 'live' && wanted(), this.stopping.signal);

@@ -1,17 +1,9 @@
 import { Ring } from '../util/ring.js';
-import type { EventBody, EventRow } from '../views/events.js';
+import { isoTime } from '../util/time.js';
+import type { EventBody, EventRow } from '../views/event-types.js';
 import { exitCodeOf, summaryOf, type TaskRecord } from './task-record.js';
 
 export const KEPT_EVENTS = 10_000;
-
-let lastMs = NaN;
-let lastTime = '';
-
-/** Events come in bursts with one timestamp, and formatting it is the dearest part of making one. */
-export function isoTime(ms: number): string {
-  if (ms !== lastMs) lastTime = new Date((lastMs = ms)).toISOString();
-  return lastTime;
-}
 
 /** The latest events, numbered without gaps. */
 export class EventLog {

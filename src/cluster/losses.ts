@@ -1,8 +1,8 @@
 // The agent-loss timeline. Agents of one rack that go together are one notice.
 import { summarizeAttributes } from '../mesos/resource-summary.js';
 import { count } from '../util/text.js';
-import type { LossRow } from '../views/rows.js';
-import { isoTime } from './event-log.js';
+import { isoTime } from '../util/time.js';
+import type { LossRow } from '../views/losses.js';
 import type { AgentRecord } from './records.js';
 import type { TaskRecord } from './task-record.js';
 

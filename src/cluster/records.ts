@@ -3,7 +3,7 @@ import { Task as TaskCodec } from '../generated/codecs.js';
 import type { Attribute, DomainInfo, FrameworkInfo, master, Resource, Task } from '../generated/types.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
 import { addResources } from '../mesos/resources.js';
-import type { AgentState } from '../views/rows.js';
+import type { AgentState } from '../views/agents.js';
 import { applyReport, endsTask, reportOf, shareResources, type Report, type TaskRecord } from './task-record.js';
 
 export interface ClusterTask extends TaskRecord {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
 import type { Cli } from './core/cli.js';
-import { actOrPlan } from './core/confirm.js';
+import { actOrPlan } from './core/dry-run.js';
 import { duration, examples } from './core/options.js';
 
 const OPERATIONS = [

@@ -3,7 +3,7 @@ import type { ActionInput } from '../rpc/actions.js';
 import { readUserText } from '../system/user-files.js';
 import { invalid } from '../util/errors.js';
 import { safeJson, type Cli } from './core/cli.js';
-import { actOrPlan, DRY_RUN } from './core/confirm.js';
+import { actOrPlan, DRY_RUN } from './core/dry-run.js';
 import { examples } from './core/options.js';
 
 type Api = ActionInput<'call'>['api'];

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { invalid } from '../util/errors.js';
 import { printable, quote } from '../util/text.js';
-import { COLUMNS } from '../views/columns.js';
-import { describeEvent, eventTone } from '../views/describe.js';
-import { EVENT_TYPES, type EventRow, type EventType } from '../views/events.js';
+import { EVENT_TYPES, type EventRow, type EventType } from '../views/event-types.js';
+import { describeEvent, eventTone } from '../views/events.js';
+import { VIEWS } from '../views/index.js';
 import { safeJson, type Cli } from './core/cli.js';
 import { ALL_FRAMEWORKS } from './core/list.js';
 import { collectWith, examples, wholeNumber } from './core/options.js';
@@ -28,7 +28,7 @@ function parseTypes(text: string): EventType[] {
 async function formatterFor(cli: Cli): Promise<(event: EventRow) => string> {
   if (cli.options.json) return (event) => safeJson(JSON.stringify(event));
   if (cli.options.quiet) return (event) => String(event.seq);
-  if (!cli.forPeople) return (event) => plainRow(COLUMNS.events, event);
+  if (!cli.forPeople) return (event) => plainRow(VIEWS.events.columns, event);
   const paint = await paintFor(cli.io.stdout);
   return (event) => {
     const when = `${String(event.seq).padStart(5)}  ${new Date(event.time).toTimeString().slice(0, 8)}`;

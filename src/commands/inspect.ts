@@ -1,9 +1,10 @@
 import { Option, type Command } from 'commander';
 import { formatAttributes, formatSummary, type ResourceSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
-import type { Detail, Kind, StateChange } from '../rpc/queries.js';
+import type { Detail, StateChange } from '../rpc/queries.js';
 import { listSome } from '../util/text.js';
-import { stateTone } from '../views/describe.js';
+import { stateTone } from '../views/tone.js';
+import type { Kind } from '../views/view.js';
 import { safeJson, type Cli } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples } from './core/options.js';

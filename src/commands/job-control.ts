@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { JobRow } from '../views/rows.js';
+import type { JobRow } from '../views/jobs.js';
 import type { Cli } from './core/cli.js';
 import { examples, parseWholeNumber } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';

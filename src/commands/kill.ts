@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { invalid } from '../util/errors.js';
 import type { Cli } from './core/cli.js';
-import { actOrPlan, DRY_RUN } from './core/confirm.js';
+import { actOrPlan, DRY_RUN } from './core/dry-run.js';
 import { duration, examples, FILTER_HELP } from './core/options.js';
 
 interface KillOptions {

@@ -12,7 +12,7 @@ import {
 import { abortable } from '../util/async.js';
 import { MesosError } from '../util/errors.js';
 import { count } from '../util/text.js';
-import { stateTone } from '../views/describe.js';
+import { stateTone } from '../views/tone.js';
 import type { Cli } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';

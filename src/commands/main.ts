@@ -1,7 +1,9 @@
 // The `mesos-ts` process: its streams, its signals and its exit.
 import { codeOf, MesosError } from '../util/errors.js';
 import { Interruption } from './core/exit.js';
+import type { Io } from './core/io.js';
 import { runCommandLine } from './core/program.js';
+import { COMMANDS } from './registry.js';
 
 const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
@@ -32,7 +34,7 @@ process.stdout.on('error', (error: Error) => {
 
 let stderr: NodeJS.WriteStream | undefined;
 
-void runCommandLine(process.argv.slice(2), {
+const io: Io = {
   stdout: process.stdout,
   // Node makes these streams when they are first asked for, and most commands never ask.
   get stderr() {
@@ -43,7 +45,9 @@ void runCommandLine(process.argv.slice(2), {
   },
   signal: interruption.signal,
   releaseSignals,
-}).then((code) => {
+};
+
+void runCommandLine(process.argv.slice(2), io, COMMANDS).then((code) => {
   const streams = stderr ? [process.stdout, stderr] : [process.stdout];
   const flushes = streams.map((stream) => new Promise((resolve) => stream.write('', resolve)));
   return Promise.all(flushes).then(() => process.exit(writeFailure ? 1 : code));

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import type { MaintenanceRow } from '../views/rows.js';
 import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
 import type { Cli } from './core/cli.js';
-import { actOrPlan } from './core/confirm.js';
-import { addListOptions, printList, type ListOptions } from './core/list.js';
+import { actOrPlan } from './core/dry-run.js';
+import { addList } from './core/list.js';
 import { duration, examples } from './core/options.js';
 
 const OPERATIONS = [
@@ -13,22 +12,13 @@ const OPERATIONS = [
   ['up', 'End the maintenance, so that the agents may register again.'],
 ] as const;
 
-const LISTING = {
-  view: 'maintenance',
-  idOf: (row: MaintenanceRow) => row.hostname ?? row.ip ?? '',
-  empty: 'No maintenance is scheduled.',
-} as const;
-
 export function register(program: Command, cli: Cli): void {
   const group = program
     .command('maintenance')
     .description('Plan and carry out the maintenance of machines. Each change asks first.')
     .addHelpText('after', examples('maintenance schedule a1 --in 2h --for 30m', 'maintenance list'));
 
-  addListOptions(group.command('list'), 'maintenance')
-    .description('List the scheduled windows, and the machines that are down.')
-    .addHelpText('after', examples('maintenance list'))
-    .action((options: ListOptions) => printList(cli, LISTING, options));
+  addList(group.command('list'), cli, 'maintenance');
 
   for (const [operation, description] of OPERATIONS) {
     const scheduling = operation === 'schedule';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { invalid } from '../util/errors.js';
-import { COLUMNS } from '../views/columns.js';
-import type { OfferRow } from '../views/rows.js';
+import { VIEWS } from '../views/index.js';
+import type { OfferRow } from '../views/offers.js';
 import type { Cli } from './core/cli.js';
 import { duration, examples, FILTER_HELP } from './core/options.js';
 import { printTable } from './core/table.js';
@@ -21,7 +21,7 @@ export function register(program: Command, cli: Cli): void {
     .action(async ({ filter }: { filter?: string }) => {
       cli.progress({ message: 'Waiting for offers…' });
       const { offers, message } = await heldOffers(cli, filter);
-      await printTable(cli, COLUMNS.offers, offers, (offer) => offer.id);
+      await printTable(cli, VIEWS.offers.columns, offers, (offer) => offer.id);
       if (offers.length === 0) cli.inform(message);
     });
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Cli } from './core/cli.js';
-import { addListOptions, printList, type ListOptions } from './core/list.js';
+import { addList } from './core/list.js';
 import { examples } from './core/options.js';
 import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
@@ -10,16 +10,9 @@ const ANSWERS = {
 } as const;
 
 export function register(program: Command, cli: Cli): void {
-  const listing = {
-    view: 'preemptions',
-    idOf: (row: { id: string }) => row.id,
-    empty: 'The cluster wants nothing back.',
-  } as const;
-  const preemptions = addListOptions(program.command('preemptions'), 'preemptions')
-    .description('List what the cluster wants back. A strict preemption happens anyway; a negotiable one asks.')
-    .option('-a, --all', 'add those that were done more than a minute ago')
-    .addHelpText('after', examples('preemptions', 'preemptions accept a1'))
-    .action((options: ListOptions) => printList(cli, listing, options));
+  const preemptions = addList(program.command('preemptions'), cli, 'preemptions').description(
+    'List what the cluster wants back. A strict preemption happens anyway; a negotiable one asks.',
+  );
 
   for (const answer of ['accept', 'decline'] as const) {
     const command = preemptions.command(answer);

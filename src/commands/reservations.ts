@@ -3,7 +3,7 @@ import { parseResources } from '../mesos/resource-text.js';
 import { invalid } from '../util/errors.js';
 import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-choice.js';
 import type { Cli } from './core/cli.js';
-import { actOrPlan } from './core/confirm.js';
+import { actOrPlan } from './core/dry-run.js';
 import { examples } from './core/options.js';
 
 interface ReserveOptions extends ChoiceOptions {

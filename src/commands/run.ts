@@ -6,7 +6,7 @@ import type { ActionInput } from '../rpc/actions.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import { abortable } from '../util/async.js';
 import { codeOf, invalid, messageOf } from '../util/errors.js';
-import type { TaskRow } from '../views/rows.js';
+import type { TaskRow } from '../views/tasks.js';
 import type { Cli } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { duration, examples } from './core/options.js';

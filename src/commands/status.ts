@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
+import { shortId } from '../mesos/ids.js';
 import { formatSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
 import type { Status } from '../rpc/queries.js';
 import { count, listSome } from '../util/text.js';
-import { shortId, stateTone, type Tone } from '../views/describe.js';
-import type { PreemptionRow, TaskRow } from '../views/rows.js';
+import type { PreemptionRow } from '../views/preemptions.js';
+import type { TaskRow } from '../views/tasks.js';
+import { stateTone, type Tone } from '../views/tone.js';
 import type { Cli } from './core/cli.js';
 import { printFields, type Field } from './core/fields.js';
 import { examples, wholeNumber } from './core/options.js';

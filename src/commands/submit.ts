@@ -6,7 +6,7 @@ import type { PlannedTask } from '../rpc/actions.js';
 import { MesosError } from '../util/errors.js';
 import { count } from '../util/text.js';
 import type { Column } from '../views/columns.js';
-import type { JobRow } from '../views/rows.js';
+import type { JobRow } from '../views/jobs.js';
 import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
 import { printTable } from './core/table.js';

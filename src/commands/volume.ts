@@ -1,17 +1,11 @@
 import type { Command } from 'commander';
 import { parseMegabytes } from '../mesos/sizes.js';
 import type { Cli } from './core/cli.js';
-import { actOrPlan, DRY_RUN } from './core/confirm.js';
-import { addListOptions, printList, type ListOptions } from './core/list.js';
+import { actOrPlan, DRY_RUN } from './core/dry-run.js';
+import { addList } from './core/list.js';
 import { examples, reader } from './core/options.js';
 
 const CREATE_EXAMPLE = 'volume create a1 data --size 2GB --role db';
-
-const LISTING = {
-  view: 'volumes',
-  idOf: (row: { id: string }) => row.id,
-  empty: "No persistent volumes. 'mesos-ts volume create' makes one.",
-} as const;
 
 export function register(program: Command, cli: Cli): void {
   const group = program
@@ -19,10 +13,7 @@ export function register(program: Command, cli: Cli): void {
     .description('Persistent volumes: disk on an agent that outlives the tasks that use it.')
     .addHelpText('after', examples(CREATE_EXAMPLE, 'run --volume data:db -- ls db'));
 
-  addListOptions(group.command('list'), 'volumes')
-    .description('List the persistent volumes.')
-    .addHelpText('after', examples('volume list'))
-    .action((options: ListOptions) => printList(cli, LISTING, options));
+  addList(group.command('list'), cli, 'volumes');
 
   group
     .command('create')

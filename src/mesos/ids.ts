@@ -12,3 +12,9 @@ export function idProblem(id: string): string | undefined {
 /** Where an agent serves an executor's sandbox. A command task's executor has the task's id. */
 export const sandboxPath = (frameworkId: string, executorId: string): string =>
   `/frameworks/${frameworkId}/executors/${executorId}/runs/latest`;
+
+/** The end of an id that Mesos made (`O12`, `S3`), which is enough to name it. */
+export const shortId = (id: string): string => /^[\da-f]{8}-[\da-f-]{27}-(\w+)$/.exec(id)?.[1] ?? id;
+
+/** Task ids are unique only within a framework. This names one task and no other. */
+export const exactTaskName = (frameworkId: string, taskId: string): string => `${frameworkId}/${taskId}`;

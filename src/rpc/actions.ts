@@ -1,7 +1,11 @@
 // Every action, described once. Keys, subcommands and read-only mode all work from this.
 import type { JobSpec } from '../job/spec.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
-import type { JobRow, MessageRow, OfferRow, PreemptionRow, TaskRow } from '../views/rows.js';
+import type { JobRow } from '../views/jobs.js';
+import type { MessageRow } from '../views/messages.js';
+import type { OfferRow } from '../views/offers.js';
+import type { PreemptionRow } from '../views/preemptions.js';
+import type { TaskRow } from '../views/tasks.js';
 
 export interface FrameworkSettings {
   roles: string[];

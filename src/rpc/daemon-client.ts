@@ -1,11 +1,12 @@
 import { abortable, sleep } from '../util/async.js';
 import { MesosError } from '../util/errors.js';
-import type { EventRow } from '../views/events.js';
+import type { EventRow } from '../views/event-types.js';
+import type { Rows, ViewName } from '../views/index.js';
 import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan, type Progress } from './actions.js';
 import { attach } from './attach.js';
 import type { ActParams } from './frames.js';
 import { LinkLost, type Link, type RequestOptions } from './link.js';
-import type { ListQuery, Page, Queries, Rows, ViewName } from './queries.js';
+import type { ListQuery, Page, Queries } from './queries.js';
 import type { Target } from './target.js';
 
 /** `lost`: the daemon died, and is being started again. `stopped`: somebody stopped it, so queries wait for its return. */
@@ -61,8 +62,8 @@ export class DaemonClient {
     return this.persistently((link) => link.request(name, params, { ...options, onItem }), false, options.signal);
   }
 
-  list<View extends ViewName>(query: ListQuery<View>, signal?: AbortSignal): Promise<Page<Rows[View]>> {
-    return this.query('list', query, { signal }) as Promise<Page<Rows[View]>>;
+  list<Name extends ViewName>(query: ListQuery<Name>, signal?: AbortSignal): Promise<Page<Rows[Name]>> {
+    return this.query('list', query, { signal }) as Promise<Page<Rows[Name]>>;
   }
 
   /** What the action would do. It changes nothing. */

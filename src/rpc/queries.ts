@@ -1,41 +1,17 @@
 // What a client may ask the daemon. No query changes anything, so each can be asked again after a reconnection.
 import type { ConnectionOptions } from '../mesos/connection.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
-import type { EventRow, EventType } from '../views/events.js';
-import type {
-  AgentRow,
-  ExecutorRow,
-  FrameworkRow,
-  JobRow,
-  LossRow,
-  MaintenanceRow,
-  MessageRow,
-  OfferRow,
-  PreemptionRow,
-  TaskRow,
-  Time,
-  VolumeRow,
-} from '../views/rows.js';
+import type { Time } from '../util/time.js';
+import type { AgentRow } from '../views/agents.js';
+import type { EventRow, EventType } from '../views/event-types.js';
+import type { Rows, ViewName } from '../views/index.js';
+import type { JobRow } from '../views/jobs.js';
+import type { PreemptionRow } from '../views/preemptions.js';
+import type { TaskRow } from '../views/tasks.js';
+import type { Kind } from '../views/view.js';
 
-export interface Rows {
-  offers: OfferRow;
-  tasks: TaskRow;
-  agents: AgentRow;
-  frameworks: FrameworkRow;
-  executors: ExecutorRow;
-  jobs: JobRow;
-  preemptions: PreemptionRow;
-  events: EventRow;
-  messages: MessageRow;
-  losses: LossRow;
-  maintenance: MaintenanceRow;
-  volumes: VolumeRow;
-}
-
-export type ViewName = keyof Rows;
-
-export interface ListQuery<View extends ViewName = ViewName> {
-  view: View;
+export interface ListQuery<Name extends ViewName = ViewName> {
+  view: Name;
   /**
    * Words that must all hold. A bare word is looked for in names, hostnames, states and ids. `field:value` names
    * a field (`state:failed`, `agent:a1`, `job:web`, `framework:marathon`), a label or an agent's attribute
@@ -105,8 +81,6 @@ export interface Status {
   completed?: TaskRow[];
   agents_changed?: AgentRow[];
 }
-
-export type Kind = 'task' | 'offer' | 'agent' | 'job' | 'framework' | 'executor' | 'preemption';
 
 export interface StateChange {
   time: Time;

@@ -2,14 +2,15 @@
 import type { Progress } from '../rpc/actions.js';
 import type { UiHost } from '../rpc/ui-host.js';
 import { codeOf, messageOf } from '../util/errors.js';
-import type { Tone } from '../views/describe.js';
+import { VIEW_NAMES, type ViewName } from '../views/index.js';
+import type { Tone } from '../views/tone.js';
 import { Cluster } from './cluster.js';
 import type { Dialog } from './dialogs/dialog.js';
 import type { Page } from './pages/page.js';
 import { Pane, type PaneQuery } from './pane.js';
 import type { Settings } from './settings.js';
 import type { Terminal } from './terminal/terminal.js';
-import { OVERVIEW, VIEW_NAMES, type Subject, type ViewName } from './views.js';
+import { OVERVIEW, type Subject } from './views.js';
 
 export interface Notice extends Progress {
   tone: Tone | undefined;

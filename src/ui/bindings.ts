@@ -1,5 +1,5 @@
 // The key table. It gives the handlers, the hints (in this order), the help and docs/keys.md.
-import type { Rows } from '../rpc/queries.js';
+import { VIEWS, type Rows, type ViewName } from '../views/index.js';
 import { drain, loseOrRestore, scheduleMaintenance, setAgents, toggleAgents } from './actions/agents.js';
 import { cancelJob, scaleJob } from './actions/jobs.js';
 import { messageJob, messageTasks, reply } from './actions/messages.js';
@@ -17,13 +17,13 @@ import { acceptOffer, declineOffers, togglePause } from './actions/offers.js';
 import { stay, vacate } from './actions/preemptions.js';
 import { killTasks, openShell } from './actions/tasks.js';
 import type { App } from './app.js';
+import type { Binding } from './binding.js';
 import { CommandLine } from './dialogs/command-line.js';
 import { filterLine } from './dialogs/filter-line.js';
-import type { Binding } from './keymap.js';
 import { HelpPage } from './pages/help.js';
 import { LogsPage } from './pages/logs.js';
 import type { Pane } from './pane.js';
-import { OVERVIEW, VIEW_NAMES, VIEWS, type ViewName } from './views.js';
+import { OVERVIEW, TABS } from './views.js';
 
 type Handler = Pick<Binding, 'views' | 'when' | 'needs' | 'takesMarks' | 'run'>;
 
@@ -60,20 +60,14 @@ const mover = (keys: string, help: string, rows: (pageRows: number) => number): 
   bind(keys, 'move', help, { needs: 'list', run: (app) => move(app, rows) }, { effect: 'moves', ...unhinted });
 
 const viewKeys = Object.fromEntries(
-  VIEW_NAMES.map((view, index) => [
-    view,
-    bind(
-      String((index + 1) % 10),
-      view,
-      `Show ${VIEWS[view].title.toLowerCase()}`,
-      { run: (app) => app.show(view) },
-      unhinted,
-    ),
-  ]),
-) as Record<ViewName, Binding>;
+  TABS.map((view) => {
+    const { digit, title } = VIEWS[view];
+    return [view, bind(String(digit), view, `Show ${title.toLowerCase()}`, { run: (app) => app.show(view) }, unhinted)];
+  }),
+);
 
 // prettier-ignore
-export const BINDINGS = {
+export const BINDINGS: Record<string, Binding> = {
   accept: bind('a', 'accept', 'Run a command on the offer', onRow('offers', acceptOffer), { action: 'accept' }),
   decline: bind('d', 'decline', 'Decline the offer', onRows('offers', declineOffers), { action: 'decline', effect: 'changes' }),
 
@@ -137,10 +131,8 @@ export const BINDINGS = {
   first: mover('g home', 'Go to the first row', () => -Infinity),
   last: mover('G end', 'Go to the last row. In the logs, follow again', () => Infinity),
   help: bind('?', 'help', 'Show the help',
-    { run: (app) => (app.page instanceof HelpPage ? app.closePage() : app.open(new HelpPage(app))) }, unhinted),
+    { run: (app) => (app.page instanceof HelpPage ? app.closePage() : app.open(new HelpPage(app, BINDINGS))) }, unhinted),
   back: bind('esc', 'back', 'Clear the marks or the filter, go back, or dismiss a notice', { run: back }, unhinted),
   quit: bind('q', 'quit', 'Leave. Tasks keep running', { run: (app) => app.quit() }, { effect: 'quits', ...unhinted }),
   ...viewKeys,
 };
-
-export type BindingName = keyof typeof BINDINGS;

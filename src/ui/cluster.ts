@@ -3,7 +3,8 @@ import type { DaemonClient } from '../rpc/daemon-client.js';
 import type { Status } from '../rpc/queries.js';
 import { sleep } from '../util/async.js';
 import { messageOf } from '../util/errors.js';
-import type { LossRow, Time } from '../views/rows.js';
+import type { Time } from '../util/time.js';
+import type { LossRow } from '../views/losses.js';
 
 /** However fast events come, lists are asked for no more often than this. */
 const REFRESH_MS = 150;

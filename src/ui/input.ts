@@ -1,10 +1,10 @@
 // Runs each key in the order typed, unless the guard takes it for part of a word.
 import { quote } from '../util/text.js';
 import type { App } from './app.js';
-import { withKeys } from './keymap.js';
-import { meaningOf, type Meaning } from './meaning.js';
+import { withKeys } from './binding.js';
+import { meaningOf } from './meaning.js';
 import type { Key } from './terminal/keyboard.js';
-import { PAUSE_MS, TypingGuard, type TimedKey, type Verdict } from './typing-guard.js';
+import { PAUSE_MS, TypingGuard, type Meaning, type TimedKey, type Verdict } from './typing-guard.js';
 
 /** How long keys wait for the rows that they act on. After that they act on what the screen shows. */
 const PATIENCE_MS = 2000;

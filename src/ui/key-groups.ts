@@ -1,16 +1,16 @@
 // The key table by subject, for the help and for docs/keys.md.
-import type { BindingName } from './bindings.js';
-import { bindings, type Binding } from './keymap.js';
-import { VIEWS } from './views.js';
+import { isViewName, VIEWS } from '../views/index.js';
+import type { Binding } from './binding.js';
 
-function titleOf(name: BindingName, { views, label }: Binding): string {
-  if (name in VIEWS) return 'Views';
-  if (label === 'move') return 'Moving';
+function titleOf(name: string, { views, label, effect }: Binding): string {
+  if (isViewName(name) && label === name && !views) return 'Views';
+  if (effect === 'moves') return 'Moving';
   return views?.length === 1 && views[0] ? VIEWS[views[0]].title : 'Everywhere';
 }
 
-export function keyGroups(): Map<string, [BindingName, Binding][]> {
-  const groups = new Map<string, [BindingName, Binding][]>();
-  for (const entry of bindings()) groups.set(titleOf(...entry), [...(groups.get(titleOf(...entry)) ?? []), entry]);
+export function keyGroups(bindings: Record<string, Binding>): Map<string, [string, Binding][]> {
+  const groups = new Map<string, [string, Binding][]>();
+  for (const entry of Object.entries(bindings))
+    groups.set(titleOf(...entry), [...(groups.get(titleOf(...entry)) ?? []), entry]);
   return groups;
 }

@@ -6,7 +6,7 @@ import { Painter } from './draw/painter.js';
 import { composeScreen } from './draw/screen.js';
 import { farewell } from './farewell.js';
 import { Input } from './input.js';
-import { loadSettings } from './settings.js';
+import { loadSettings } from './load-settings.js';
 import { Terminal } from './terminal/terminal.js';
 
 restoreEnvironment();

@@ -1,21 +1,9 @@
 // What a key would do where it is pressed, or why it can do nothing there.
 import { quote } from '../util/text.js';
 import type { App } from './app.js';
-import { bindingFor, withKeys, type Binding } from './keymap.js';
-import { BURST_MS, type Effect, type TimedKey } from './typing-guard.js';
-
-export type Meaning =
-  | { effect: 'none'; why: string }
-  | {
-      effect: Exclude<Effect, 'none'>;
-      /** Whether the rows that it needs are still on their way from the daemon. */
-      early?: boolean;
-      run: () => void;
-    };
-
-export const nothing = (why: string): Meaning => ({ effect: 'none', why });
-
-export const harmless = (run: () => void): Meaning => ({ effect: 'harmless', run });
+import { withKeys, type Binding } from './binding.js';
+import { bindingFor } from './keymap.js';
+import { BURST_MS, harmless, nothing, type Meaning, type TimedKey } from './typing-guard.js';
 
 function isEarly({ pane, cluster }: App, { needs }: Binding): boolean {
   if (!pane || !needs || cluster.detached) return false;

@@ -2,7 +2,8 @@
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import type { ListQuery, Page } from '../rpc/queries.js';
 import { messageOf } from '../util/errors.js';
-import { idOf, VIEWS, type Row, type ViewName } from './views.js';
+import { VIEWS, type ViewName } from '../views/index.js';
+import { idOf, type Row } from './views.js';
 
 export type PaneQuery = Pick<ListQuery, 'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework'>;
 
@@ -168,7 +169,7 @@ export class Pane {
   }
 
   private settle(): void {
-    const found = this.page.rows.findIndex((row) => idOf(row) === this.sought);
+    const found = this.page.rows.findIndex((row) => idOf(this.view, row) === this.sought);
     if (found >= 0) this.place(this.page.offset + found, this.top);
     this.sought = undefined;
     this.outdated = false;

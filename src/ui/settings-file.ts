@@ -3,12 +3,11 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, ty
 import { invalid } from '../util/errors.js';
 import { didYouMean } from '../util/suggest.js';
 import { quote } from '../util/text.js';
-import { COLUMNS } from '../views/columns.js';
-import { BINDINGS, type BindingName } from './bindings.js';
+import { VIEW_NAMES, VIEWS } from '../views/index.js';
+import type { Binding } from './binding.js';
+import { BINDINGS } from './bindings.js';
 import { COLOURS, THEMES, type Theme } from './draw/theme.js';
-import { bindings, type Binding, type Keymap } from './keymap.js';
-import type { Settings } from './settings.js';
-import { VIEW_NAMES } from './views.js';
+import type { Keymap, Settings } from './settings.js';
 
 /** A terminal sends Ctrl with h, i, j and m as Backspace, Tab and Enter. Ctrl-C and Ctrl-Z keep their meaning. */
 const NAMED_KEY =
@@ -88,12 +87,14 @@ const overlap = (a: Binding, b: Binding): boolean =>
 
 function readKeys(reader: Reader, node: unknown, defaults: Keymap): Keymap {
   const keys = { ...defaults };
-  const given = reader.entries<BindingName>(node, 'binding', namesOf(defaults));
+  const given = reader.entries(node, 'binding', namesOf(defaults));
   for (const [name, value] of given) keys[name] = reader.items(value).map((item) => readKey(reader, item));
   for (const [name, value] of given) {
-    for (const [other, binding] of bindings()) {
+    for (const [other, binding] of Object.entries(BINDINGS)) {
       const shared =
-        other !== name && overlap(BINDINGS[name], binding) && keys[name].find((key) => keys[other].includes(key));
+        other !== name &&
+        overlap(BINDINGS[name] as Binding, binding) &&
+        keys[name]?.find((key) => keys[other]?.includes(key));
       if (shared)
         throw reader.complaint(value, `${quote(shared)} is also the key of '${other}'. Give that one another.`);
     }
@@ -104,7 +105,7 @@ function readKeys(reader: Reader, node: unknown, defaults: Keymap): Keymap {
 function readColumns(reader: Reader, node: unknown): Settings['columns'] {
   const columns: Settings['columns'] = {};
   for (const [view, value] of reader.entries(node, 'view', VIEW_NAMES)) {
-    const known = COLUMNS[view].map((column) => column.key);
+    const known = VIEWS[view].columns.map((column) => column.key);
     const chosen = new Set(reader.items(value).map((item) => reader.choice(item, 'column', known)));
     if (chosen.size === 0) throw reader.complaint(value, `${view} needs at least one column.`);
     columns[view] = [...chosen];

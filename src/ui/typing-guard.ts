@@ -108,3 +108,16 @@ export class TypingGuard {
       this.burst = isTyped(key) ? { has: 'opened', until: key.at + PAUSE_MS } : undefined;
   }
 }
+
+export type Meaning =
+  | { effect: 'none'; why: string }
+  | {
+      effect: Exclude<Effect, 'none'>;
+      /** Whether the rows that it needs are still on their way from the daemon. */
+      early?: boolean;
+      run: () => void;
+    };
+
+export const nothing = (why: string): Meaning => ({ effect: 'none', why });
+
+export const harmless = (run: () => void): Meaning => ({ effect: 'harmless', run });

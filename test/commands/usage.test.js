@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { after, test } from 'node:test';
 import { runCommandLine } from '../../src/commands/core/program.js';
-import { COMMANDS } from '../../src/commands/core/registry.js';
+import { COMMANDS } from '../../src/commands/registry.js';
 import { scratchCli } from '../support/cli.js';
 
 const cli = scratchCli();

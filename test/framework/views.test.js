@@ -3,10 +3,9 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { ClusterState } from '../../src/cluster/cluster-state.js';
 import { match } from '../../src/daemon/api/name-match.js';
-import { FIELD_RULES } from '../../src/daemon/api/lists/choices.js';
 import { asksForEnded, compileFilter } from '../../src/daemon/api/lists/filter.js';
 import { sortSliced } from '../../src/util/sliced.js';
-import { TASK_FIELDS } from '../../src/daemon/api/lists/task-fields.js';
+import { VIEWS } from '../../src/views/index.js';
 import { fromJson } from '../../src/mesos/schema-check.js';
 import { holds } from '../support/property.js';
 import { readRecording } from '../support/recordings.js';
@@ -35,7 +34,7 @@ test('a filter takes words, whole field values, wildcards, alternatives and nega
 });
 
 test('a value outside a closed set is refused, and one that is being typed is not', () => {
-  for (const rules of [TASK_FIELDS, ...Object.values(FIELD_RULES)]) {
+  for (const rules of Object.values(VIEWS).map((view) => view.fields ?? {})) {
     const view = { rules, field: (value) => [value] };
     for (const [name, { choices = [] }] of Object.entries(rules)) {
       for (const choice of choices) {
@@ -49,14 +48,14 @@ test('a value outside a closed set is refused, and one that is being typed is no
       }
     }
   }
-  const tasks = { rules: TASK_FIELDS };
+  const tasks = { rules: VIEWS.tasks.fields };
   assert.throws(() => compileFilter('!state:', tasks), /cannot be empty.*running/);
   assert.throws(() => compileFilter('state:x*', tasks), /one of these: staging/);
   assert.ok(compileFilter('state:TASK_FAILED,kill* constructor:any', tasks));
 });
 
 test('a filter brings ended tasks in only if it is after them', () => {
-  const asks = (filter) => asksForEnded(filter, { rules: TASK_FIELDS });
+  const asks = (filter) => asksForEnded(filter, { rules: VIEWS.tasks.fields });
   const after = ['state:failed', 'web state:running,TASK_KILLED', 'state:fin*', 'exit_code:3', 'reason:*', 'Failed'];
   assert.deepEqual(after.filter(asks), after);
   assert.deepEqual(

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Changes } from '../../src/util/changes.js';
 import { wait } from '../../src/daemon/api/queries/follow.js';
-import { taskRow } from '../../src/framework/rows.js';
 import { emptyState } from '../../src/framework/state/state.js';
 import { Store } from '../../src/framework/store.js';
+import { taskRow } from '../../src/framework/tasks/row.js';
+import { Changes } from '../../src/util/changes.js';
 
 test("an end that the master names first is told with the exit code from the agent's update", async () => {
   const [state, changes] = [emptyState(), new Changes()];

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { KEYS_DOC, keysDoc } from '../../scripts/keys-doc.js';
+import { BINDINGS } from '../../src/ui/bindings.js';
 import { THEMES } from '../../src/ui/draw/theme.js';
-import { bindings } from '../../src/ui/keymap.js';
-import { defaultSettings, loadSettings } from '../../src/ui/settings.js';
+import { defaultSettings, loadSettings } from '../../src/ui/load-settings.js';
 import { useCli } from '../support/cli.js';
 import { launch, openUi } from '../support/ui.js';
 
@@ -20,7 +20,7 @@ test('docs/keys.md is current, and its example is valid', async () => {
 });
 
 test('the default keys, written out in the file, are valid and do not clash', async () => {
-  const keys = Object.fromEntries(bindings().map(([name, binding]) => [name, binding.keys]));
+  const keys = Object.fromEntries(Object.entries(BINDINGS).map(([name, binding]) => [name, binding.keys]));
   assert.deepEqual(await load({ ui: { keys } }), defaultSettings());
 });
 

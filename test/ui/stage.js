@@ -4,7 +4,7 @@ import { ACTIONS } from '../../src/rpc/actions.js';
 import { App } from '../../src/ui/app.js';
 import { composeScreen } from '../../src/ui/draw/screen.js';
 import { Input } from '../../src/ui/input.js';
-import { defaultSettings } from '../../src/ui/settings.js';
+import { defaultSettings } from '../../src/ui/load-settings.js';
 import { keyReader } from '../../src/ui/terminal/keyboard.js';
 
 const time = '2026-01-01T00:00:00.000Z';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { bindings } from '../../src/ui/keymap.js';
+import { BINDINGS } from '../../src/ui/bindings.js';
 import { BURST_MS } from '../../src/ui/typing-guard.js';
 import { holds } from '../support/property.js';
 import { Stage, taskRow } from './stage.js';
@@ -29,7 +29,9 @@ function stager(t) {
 test('no word changes anything, on any view or page, at any pace, with or without Enter', async (t) => {
   const at = stager(t);
   // A colon is left out: what follows one is a command.
-  const bound = bindings().flatMap(([, { keys }]) => keys.filter((key) => key.length === 1 && key !== ':'));
+  const bound = Object.entries(BINDINGS).flatMap(([, { keys }]) =>
+    keys.filter((key) => key.length === 1 && key !== ':'),
+  );
   const letter = fc.constantFrom(...bound, ...'xyxyxyri -'.split(''));
   const word = fc.oneof(
     fc.constantFrom(

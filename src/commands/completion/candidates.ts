@@ -1,40 +1,17 @@
 // What could stand at the end of an unfinished command line. It reads the commands' own definitions.
 import type { Argument, Command, Option } from 'commander';
 import { shortState, TASK_STATES } from '../../mesos/task-states.js';
-import type { ListQuery, Page, Rows, ViewName } from '../../rpc/queries.js';
+import type { ListQuery, Page } from '../../rpc/queries.js';
 import { printable } from '../../util/text.js';
-import { COLUMNS } from '../../views/columns.js';
-import { EVENT_TYPES } from '../../views/events.js';
+import { EVENT_TYPES } from '../../views/event-types.js';
+import { VIEW_NAMES, VIEWS, type Rows, type ViewName } from '../../views/index.js';
 import type { Cli } from '../core/cli.js';
 import { commandPosition, createProgram, hasFlag, loadCommand } from '../core/program.js';
-import { COMMANDS, findCommand } from '../core/registry.js';
 
 const MOST_ROWS = 2000;
 
 /** Lists what a running daemon knows, given the global options on the line. */
 export type Lister = (query: ListQuery, globals: Record<string, unknown>) => Promise<Page<Rows[ViewName]>>;
-
-/** By the name of an argument, or of an option's value: where its values are, and which fields of a row name it. */
-const LIVE: Record<string, [view: ViewName, ...fields: string[]][]> = {
-  task: [['tasks', 'name', 'id']],
-  offer: [
-    ['offers', 'id'],
-    ['agents', 'hostname'],
-  ],
-  agent: [['agents', 'hostname', 'id']],
-  job: [['jobs', 'name']],
-  executor: [['executors', 'id']],
-  framework: [['frameworks', 'id']],
-  preemption: [['preemptions', 'hostname', 'id']],
-  volume: [['volumes', 'id']],
-  id: [
-    ['tasks', 'name', 'id'],
-    ['agents', 'hostname', 'id'],
-    ['jobs', 'name'],
-    ['offers', 'id'],
-    ['frameworks', 'name', 'id'],
-  ],
-};
 
 const FIXED: Record<string, readonly string[]> = {
   state: TASK_STATES.map(shortState),
@@ -89,14 +66,12 @@ async function valuesOf({ command, slot, globals }: Position, start: string, lis
       .map((each) => each.name());
   const name = slotName(slot);
   if (slot.argChoices) return slot.argChoices;
-  if (name === 'column') {
-    const view = (command.name() in COLUMNS ? command.name() : '') as ViewName | '';
-    return view ? COLUMNS[view].map((column) => column.key) : [];
-  }
   const wide = ABOUT_ANY_TASK.has(command.name());
   // The daemon narrows a long list down, as far as the filter's syntax lets it.
   const filter = /^\w[\w.-]*$/.test(start) ? start : undefined;
-  const live = (LIVE[name] ?? []).map(async ([view, ...fields]) => {
+  const live = VIEW_NAMES.map(async (view) => {
+    const fields = VIEWS[view].completes?.[name];
+    if (!fields) return [];
     const query = { view, filter, ended: wide, everyFramework: wide, limit: MOST_ROWS, quick: true };
     const rows = await list(query, globals).then(
       (page) => page.rows as unknown as Record<string, string | null>[],
@@ -115,7 +90,7 @@ export async function candidates(words: readonly string[], cli: Cli, list: Liste
   const start = words.at(-1) ?? '';
   const program = createProgram(cli);
   const name = finished[commandPosition(finished, program.options)];
-  if (name !== undefined && !findCommand(name)) return [];
+  if (name !== undefined && !(await cli.commands.find(name))) return [];
   if (name !== undefined) await loadCommand(program, name, cli);
 
   const position = positionAfter(finished, program);
@@ -124,6 +99,8 @@ export async function candidates(words: readonly string[], cli: Cli, list: Liste
   if (start.startsWith('-') && !pastOptions) {
     found = [...command.options.flatMap((option) => (option.hidden ? [] : (option.long ?? []))), '--help'];
   } else if (slot && ['file', 'folder', 'program'].includes(slotName(slot))) return 'files';
-  else found = command === program && !slot ? Object.keys(COMMANDS) : await valuesOf(position, start, list);
+  else
+    found =
+      command === program && !slot ? [...(await cli.commands.all()).keys()] : await valuesOf(position, start, list);
   return [...new Set(found)].filter((word) => word.startsWith(start) && printable(word) === word);
 }

@@ -1,7 +1,7 @@
 // How operator actions name their agents: one by one, or by a filter.
 import type { Command } from 'commander';
 import { invalid } from '../../util/errors.js';
-import { DRY_RUN } from './confirm.js';
+import { DRY_RUN } from './dry-run.js';
 
 export interface ChoiceOptions {
   filter?: string;

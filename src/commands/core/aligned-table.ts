@@ -2,8 +2,8 @@
 import stringWidth from 'string-width';
 import { printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
-import type { Tone } from '../../views/describe.js';
 import { fitColumns, GAP } from '../../views/fit-columns.js';
+import type { Tone } from '../../views/tone.js';
 import type { Cli } from './cli.js';
 import { paintFor, type Paint } from './style.js';
 

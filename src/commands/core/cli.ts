@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { formatDuration } from '../../mesos/durations.js';
 import type { ActionInput, ActionName, ActionOutput, Progress } from '../../rpc/actions.js';
 import { DaemonClient } from '../../rpc/daemon-client.js';
@@ -24,6 +25,19 @@ const RAW_IN_JSON = /[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 export const safeJson = (json: string): string =>
   json.replace(RAW_IN_JSON, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
+export interface CommandEntry {
+  group: string;
+  summary: string;
+  /** `register` adds the module's commands to the program. */
+  load: () => Promise<{ register: (program: Command, cli: Cli) => void }>;
+}
+
+/** Some commands run or complete others, so they are handed the table that they are in. */
+export interface Commands {
+  find: (name: string) => Promise<CommandEntry | undefined>;
+  all: () => Promise<Map<string, CommandEntry>>;
+}
+
 /** What one run of one command has to work with. */
 export class Cli {
   /** The global options, wherever on the line they stood. */
@@ -37,7 +51,10 @@ export class Cli {
   private attached: Promise<DaemonClient> | undefined;
   private progressLine: ProgressLine | undefined;
 
-  constructor(readonly io: Io) {
+  constructor(
+    readonly io: Io,
+    readonly commands: Commands,
+  ) {
     if (io.signal.aborted) this.ending.abort(io.signal.reason);
     io.signal.addEventListener('abort', () => this.ending.abort(io.signal.reason), { once: true });
   }
@@ -101,7 +118,7 @@ export class Cli {
     return daemon.act(name, input, {
       signal: this.signal,
       onProgress: (progress) => this.progress(progress, name === 'message' ? 'bytes' : 'items'),
-      confirm: async (plan) => (await import('./confirm.js')).confirmPlan(this, plan),
+      confirm: async (plan) => (await import('./ask.js')).confirmPlan(this, plan),
     });
   }
 

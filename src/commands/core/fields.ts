@@ -1,5 +1,5 @@
 import { printable } from '../../util/text.js';
-import type { Tone } from '../../views/describe.js';
+import type { Tone } from '../../views/tone.js';
 import type { Cli } from './cli.js';
 import { paintFor } from './style.js';
 

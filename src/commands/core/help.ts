@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import type { CommandEntry } from './cli.js';
 import { examples } from './options.js';
-import { COMMANDS } from './registry.js';
 
 /** Lists every command without loading any. */
-export function printRootHelp(program: Command): void {
-  for (const [name, { group, summary }] of Object.entries(COMMANDS)) {
+export function printRootHelp(program: Command, commands: Map<string, CommandEntry>): void {
+  for (const [name, { group, summary }] of commands) {
     program.command(name).description(summary).helpGroup(`${group}:`);
   }
   program

@@ -1,16 +1,17 @@
 // What the commands that list something share: their options, and paging through the daemon's view.
-import type { Command } from 'commander';
-import type { ListQuery, Rows, ViewName } from '../../rpc/queries.js';
+import { Option, type Command } from 'commander';
+import type { ListQuery } from '../../rpc/queries.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
-import { COLUMNS, type Column } from '../../views/columns.js';
+import { viewNamed, type Rows, type ViewName } from '../../views/index.js';
+import type { View } from '../../views/view.js';
 import type { Cli } from './cli.js';
-import { FILTER_HELP, reader, wholeNumber } from './options.js';
+import { examples, FILTER_HELP, reader, wholeNumber } from './options.js';
 import { printPages } from './table.js';
 
 const PAGE_ROWS = 5000;
 
-export interface ListOptions {
+interface ListOptions {
   filter?: string;
   sort?: string;
   reverse?: boolean;
@@ -19,35 +20,9 @@ export interface ListOptions {
   allFrameworks?: boolean;
 }
 
-export interface Listing<View extends ViewName> {
-  view: View;
-  idOf: (row: Rows[View]) => string;
-  /** What a person is told in place of an empty table. */
-  empty: string;
-  /** The keys of columns that would say nothing to a person. */
-  without?: string[];
-}
-
 export const ALL_FRAMEWORKS = ['-A, --all-frameworks', 'cover every framework, not only ours'] as const;
 
-export function addListOptions(command: Command, view: ViewName): Command {
-  const keys = COLUMNS[view].map((column) => column.key);
-  const column = (text: string): string => {
-    if (keys.includes(text.toLowerCase())) return text.toLowerCase();
-    throw invalid(`There is no column ${quote(text)}. The columns are ${keys.join(', ')}.`);
-  };
-  return command
-    .option('--filter <words>', FILTER_HELP)
-    .option('--sort <column>', keys.join(', '), reader(column))
-    .option('--reverse', 'sort the other way')
-    .option('--limit <n>', 'list no more than this many', wholeNumber);
-}
-
-async function* pagesOf<View extends ViewName>(
-  cli: Cli,
-  query: ListQuery<View>,
-  most: number,
-): AsyncGenerator<Rows[View][]> {
+async function* pagesOf(cli: Cli, query: ListQuery, most: number): AsyncGenerator<Rows[ViewName][]> {
   const daemon = await cli.daemon();
   // The list may change between pages. Each page starts at the last row of the one before, wherever that has moved.
   const seen = new Set<string>();
@@ -68,15 +43,43 @@ async function* pagesOf<View extends ViewName>(
   }
 }
 
-export async function printList<View extends ViewName>(
-  cli: Cli,
-  { view, idOf, empty, without = [] }: Listing<View>,
-  { filter, sort, reverse, limit = Infinity, all, allFrameworks }: ListOptions,
-): Promise<void> {
-  const query = { view, filter, sort, descending: reverse, ended: all, everyFramework: allFrameworks };
-  const every: Column<Rows[View]>[] = COLUMNS[view];
-  const columns = cli.forPeople ? every.filter((column) => !without.includes(column.key)) : every;
+function emptyNote({ empty, ...view }: View<Rows[ViewName]>, { filter, all, allFrameworks }: ListOptions): string {
+  if (filter) return `Nothing matches ${quote(filter)}.`;
+  const more = [
+    view.all && !all && '--all adds what has ended',
+    view.everyFramework && !allFrameworks && '-A covers every framework',
+  ];
+  const hints = more.filter(Boolean).join(', and ');
+  return hints ? `${empty.text} ${hints}.` : empty.text;
+}
+
+async function printList(cli: Cli, name: ViewName, options: ListOptions): Promise<void> {
+  const { filter, sort, reverse, limit = Infinity, all, allFrameworks } = options;
+  const view = viewNamed(name);
+  const query = { view: name, filter, sort, descending: reverse, ended: all, everyFramework: allFrameworks };
+  const columns = view.columns.filter((column) => !(cli.forPeople && column.everyFramework && !allFrameworks));
   cli.progress({ message: 'Asking the cluster…' });
-  const printed = await printPages(cli, { columns, idOf }, pagesOf(cli, query, limit));
-  if (printed === 0 && cli.forPeople) cli.inform(filter ? `Nothing matches ${quote(filter)}.` : empty);
+  const printed = await printPages(cli, { ...view, columns }, pagesOf(cli, query, limit));
+  if (printed === 0 && cli.forPeople) cli.inform(emptyNote(view, options));
+}
+
+/** Makes `command` print that list. */
+export function addList(command: Command, cli: Cli, name: ViewName): Command {
+  const view = viewNamed(name);
+  const keys = view.columns.map((column) => column.key);
+  const column = (text: string): string => {
+    if (keys.includes(text.toLowerCase())) return text.toLowerCase();
+    throw invalid(`There is no column ${quote(text)}. The columns are ${keys.join(', ')}.`);
+  };
+  command
+    .description(`${view.summary}.`)
+    .option('--filter <words>', FILTER_HELP)
+    .addOption(new Option('--sort <column>', 'the column to sort by').choices(keys).argParser(reader(column)))
+    .option('--reverse', 'sort the other way')
+    .option('--limit <n>', 'list no more than this many', wholeNumber);
+  if (view.all) command.option('-a, --all', view.all);
+  if (view.everyFramework) command.option(...ALL_FRAMEWORKS);
+  return command
+    .addHelpText('after', examples(...(view.examples ?? [name])))
+    .action((options: ListOptions) => printList(cli, name, options));
 }

@@ -4,11 +4,10 @@ import { VERSION } from '../../system/build.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
 import { addGlobalOptions } from '../settings/target.js';
-import { Cli, type Options } from './cli.js';
+import { Cli, type Commands, type Options } from './cli.js';
 import { endingOf } from './exit.js';
 import type { Io } from './io.js';
 import { duration } from './options.js';
-import { COMMANDS, findCommand } from './registry.js';
 
 /** The global options that say how a command behaves. The others say which cluster it is for. */
 const BEHAVIOUR_OPTIONS = new Set(['json', 'quiet', 'yes', 'confirm', 'timeout']);
@@ -79,10 +78,10 @@ function globalValues(command: Command | null, globals: readonly Option[]): Reco
 
 /** Adds one command to the program, and gives it back. */
 export async function loadCommand(program: Command, name: string, cli: Cli): Promise<Command> {
-  const entry = findCommand(name);
+  const entry = await cli.commands.find(name);
   if (!entry) {
     const { didYouMean } = await import('../../util/suggest.js');
-    const hint = didYouMean(name, Object.keys(COMMANDS)) || " 'mesos-ts --help' lists them.";
+    const hint = didYouMean(name, [...(await cli.commands.all()).keys()]) || " 'mesos-ts --help' lists them.";
     throw invalid(`There is no command ${quote(name)}.${hint}`);
   }
   (await entry.load()).register(program, cli);
@@ -117,7 +116,7 @@ async function dispatch(words: readonly string[], cli: Cli, onName: (name: strin
   const before = position < 0 ? args : args.slice(0, position);
   if (before.includes('-V') || before.includes('--version')) return cli.print(VERSION);
   if (before.includes('-h') || before.includes('--help')) {
-    if (position < 0) return (await import('./help.js')).printRootHelp(program);
+    if (position < 0) return (await import('./help.js')).printRootHelp(program, await cli.commands.all());
     args = [name, '--help'];
   }
 
@@ -128,8 +127,8 @@ async function dispatch(words: readonly string[], cli: Cli, onName: (name: strin
 }
 
 /** Gives the exit code. It never throws, and never exits. */
-export async function runCommandLine(args: readonly string[], io: Io): Promise<number> {
-  const cli = new Cli(io);
+export async function runCommandLine(args: readonly string[], io: Io, commands: Commands): Promise<number> {
+  const cli = new Cli(io, commands);
   let helpCommand = 'mesos-ts --help';
   try {
     await dispatch(args, cli, (name) => (helpCommand = `mesos-ts ${name} --help`));

@@ -1,4 +1,4 @@
-import type { Tone } from '../../views/describe.js';
+import type { Tone } from '../../views/tone.js';
 import type { Output } from './io.js';
 
 /** Colours text. Text from the cluster must be made printable first. */

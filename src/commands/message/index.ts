@@ -1,12 +1,12 @@
 // Framework messages: to one task, or to all of a job's.
 import { Option, type Command } from 'commander';
 import { parseMegabytes } from '../../mesos/sizes.js';
-import { REDUCERS, reduceReplies } from '../../messages/reduce.js';
+import { reduceReplies, REDUCERS } from '../../messages/reduce.js';
 import type { Delivery } from '../../rpc/actions.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { count, listSome, printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
-import { messageText } from '../../views/describe.js';
+import { messageText } from '../../views/messages.js';
 import type { Cli } from '../core/cli.js';
 import { examples, reader } from '../core/options.js';
 import { printTable } from '../core/table.js';

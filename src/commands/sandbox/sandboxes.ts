@@ -4,12 +4,12 @@ import { AgentClient } from '../../client/agent-client.js';
 import { MasterConnection } from '../../client/connection.js';
 import type { Piece, RemoteFolder } from '../../client/files/remote-file.js';
 import type { agent, FileInfo } from '../../generated/types.js';
+import { exactTaskName } from '../../mesos/ids.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import type { Sandbox } from '../../rpc/queries.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { listSome, quote } from '../../util/text.js';
-import { exactTaskName } from '../../views/exact-names.js';
-import type { TaskRow } from '../../views/rows.js';
+import type { TaskRow } from '../../views/tasks.js';
 
 const AGENT_TIMEOUT_MS = 8000;
 const READ_BYTES = 2 ** 20;

@@ -34,14 +34,14 @@ function wordsOf(line: string): string[] | undefined {
   }
 }
 
-async function runCommand(daemon: DaemonClient, line: string, io: CommandIo): Promise<number> {
+async function runCommand({ commands }: Cli, daemon: DaemonClient, line: string, io: CommandIo): Promise<number> {
   const words = wordsOf(line);
   if (!words) {
     io.write(`A quote is left open in: ${printable(line)}\n`);
     return 2;
   }
   const ui = { daemon, confirm: io.confirm };
-  return runCommandLine(words, { stdout: capture(io), stderr: capture(io), signal: io.signal, ui });
+  return runCommandLine(words, { stdout: capture(io), stderr: capture(io), signal: io.signal, ui }, commands);
 }
 
 /** A folder's path ends in a slash. */
@@ -62,14 +62,14 @@ async function complete(cli: Cli, daemon: DaemonClient, line: string): Promise<s
   return (found === 'files' ? await pathsStarting(words.at(-1) ?? '') : found).map(shellQuote);
 }
 
-async function runInTerminal({ io }: Cli, daemon: DaemonClient, args: string[]): Promise<number> {
+async function runInTerminal({ io, commands }: Cli, daemon: DaemonClient, args: string[]): Promise<number> {
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort(new Interruption(130));
   process.on('SIGINT', interrupt);
   try {
     const { stdin, stdout, stderr } = io;
     const ui = { daemon, confirm: () => Promise.resolve(false) };
-    return await runCommandLine(args, { stdin, stdout, stderr, signal: interruption.signal, ui });
+    return await runCommandLine(args, { stdin, stdout, stderr, signal: interruption.signal, ui }, commands);
   } finally {
     process.off('SIGINT', interrupt);
   }
@@ -80,7 +80,7 @@ export function createUiHost(cli: Cli, daemon: DaemonClient, defaulted: boolean)
     daemon,
     defaulted,
     configPath: configPath(),
-    runCommand: (line, io) => runCommand(daemon, line, io),
+    runCommand: (line, io) => runCommand(cli, daemon, line, io),
     complete: (line) => complete(cli, daemon, line),
     followLogs: async (task, options, onText) =>
       (await import('../sandbox/follow-logs.js')).followLogs(daemon, task, options, onText),

@@ -2,15 +2,15 @@
 import { isLost, type AgentRecord, type FrameworkRecord } from '../../cluster/records.js';
 import type { TaskRecord } from '../../cluster/task-record.js';
 import type { Framework } from '../../framework/framework.js';
-import { isOwn } from '../../framework/rows.js';
-import type { Job, OwnTask } from '../../framework/state/state.js';
+import { isOwn, type Job, type OwnTask } from '../../framework/state/state.js';
 import type { Offer } from '../../generated/types.js';
 import { jobIdOf } from '../../job/check.js';
+import { exactTaskName } from '../../mesos/ids.js';
 import { shortState } from '../../mesos/task-states.js';
 import { MesosError } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
-import { exactExecutorName, exactTaskName } from '../../views/exact-names.js';
-import type { ExecutorRow, PreemptionRow } from '../../views/rows.js';
+import { exactExecutorName, type ExecutorRow } from '../../views/executors.js';
+import type { PreemptionRow } from '../../views/preemptions.js';
 import { bestOf, exactly, Fit, match, type Match, type Naming, type Purpose } from './name-match.js';
 
 /** The form of the ids that a master gives to frameworks. */

@@ -1,8 +1,10 @@
 // The offers that we hold. Each is denied to every other framework, so they are few and are not held for long.
 import type { Offer } from '../../generated/types.js';
+import { maintenanceStart, roleOf } from '../../mesos/offers.js';
+import { summarizeAttributes, summarizeByRole, summarizeResources } from '../../mesos/resource-summary.js';
 import type { Changes } from '../../util/changes.js';
-import type { OfferRow } from '../../views/rows.js';
-import { offerRow } from '../rows.js';
+import { isoTime, timeOrNull } from '../../util/time.js';
+import type { OfferRow } from '../../views/offers.js';
 import type { Store } from '../store.js';
 
 export const DEFAULT_REFUSAL_MS = 5000;
@@ -18,6 +20,18 @@ export interface OfferLimits {
   maxAgents(): number;
   decline(offerIds: string[], refuseMs: number): void;
 }
+
+export const offerRow = (offer: Offer, expiresAt: number): OfferRow => ({
+  id: offer.id.value,
+  agent_id: offer.agent_id.value,
+  hostname: offer.hostname,
+  role: roleOf(offer),
+  resources: summarizeResources(offer.resources),
+  resources_by_role: summarizeByRole(offer.resources),
+  attributes: summarizeAttributes(offer.attributes),
+  expires_at: isoTime(expiresAt),
+  maintenance_at: timeOrNull(maintenanceStart(offer, Date.now())),
+});
 
 export class OfferPool {
   readonly held = new Map<string, HeldOffer>();

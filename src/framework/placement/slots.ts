@@ -1,5 +1,5 @@
 import type { Offer, Resource } from '../../generated/types.js';
-import { fromNanoseconds } from '../../mesos/durations.js';
+import { maintenanceStart, roleOf } from '../../mesos/offers.js';
 import { addResources } from '../../mesos/resources.js';
 import type { AgentFacts } from './constraints.js';
 
@@ -11,15 +11,6 @@ export interface Slot extends AgentFacts {
   rest: Resource[];
   executorIds: string[];
   maintenanceAt?: number;
-}
-
-export const roleOf = (offer: Offer): string => offer.allocation_info?.role ?? '*';
-
-/** When the agent's maintenance begins, unless it is over. */
-export function maintenanceStart({ unavailability }: Pick<Offer, 'unavailability'>, now: number): number | undefined {
-  if (!unavailability) return undefined;
-  const start = fromNanoseconds(unavailability.start);
-  return unavailability.duration && start + fromNanoseconds(unavailability.duration) < now ? undefined : start;
 }
 
 /** Agents with no maintenance ahead come first, and of those the ones with no GPUs, which other work would crowd out. */

@@ -128,3 +128,7 @@ export const queuedInstances = (state: State): number =>
 export const liveTasks = (state: State): OwnTask[] => [...state.liveByAgent.values()].flat();
 
 export const executorKey = (agentId: string, executorId: string): string => `${agentId}/${executorId}`;
+
+export const isOwn = (task: TaskRecord): task is OwnTask => 'executor' in task;
+
+export const hearsMessages = (task: OwnTask): boolean => task.executor === 'built-in' || task.executor === 'custom';

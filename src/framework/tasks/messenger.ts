@@ -8,7 +8,7 @@ import { isChannelFrame, MAX_MESSAGE_BYTES, MessageChannel, type SendOptions } f
 import type { Payload } from '../../rpc/actions.js';
 import { deferred } from '../../util/async.js';
 import { invalid, MesosError } from '../../util/errors.js';
-import type { MessageRow } from '../../views/rows.js';
+import type { MessageRow } from '../../views/messages.js';
 import { executorKey, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';

@@ -1,8 +1,8 @@
 import { parseDuration } from '../../mesos/durations.js';
+import { shortId } from '../../mesos/ids.js';
 import type { ActionInput } from '../../rpc/actions.js';
 import { listSome, shellQuote } from '../../util/text.js';
-import { shortId } from '../../views/describe.js';
-import type { AgentRow } from '../../views/rows.js';
+import type { AgentRow } from '../../views/agents.js';
 import type { App } from '../app.js';
 import { Form, parseEntry } from '../dialogs/form.js';
 import { runCommand } from './command.js';

@@ -1,4 +1,4 @@
-import type { JobRow } from '../../views/rows.js';
+import type { JobRow } from '../../views/jobs.js';
 import type { App } from '../app.js';
 import { Form, parseCount, parseEntry } from '../dialogs/form.js';
 import { attempt, perform } from './perform.js';

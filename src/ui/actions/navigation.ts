@@ -1,10 +1,10 @@
 import { count } from '../../util/text.js';
 import type { App } from '../app.js';
-import { withKeys } from '../keymap.js';
+import { withKeys } from '../binding.js';
 import { DetailPage } from '../pages/detail.js';
 import type { Pane } from '../pane.js';
 import { columnsOf } from '../settings.js';
-import { idOf, VIEW_NAMES } from '../views.js';
+import { idOf, TABS } from '../views.js';
 
 export function move({ pane, page }: App, rows: (pageRows: number) => number): void {
   const list = pane ?? page;
@@ -12,7 +12,7 @@ export function move({ pane, page }: App, rows: (pageRows: number) => number): v
 }
 
 export function cycleView(app: App, step: number): void {
-  app.show(VIEW_NAMES.at((VIEW_NAMES.indexOf(app.focus) + step) % VIEW_NAMES.length) ?? app.focus);
+  app.show(TABS.at((TABS.indexOf(app.focus) + step) % TABS.length) ?? app.focus);
 }
 
 /** After the last column comes the view's own order again. */
@@ -37,7 +37,7 @@ export function openDetail(app: App): void {
 export function copyIds(app: App): void {
   const { subject, pane } = app;
   if (!subject) return app.say('There is nothing to copy.', 'warning');
-  const ids = (pane?.marked.size ? [...pane.marked.values()] : [subject.row]).map(idOf);
+  const ids = (pane?.marked.size ? [...pane.marked.values()] : [subject.row]).map((row) => idOf(subject.view, row));
   app.terminal.copy(ids.join('\n'));
   app.say(`Copied ${ids.length === 1 ? ids[0] : count(ids.length, 'id')}.`, 'good');
 }

@@ -1,15 +1,15 @@
 import { EXECUTOR_SHARE, JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
+import { shortId } from '../../mesos/ids.js';
 import { formatAmount, formatByRole, isRanges, scalarIn } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
 import { parseMegabytes } from '../../mesos/sizes.js';
 import { invalid, messageOf } from '../../util/errors.js';
 import { count, quote } from '../../util/text.js';
-import { shortId } from '../../views/describe.js';
-import type { OfferRow } from '../../views/rows.js';
+import type { OfferRow } from '../../views/offers.js';
 import type { App } from '../app.js';
+import { withKeys } from '../binding.js';
 import { Form, parseCount, parseEntry } from '../dialogs/form.js';
 import { paragraph, quiet, type Line } from '../draw/text.js';
-import { withKeys } from '../keymap.js';
 import { attempt, perform } from './perform.js';
 
 type Values = Record<'command' | 'name' | 'cpus' | 'mem' | 'ports' | 'messages', string>;

@@ -1,4 +1,4 @@
-import type { PreemptionRow } from '../../views/rows.js';
+import type { PreemptionRow } from '../../views/preemptions.js';
 import type { App } from '../app.js';
 import { attempt } from './perform.js';
 

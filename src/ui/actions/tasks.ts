@@ -1,5 +1,5 @@
 import { listSome, shellQuote } from '../../util/text.js';
-import type { TaskRow } from '../../views/rows.js';
+import type { TaskRow } from '../../views/tasks.js';
 import type { App } from '../app.js';
 import { exactTask } from '../views.js';
 import { attempt } from './perform.js';

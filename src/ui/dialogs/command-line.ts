@@ -1,5 +1,6 @@
-// The `:` line: any subcommand, with completion and history.
+// The `:` line: any subcommand and `view NAME`, with completion and history.
 import { printable } from '../../util/text.js';
+import { isViewName, VIEW_NAMES } from '../../views/index.js';
 import { runCommand } from '../actions/command.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, widthOf, type Line } from '../draw/text.js';
@@ -25,6 +26,19 @@ function grid(words: string[], width: number): Line[] {
     words.slice(y * across, (y + 1) * across).map((word) => span(pad(printable(word), cell))),
   );
   return height > MOST_LINES ? [...lines, [quiet(`and ${words.length - lines.length * across} more`)]] : lines;
+}
+
+/** Gives a complaint if there is no such view. */
+function showView(app: App, name: string): string | undefined {
+  if (!isViewName(name)) return `Name one of the views: ${VIEW_NAMES.join(', ')}.`;
+  app.show(name);
+  return undefined;
+}
+
+async function completions({ host }: App, line: string): Promise<string[]> {
+  const [, view] = /^view +(\S*)$/.exec(line) ?? [];
+  if (view !== undefined) return VIEW_NAMES.filter((name) => name.startsWith(view));
+  return [...(await host.complete(line).catch(() => [])), ...('view'.startsWith(line) ? ['view'] : [])];
 }
 
 export class CommandLine implements Dialog {
@@ -66,7 +80,7 @@ export class CommandLine implements Dialog {
   private async complete(): Promise<void> {
     const { app, field } = this;
     const typedAhead: Key[] = (this.typedAhead = []);
-    const words = await app.host.complete(field.text).catch(() => []);
+    const words = await completions(app, field.text);
     const start = field.text.replace(/\S*$/, '');
     const completed = start + commonStart(words) + (words.length === 1 && !words[0]?.endsWith('/') ? ' ' : '');
     if (completed.length >= field.text.length) field.text = completed;
@@ -84,7 +98,8 @@ export class CommandLine implements Dialog {
     if (app.history.at(-1) !== line) app.history.push(line);
     app.history.splice(0, app.history.length - MOST_HISTORY);
     const { keysPressed } = app;
-    const complaint = await runCommand(app, line);
+    const [command, name = ''] = line.split(/\s+/);
+    const complaint = command === 'view' ? showView(app, name) : await runCommand(app, line);
     if (complaint === undefined || app.keysPressed !== keysPressed) return;
     this.problem = complaint;
     app.dialog = this;

@@ -5,9 +5,8 @@ import { MesosError } from '../../util/errors.js';
 import { count, quote } from '../../util/text.js';
 import type { App } from '../app.js';
 import { paragraph, quiet, span, strong, wrap, type Line } from '../draw/text.js';
-import { harmless, nothing, type Meaning } from '../meaning.js';
 import type { Key } from '../terminal/keyboard.js';
-import { BURST_MS, type TimedKey } from '../typing-guard.js';
+import { BURST_MS, harmless, nothing, type Meaning, type TimedKey } from '../typing-guard.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 

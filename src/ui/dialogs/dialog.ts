@@ -1,8 +1,7 @@
 import type { Line } from '../draw/text.js';
 import type { Shade } from '../draw/theme.js';
-import type { Meaning } from '../meaning.js';
 import type { Key } from '../terminal/keyboard.js';
-import type { TimedKey } from '../typing-guard.js';
+import type { Meaning, TimedKey } from '../typing-guard.js';
 
 export type Hint = [key: string, label: string];
 

@@ -2,8 +2,8 @@
 import { codeOf, messageOf } from '../../util/errors.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, type Line } from '../draw/text.js';
-import { nothing, type Meaning } from '../meaning.js';
 import type { Key } from '../terminal/keyboard.js';
+import { nothing, type Meaning } from '../typing-guard.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 

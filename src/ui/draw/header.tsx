@@ -1,13 +1,16 @@
 // The top of the screen: where we are, the tabs, and news that must not be missed.
+import { shortId } from '../../mesos/ids.js';
 import { formatSummary } from '../../mesos/resource-summary.js';
 import { isFinalState, shortState } from '../../mesos/task-states.js';
 import type { Status } from '../../rpc/queries.js';
 import { count, listSome } from '../../util/text.js';
-import { lossSubject, shortId, stateTone } from '../../views/describe.js';
-import type { LossRow } from '../../views/rows.js';
+import { VIEWS } from '../../views/index.js';
+import { lossSubject, type LossRow } from '../../views/losses.js';
+import { stateTone } from '../../views/tone.js';
+import type { View } from '../../views/view.js';
 import type { App } from '../app.js';
-import { keyOf } from '../keymap.js';
-import { VIEW_NAMES, VIEWS, type View } from '../views.js';
+import { keyOf } from '../binding.js';
+import { TABS } from '../views.js';
 import type { ScreenRow } from './painter.js';
 import { Banner, Bar, TextLine } from './parts.js';
 import { clock, lineWidth, quiet, ROOMY, span, strong, wrap, type Line, type Span } from './text.js';
@@ -64,7 +67,11 @@ function summary(app: App, width: number): ScreenRow {
 }
 
 /** From the roomiest to the tightest: each tab's name, the space inside a tab, and the space between two. */
-const TAB_STYLES: [name: (view: View, focused: boolean) => string, inside: string, between: string][] = [
+const TAB_STYLES: [
+  name: (view: Pick<View<never>, 'title' | 'short'>, focused: boolean) => string,
+  inside: string,
+  between: string,
+][] = [
   [(view) => view.title, ' ', ''],
   [(view) => view.short ?? view.title, ' ', ''],
   [(view) => view.short ?? view.title, '', ' '],
@@ -73,8 +80,8 @@ const TAB_STYLES: [name: (view: View, focused: boolean) => string, inside: strin
 
 function tabs(app: App, width: number): ScreenRow {
   const lines = TAB_STYLES.map(([nameOf, inside, between]) =>
-    VIEW_NAMES.flatMap((view): Line => {
-      const key = inside + keyOf(app, view);
+    [...new Set([...TABS, app.focus])].flatMap((view): Line => {
+      const key = TABS.includes(view) ? inside + keyOf(app, view) : '';
       const name = ` ${nameOf(VIEWS[view], view === app.focus)}`.trimEnd() + inside;
       if (view !== app.focus) return [strong(between + key), quiet(name)];
       return [span(between), { ...strong(key + name, 'accent'), inverse: true }];

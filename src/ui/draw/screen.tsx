@@ -1,10 +1,10 @@
 // Shares the screen out among the header, the panes or a page, and the footer.
+import { VIEWS } from '../../views/index.js';
 import type { App } from '../app.js';
-import { withKeys } from '../keymap.js';
+import { withKeys } from '../binding.js';
 import type { Page } from '../pages/page.js';
 import { clamp, type Pane } from '../pane.js';
 import { columnsOf } from '../settings.js';
-import { VIEWS } from '../views.js';
 import { footer } from './footer.js';
 import { banners, header } from './header.js';
 import type { ScreenRow } from './painter.js';
@@ -52,7 +52,8 @@ function whyEmpty(app: App, pane: Pane): string {
   }
   if (status.cluster === 'loading') return 'Waiting for the master…';
   if (pane.view === 'tasks' && app.readOnly) return withKeys(app, 'No tasks. Press {agents} to see the agents.');
-  return withKeys(app, VIEWS[pane.view].empty);
+  const { empty } = VIEWS[pane.view];
+  return withKeys(app, empty.ui ?? empty.text);
 }
 
 function paneTitle(pane: Pane, focused: boolean): ScreenRow {

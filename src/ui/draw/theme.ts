@@ -1,5 +1,5 @@
 // Only the terminal's own sixteen colours are used, so its palette decides what suits its background.
-import type { Tone } from '../../views/describe.js';
+import type { Tone } from '../../views/tone.js';
 
 export type Shade = Tone | 'accent';
 

@@ -2,10 +2,11 @@
 import { shortState } from '../../mesos/task-states.js';
 import type { Detail, StateChange } from '../../rpc/queries.js';
 import { codeOf, messageOf } from '../../util/errors.js';
-import { stateTone } from '../../views/describe.js';
+import { VIEWS } from '../../views/index.js';
+import { stateTone } from '../../views/tone.js';
 import type { App } from '../app.js';
 import { labelled, paragraph, quiet, span, strong, type Line, type Span } from '../draw/text.js';
-import { exactName, VIEWS, type Subject } from '../views.js';
+import { exactName, type Subject } from '../views.js';
 import { factsOf, when, type Fact } from './facts.js';
 import { Page } from './page.js';
 import { UsageHistory } from './usage.js';

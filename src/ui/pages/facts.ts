@@ -1,22 +1,22 @@
 // What the detail page says of each kind of row.
 import { describeCause } from '../../mesos/causes.js';
 import { formatDuration } from '../../mesos/durations.js';
+import { shortId } from '../../mesos/ids.js';
 import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../mesos/resource-summary.js';
 import { formatBytes } from '../../mesos/sizes.js';
 import { shortState } from '../../mesos/task-states.js';
 import { count } from '../../util/text.js';
-import {
-  describeEvent,
-  eventTone,
-  lossSubject,
-  messageText,
-  shortId,
-  stateTone,
-  type Tone,
-} from '../../views/describe.js';
-import type { AgentRow, LossRow, PreemptionRow, TaskRow, Time } from '../../views/rows.js';
+import type { Time } from '../../util/time.js';
+import type { AgentRow } from '../../views/agents.js';
+import { describeEvent, eventTone } from '../../views/events.js';
+import { viewNamed } from '../../views/index.js';
+import { lossSubject, type LossRow } from '../../views/losses.js';
+import { messageText } from '../../views/messages.js';
+import type { PreemptionRow } from '../../views/preemptions.js';
+import type { TaskRow } from '../../views/tasks.js';
+import { stateTone, type Tone } from '../../views/tone.js';
 import { bar, clock } from '../draw/text.js';
-import type { Subject } from '../views.js';
+import { idOf, type Subject } from '../views.js';
 
 /** One with no value is left out. */
 export type Fact = [label: string, value: string | null | false, tone?: Tone | undefined];
@@ -181,5 +181,13 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
           ...list('Text', messageText(row).split('\n')),
         ],
       };
+    default: {
+      const { title, columns } = viewNamed(view);
+      const facts = columns.map(({ key, text }): Fact => [
+        key.replace(/^./, (first) => first.toUpperCase()),
+        text(row, now),
+      ]);
+      return { title: `${title}: ${idOf(view, row)}`, facts };
+    }
   }
 }

@@ -1,7 +1,9 @@
+import { VIEW_NAMES, VIEWS } from '../../views/index.js';
 import type { App } from '../app.js';
+import { withKeys, type Binding } from '../binding.js';
 import { labelled, lineWidth, span, strong, type Line, type Span } from '../draw/text.js';
 import { keyGroups } from '../key-groups.js';
-import { withKeys } from '../keymap.js';
+import { TABS } from '../views.js';
 import { Page } from './page.js';
 
 const TOUR = [
@@ -25,7 +27,10 @@ function sideBySide(sections: Line[][], columnWidth: number): Line[] {
 }
 
 export class HelpPage extends Page {
-  constructor(private readonly app: App) {
+  constructor(
+    private readonly app: App,
+    private readonly bindings: Record<string, Binding>,
+  ) {
     super('Help');
   }
 
@@ -38,20 +43,25 @@ export class HelpPage extends Page {
       return kept.length > 0 ? [[[strong(title, 'accent')], ...labelled(kept, width), []]] : [];
     };
     const tour = app.isLocal && !app.readOnly ? TOUR : [];
+    const more = VIEW_NAMES.filter((view) => !TABS.includes(view));
     const sections = [
       ...section(
         'A first tour',
         tour.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]),
       ),
-      ...[...keyGroups()].flatMap(([title, group]) => {
+      ...[...keyGroups(this.bindings)].flatMap(([title, group]) => {
         const usable = group.filter(
           ([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal),
         );
         return section(
           title,
-          usable.map(([name, { help }]) => [strong(app.settings.keys[name].join(' ').padEnd(11)), span(help)]),
+          usable.map(([name, { help }]) => [strong((app.settings.keys[name] ?? []).join(' ').padEnd(11)), span(help)]),
         );
       }),
+      ...section(
+        'More views',
+        more.map((view) => [strong(withKeys(app, `{command}view ${view}`)), span(VIEWS[view].summary)]),
+      ),
     ];
     return width === screenWidth ? sections.flat() : sideBySide(sections, columnWidth);
   }

@@ -1,8 +1,8 @@
 import { messageOf } from '../../util/errors.js';
-import type { TaskRow } from '../../views/rows.js';
+import type { TaskRow } from '../../views/tasks.js';
 import type { App } from '../app.js';
+import { withKeys } from '../binding.js';
 import { quiet, span } from '../draw/text.js';
-import { withKeys } from '../keymap.js';
 import { exactTask } from '../views.js';
 import { StreamPage } from './stream.js';
 

@@ -3,6 +3,7 @@ import { isLost, type AgentRecord } from '../../../cluster/records.js';
 import { invalid, MesosError, messageOf } from '../../../util/errors.js';
 import { count, listSome, quote } from '../../../util/text.js';
 import { checkNegations, compileFilter } from '../lists/filter.js';
+import { agentSource } from '../lists/large-sources.js';
 import { needCluster, type ApiRequest } from '../request.js';
 import type { ActionRequest } from './handler.js';
 
@@ -20,10 +21,10 @@ export async function chooseAgents(
   await needCluster(request);
   await cluster.gauges.refresh(true);
   if (names?.length) return [...new Set(names.map((name) => request.names.agent(name)))];
-  const matches = compileFilter(filter, request.lists.agents);
+  const matches = compileFilter(filter, agentSource(request.framework));
   if (!matches) throw invalid('Name the agents, or give a --filter such as rack:r12.');
   const known = [...cluster.state.agents.byId.values()];
-  checkNegations(filter, request.lists.agents, known);
+  checkNegations(filter, agentSource(request.framework), known);
   const agents = known.filter(
     (agent) => matches(agent) && agent.state !== 'gone' && (withLost || !isLost(agent.state)),
   );

@@ -1,4 +1,5 @@
 // Draining, deactivating, reactivating and writing off agents.
+import { machineKey, machineOf } from '../../../cluster/master-answers.js';
 import type { AgentRecord } from '../../../cluster/records.js';
 import type { Framework } from '../../../framework/framework.js';
 import type { master } from '../../../generated/types.js';
@@ -6,7 +7,6 @@ import { formatDuration } from '../../../mesos/durations.js';
 import type { ActionInput, Progress } from '../../../rpc/actions.js';
 import { MesosError } from '../../../util/errors.js';
 import { listSome } from '../../../util/text.js';
-import { machineKey, machineOf } from '../lists/master-answers.js';
 import type { ApiRequest } from '../request.js';
 import { agentName, agentNames, chooseAgents, forEachAgent } from './agent-choice.js';
 import { tasksByFramework, type ActionRequest, type Handler } from './handler.js';
@@ -61,7 +61,7 @@ async function resolve(request: ApiRequest, input: Input): Promise<AgentRecord[]
   const agents = await chooseAgents(request, input, input.operation === 'gone');
   if (input.operation !== 'drain') return agents;
   // The master checks this too, so a schedule that is closed to us need not stop a dry run.
-  const windows = await request.lists.answers.schedule().catch(() => []);
+  const windows = await request.framework.cluster.answers.schedule().catch(() => []);
   const scheduled = new Set(windows.flatMap((window) => window.machine_ids ?? []).map(machineKey));
   const barred = agents.filter((agent) => scheduled.has(machineKey(machineOf(agent))));
   if (barred.length === 0) return agents;

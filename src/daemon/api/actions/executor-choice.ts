@@ -1,7 +1,8 @@
 // Which of our executors an action means.
 import type { TaskRecord } from '../../../cluster/task-record.js';
 import { MesosError } from '../../../util/errors.js';
-import type { ExecutorRow } from '../../../views/rows.js';
+import type { ExecutorRow } from '../../../views/executors.js';
+import { executorRows } from '../lists/executors.js';
 import { bestOf } from '../name-match.js';
 import { notFound } from '../naming.js';
 import { awaitNames, type ApiRequest } from '../request.js';
@@ -15,10 +16,10 @@ export async function ownExecutor(
   { executor: name, agent }: { executor: string; agent?: string },
   verb: string,
 ): Promise<ExecutorRow> {
-  const { framework, names, lists } = request;
+  const { framework, names } = request;
   await awaitNames(request, agent === undefined ? [name] : [name, agent]);
   const agentId = agent === undefined ? undefined : names.agent(agent).id;
-  const rows = (await lists.answers.executors(true, false)).filter((row) => (agentId ?? row.agent_id) === row.agent_id);
+  const rows = (await executorRows(framework, true, false)).filter((row) => (agentId ?? row.agent_id) === row.agent_id);
   const byTask = names.matchTask(name);
   const ofTask = (task: TaskRecord): ExecutorRow | undefined => rows.find((row) => runs(row, task));
   const found = bestOf<{ fit: number; get: () => ExecutorRow | undefined }>([

@@ -164,7 +164,7 @@ export const dryRun: Handler<'dryRun'> = {
     checkedSteps(framework, input);
     await checkAll(input.jobs);
     await needCluster(request);
-    await request.lists.answers.markMaintenance(false);
+    await request.framework.cluster.answers.markMaintenance(false);
     const leaving = liveTasksOf(replacedJobs(framework, input));
     const slots = freeSlots(framework, leaving);
     const killed = leaving.map((task) => atStake(framework, task));

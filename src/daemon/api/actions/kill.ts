@@ -1,16 +1,15 @@
 // Killing our own tasks through the scheduler, and other frameworks' through their agents.
 import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { isOwn } from '../../../framework/rows.js';
-import { liveTasks, queuedInstances, type OwnTask } from '../../../framework/state/state.js';
+import { isOwn, liveTasks, queuedInstances, type OwnTask } from '../../../framework/state/state.js';
 import { EVICTED } from '../../../framework/subscription.js';
+import { exactTaskName } from '../../../mesos/ids.js';
 import { isDoubtfulState, shortState } from '../../../mesos/task-states.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { count, listSome } from '../../../util/text.js';
-import { exactTaskName } from '../../../views/exact-names.js';
 import { checkNegations, compileFilter } from '../lists/filter.js';
-import { everyTask } from '../lists/large-views.js';
+import { everyTask, taskSource } from '../lists/large-sources.js';
 import { callAgent, sandboxOf } from '../queries/sandboxes.js';
 import { awaitNames, needCluster, needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
 import { tasksByFramework, type ActionRequest, type Handler, type NeededCalls } from './handler.js';
@@ -70,7 +69,7 @@ async function resolve(
   request: ApiRequest,
   { tasks: wanted, all, filter, force }: ActionInput<'kill'>,
 ): Promise<TaskRecord[]> {
-  const { framework, names, lists } = request;
+  const { framework, names } = request;
   if (wanted) {
     await awaitNames(request, wanted);
     if (force) await framework.cluster.settled(false, request.signal);
@@ -80,7 +79,7 @@ async function resolve(
       ),
     ];
   }
-  const matches = compileFilter(filter, lists.tasks);
+  const matches = compileFilter(filter, taskSource(framework));
   if (!all && !matches) throw invalid('Name the tasks to kill, or give --all or a --filter that is not empty.');
   // `--all` never reaches past our own framework, even with `--force`.
   const everybodys = force === true && matches !== undefined;
@@ -88,7 +87,7 @@ async function resolve(
   const tasks: TaskRecord[] = everybodys
     ? everyTask(framework).filter((task) => !task.ended)
     : liveTasks(framework.state);
-  checkNegations(filter, lists.tasks, tasks);
+  checkNegations(filter, taskSource(framework), tasks);
   return matches ? tasks.filter(matches) : tasks;
 }
 

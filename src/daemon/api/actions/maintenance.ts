@@ -1,11 +1,11 @@
 // The maintenance schedule. Mesos takes only a whole one, so each change keeps the other machines' windows.
+import { machineKey, machineOf } from '../../../cluster/master-answers.js';
 import type { AgentRecord } from '../../../cluster/records.js';
 import type { MachineID, maintenance as wire, master } from '../../../generated/types.js';
 import { formatDuration, toNanoseconds } from '../../../mesos/durations.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { abortError, invalid, MesosError } from '../../../util/errors.js';
 import { listSome } from '../../../util/text.js';
-import { machineKey, machineOf } from '../lists/master-answers.js';
 import { needCluster, type ApiRequest } from '../request.js';
 import { agentNames, chooseAgents } from './agent-choice.js';
 import { tasksByFramework, type ActionRequest, type Handler } from './handler.js';
@@ -25,7 +25,7 @@ const machineName = ({ hostname, ip }: MachineID): string => hostname ?? ip ?? '
 
 async function resolve(request: ApiRequest, input: Input): Promise<Chosen> {
   await needCluster(request);
-  const windows = await request.lists.answers.schedule();
+  const windows = await request.framework.cluster.answers.schedule();
   const scheduled = windows.flatMap((window) => window.machine_ids ?? []);
   // A machine that is down has no agent, so only the schedule still knows its name.
   // The same goes for the address of an agent that has not come back after a failover.
@@ -125,7 +125,7 @@ async function change(request: ActionRequest, input: Input): Promise<{ message: 
       input.operation === 'schedule',
     );
   await cluster.gauges.refresh(true);
-  await request.lists.answers.markMaintenance(false);
+  await request.framework.cluster.answers.markMaintenance(false);
   return { message: wordsFor(input, chosen).done };
 }
 

@@ -1,6 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { hearsMessages } from '../../../framework/rows.js';
-import type { OwnTask } from '../../../framework/state/state.js';
+import { hearsMessages, type OwnTask } from '../../../framework/state/state.js';
 import { describeBytes, type Recipient } from '../../../framework/tasks/messenger.js';
 import { formatDuration } from '../../../mesos/durations.js';
 import { formatBytes } from '../../../mesos/sizes.js';

@@ -1,15 +1,15 @@
 // Listing and declining offers by hand, and pausing them.
 import type { OfferWaiter } from '../../../framework/offers/policy.js';
-import { DEFAULT_REFUSAL_MS } from '../../../framework/offers/pool.js';
-import { offerRow } from '../../../framework/rows.js';
+import { DEFAULT_REFUSAL_MS, offerRow } from '../../../framework/offers/pool.js';
 import type { Offer } from '../../../generated/types.js';
 import { formatDuration } from '../../../mesos/durations.js';
+import { shortId } from '../../../mesos/ids.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { abortable, sleep } from '../../../util/async.js';
 import { MesosError } from '../../../util/errors.js';
 import { count, listSome, quote } from '../../../util/text.js';
-import { shortId } from '../../../views/describe.js';
-import type { OfferRow } from '../../../views/rows.js';
+import { VIEWS } from '../../../views/index.js';
+import type { OfferRow } from '../../../views/offers.js';
 import { compileFilter } from '../lists/filter.js';
 import { sourceOfRows } from '../lists/row-source.js';
 import { needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
@@ -51,11 +51,7 @@ export const offers: Handler<'offers'> = {
     const passes =
       compileFilter(
         filter,
-        sourceOfRows(
-          'offers',
-          () => [],
-          (row) => row.id,
-        ),
+        sourceOfRows(VIEWS.offers, () => []),
       ) ?? (() => true);
     const shown = (): OfferRow[] =>
       pool.rows.filter(passes).sort((a, b) => a.hostname.localeCompare(b.hostname, 'en', { numeric: true }));

@@ -2,20 +2,10 @@
 import { invalid } from '../../../util/errors.js';
 import { didYouMean } from '../../../util/suggest.js';
 import { quote } from '../../../util/text.js';
+import type { FieldRule, FieldRules } from '../../../views/view.js';
 import { MIN_ID_CHARACTERS } from '../name-match.js';
 
 export type Texts = readonly (string | null | undefined)[];
-
-export interface FieldRule {
-  /** All the values that the field can have. A filter for any other is an error. */
-  choices?: readonly string[];
-  /** Other ways to write the choices, which are taken but never suggested. */
-  spellings?: readonly string[];
-  /** The values that ended items have. A filter for one brings those items into the list. */
-  ended?: readonly string[] | 'always';
-}
-
-export type FieldRules = Record<string, FieldRule>;
 
 export interface Searchable<Item> {
   /** Where a bare word is looked for. */

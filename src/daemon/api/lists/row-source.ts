@@ -1,11 +1,11 @@
+import { shortId } from '../../../mesos/ids.js';
 import { isRecord } from '../../../mesos/json.js';
 import { formatAmount, type AttributeSummary } from '../../../mesos/resource-summary.js';
 import { shortState } from '../../../mesos/task-states.js';
-import type { ListQuery, Rows, ViewName } from '../../../rpc/queries.js';
+import type { ListQuery } from '../../../rpc/queries.js';
 import type { SortValue } from '../../../util/sliced.js';
-import { COLUMNS, type Column } from '../../../views/columns.js';
-import { shortId } from '../../../views/describe.js';
-import { FIELD_RULES } from './choices.js';
+import type { Column } from '../../../views/columns.js';
+import type { View } from '../../../views/view.js';
 import type { Searchable } from './filter.js';
 
 /** A list that clients page through. Its items become rows only when they are on a page. */
@@ -39,21 +39,19 @@ function rowField(row: object, name: string): string[] {
 }
 
 /** For a list that is small enough to be made of whole rows. Its columns say what is searched and sorted. */
-export function sourceOfRows<Name extends ViewName>(
-  name: Name,
-  items: RowSource<Rows[Name], Rows[Name]>['items'],
-  key: (row: Rows[Name]) => string,
-): RowSource<Rows[Name], Rows[Name]> {
-  const columns: Column<Rows[Name]>[] = COLUMNS[name];
-  const column = (wanted: string): Column<Rows[Name]> | undefined =>
-    columns.find((candidate) => candidate.key === wanted);
+export function sourceOfRows<Row extends object>(
+  view: View<Row>,
+  items: RowSource<Row, Row>['items'],
+): RowSource<Row, Row> {
+  const { columns } = view;
+  const column = (wanted: string): Column<Row> | undefined => columns.find((candidate) => candidate.key === wanted);
   return {
     items,
-    key,
+    key: (row) => view.keyOf?.(row) ?? view.idOf(row),
     row: (row) => row,
     words: (row) => columns.map(({ text }) => text(row, Date.now())),
     field: (row, field) => [...rowField(row, field), column(field)?.text(row, Date.now())],
-    rules: FIELD_RULES[name],
+    rules: view.fields,
     sortValue(row, wanted) {
       const { plain, text, alignRight } = column(wanted) ?? {};
       const value = plain?.(row) ?? text?.(row, Date.now());

@@ -1,8 +1,7 @@
 // Queries that wait: for events, for a task's state, for a job's end.
-import { isoTime } from '../../../cluster/event-log.js';
 import { isPresumedLost, type TaskRecord } from '../../../cluster/task-record.js';
-import { isOwn } from '../../../framework/rows.js';
 import { jobHasEnded } from '../../../framework/state/jobs.js';
+import { isOwn } from '../../../framework/state/state.js';
 import { EVICTED } from '../../../framework/subscription.js';
 import { taskStateNamed } from '../../../mesos/task-state-named.js';
 import { isDoubtfulState } from '../../../mesos/task-states.js';
@@ -10,8 +9,9 @@ import type { Queries } from '../../../rpc/queries.js';
 import { sleep } from '../../../util/async.js';
 import { MesosError } from '../../../util/errors.js';
 import { count } from '../../../util/text.js';
-import type { EventRow } from '../../../views/events.js';
-import type { JobRow } from '../../../views/rows.js';
+import { isoTime } from '../../../util/time.js';
+import type { EventRow } from '../../../views/event-types.js';
+import type { JobRow } from '../../../views/jobs.js';
 import { awaitNames, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 
 const EVENTS_PER_FRAME = 500;

@@ -1,5 +1,9 @@
 import type { Framework } from '../../../framework/framework.js';
-import type { ListQuery, Queries, ViewName } from '../../../rpc/queries.js';
+import type { ListQuery, Queries } from '../../../rpc/queries.js';
+import { invalid } from '../../../util/errors.js';
+import { quote } from '../../../util/text.js';
+import { isViewName, VIEWS } from '../../../views/index.js';
+import { SOURCES } from '../lists/sources.js';
 import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 import { events, wait, waitForJob } from './follow.js';
 import { inspect } from './inspect.js';
@@ -13,8 +17,6 @@ type Handlers = {
   ) => Promise<Queries[Name]['output']>;
 };
 
-const CLUSTER_VIEWS: ViewName[] = ['agents', 'frameworks', 'losses', 'maintenance', 'volumes'];
-
 function staleness({ state, subscription }: Framework): string | null {
   const { phase, error } = subscription;
   if (phase === 'connected' || (subscription.since === undefined && state.liveCount === 0)) return null;
@@ -25,19 +27,15 @@ function staleness({ state, subscription }: Framework): string | null {
 async function list(request: ApiRequest, query: ListQuery): Promise<Queries['list']['output']> {
   const { framework, lists, signal } = request;
   const { cluster } = framework;
-  const ofCluster = query.everyFramework === true || CLUSTER_VIEWS.includes(query.view);
+  if (!isViewName(query.view)) throw invalid(`There is no view ${quote(query.view)}.`);
+  const ofCluster = query.everyFramework === true || VIEWS[query.view].of === 'cluster';
   const isFirstPage = !query.offset;
   if (!query.quick && isFirstPage) {
     await (ofCluster ? needCluster(request) : needFrameworkOrCluster(request));
     if (!ofCluster) await catchUp(request);
     if (ofCluster && cluster.phase !== 'live') await cluster.settled(true, signal);
-    if (cluster.phase === 'live' && (query.view === 'agents' || query.view === 'losses'))
-      await cluster.gauges.refresh();
   }
-  if (query.view === 'frameworks' && cluster.phase === 'live' && !query.quick)
-    await cluster.gauges.listFrameworks(signal);
-  if (query.view === 'agents' && cluster.phase === 'live' && isFirstPage)
-    await lists.answers.markMaintenance(query.quick === true);
+  if (isFirstPage && cluster.phase === 'live') await SOURCES[query.view].refresh?.(framework, query, signal);
   return lists.page(query, ofCluster ? cluster.warning : staleness(framework));
 }
 

@@ -1,14 +1,17 @@
 // Everything that the daemon knows of one thing, with Mesos's own JSON for it.
-import { isoTime } from '../../../cluster/event-log.js';
 import { openExtras, usedBy, type AgentRecord } from '../../../cluster/records.js';
+import { frameworkRow } from '../../../cluster/rows.js';
 import { containerIdOf, FIELDS_PER_STATE, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { frameworkRow, offerRow } from '../../../framework/rows.js';
+import { offerRow } from '../../../framework/offers/pool.js';
 import type { Task, TaskState, TaskStatus } from '../../../generated/types.js';
 import { stringifyJson } from '../../../mesos/json.js';
-import type { Detail, Kind, Queries, StateChange } from '../../../rpc/queries.js';
+import type { Detail, Queries, StateChange } from '../../../rpc/queries.js';
 import { MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
+import { isoTime } from '../../../util/time.js';
+import type { Kind } from '../../../views/view.js';
+import { executorRows } from '../lists/executors.js';
 import { bestOf, Fit, type Match } from '../name-match.js';
 import { awaitNames, catchUp, type ApiRequest } from '../request.js';
 
@@ -78,7 +81,7 @@ function detailed<T>(
 }
 
 function finders(
-  { framework, names, lists }: ApiRequest,
+  { framework, names }: ApiRequest,
   name: string,
 ): Record<Kind, () => Match<Detail> | undefined | Promise<Match<Detail> | undefined>> {
   return {
@@ -110,7 +113,7 @@ function finders(
       })),
     preemption: () => detailed(names.matchPreemption(name), (row) => ({ kind: 'preemption', row, json: row })),
     executor: async () =>
-      detailed(names.matchExecutor(name, await lists.answers.executors(true, false)), (row) => ({
+      detailed(names.matchExecutor(name, await executorRows(framework, true, false)), (row) => ({
         kind: 'executor',
         row,
         json: {

@@ -1,14 +1,14 @@
 // Where a task's files and container are, and what the container uses.
 import { AgentClient, agentUrl } from '../../../client/agent-client.js';
-import { isoTime } from '../../../cluster/event-log.js';
 import { isLost, openExtras } from '../../../cluster/records.js';
 import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { isOwn } from '../../../framework/rows.js';
+import { isOwn } from '../../../framework/state/state.js';
 import type { agent } from '../../../generated/types.js';
 import { sandboxPath } from '../../../mesos/ids.js';
 import type { Queries, Sandbox, Usage } from '../../../rpc/queries.js';
 import { MesosError } from '../../../util/errors.js';
+import { isoTime } from '../../../util/time.js';
 import { Fit } from '../name-match.js';
 import { awaitNames, type ApiRequest } from '../request.js';
 

@@ -1,12 +1,12 @@
 import { KEPT_EVENTS } from '../../../cluster/event-log.js';
 import type { Framework } from '../../../framework/framework.js';
-import { timeOrNull } from '../../../framework/rows.js';
 import { queuedInstances } from '../../../framework/state/state.js';
 import { EVICTED } from '../../../framework/subscription.js';
 import { summarizeResources } from '../../../mesos/resource-summary.js';
 import type { Queries, Status } from '../../../rpc/queries.js';
 import { sleep } from '../../../util/async.js';
 import { invalid } from '../../../util/errors.js';
+import { timeOrNull } from '../../../util/time.js';
 import { catchUp, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 
 /** A watching client is told at most this often, however much changes. */

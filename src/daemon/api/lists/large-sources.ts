@@ -3,13 +3,13 @@ import { openExtras, type AgentRecord, type ClusterTask } from '../../../cluster
 import { summaryOf, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { fieldValue } from '../../../framework/placement/constraints.js';
-import { isOwn } from '../../../framework/rows.js';
+import { isOwn } from '../../../framework/state/state.js';
+import { exactTaskName, shortId } from '../../../mesos/ids.js';
 import { scalarIn } from '../../../mesos/resource-summary.js';
 import type { SortValue } from '../../../util/sliced.js';
-import { shortId } from '../../../views/describe.js';
-import { exactTaskName } from '../../../views/exact-names.js';
-import type { AgentRow, TaskRow } from '../../../views/rows.js';
-import { FIELD_RULES } from './choices.js';
+import type { AgentRow } from '../../../views/agents.js';
+import { VIEWS } from '../../../views/index.js';
+import type { TaskRow } from '../../../views/tasks.js';
 import type { Texts } from './filter.js';
 import type { RowSource } from './row-source.js';
 import { cachedShortState, TASK_FIELDS } from './task-fields.js';
@@ -39,7 +39,7 @@ export function everyTask({ cluster, state, subscription }: Framework): TaskReco
 export function taskSource(framework: Framework): RowSource<TaskRecord, TaskRow> {
   const { state, cluster } = framework;
   const fields = (task: TaskRecord, name: string): Texts =>
-    (Object.hasOwn(TASK_FIELDS, name) && TASK_FIELDS[name]?.values(task, framework)) || [
+    (Object.hasOwn(TASK_FIELDS, name) && TASK_FIELDS[name]?.(task, framework)) || [
       attributeOf(cluster.state.agents.byId.get(task.agentId), name) ?? labelOf(task, name),
     ];
   return {
@@ -57,7 +57,7 @@ export function taskSource(framework: Framework): RowSource<TaskRecord, TaskRow>
       isOwn(task) ? undefined : framework.frameworkNameOf(task),
     ],
     field: fields,
-    rules: TASK_FIELDS,
+    rules: VIEWS.tasks.fields,
     sortValue(task, column): SortValue {
       if (column === 'cpus' || column === 'mem') return scalarIn(summaryOf(task.resources), column);
       if (column === 'age') return task.createdAt && -task.createdAt;
@@ -85,7 +85,7 @@ export function agentSource(framework: Framework): RowSource<AgentRecord, AgentR
         return [agent.hostname, agent.id, shortId(agent.id)];
       return [name === 'state' ? agent.state : attributeOf(agent, name)];
     },
-    rules: FIELD_RULES.agents,
+    rules: VIEWS.agents.fields,
     sortValue(agent, column): SortValue {
       if (['cpus', 'mem', 'disk'].includes(column))
         return used(agent, column) / (scalarIn(summaryOf(agent.resources), column) || 1);

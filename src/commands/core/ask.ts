@@ -1,11 +1,17 @@
 // Shows what an action resolved to, and gets the operator's word on it.
-import type { ActionInput, ActionName, ActionOutput, Plan } from '../../rpc/actions.js';
+import type { Plan } from '../../rpc/actions.js';
 import { abortable } from '../../util/async.js';
 import { invalid } from '../../util/errors.js';
 import { printable, quote, shellQuote } from '../../util/text.js';
-import type { Cli } from './cli.js';
 import type { Io } from './io.js';
 import { paintFor } from './style.js';
+
+interface Asker {
+  io: Io;
+  options: { yes?: boolean; confirm?: string };
+  signal: AbortSignal;
+  note(line: string): void;
+}
 
 /** The terminal edits the line itself, so Ctrl-C stays a signal. The end of input is an empty answer. */
 async function readLine(stdin: NonNullable<Io['stdin']>, signal: AbortSignal): Promise<string> {
@@ -22,7 +28,7 @@ function checkTyped(typed: string, wanted: string): string {
   return typed;
 }
 
-export async function confirmPlan(cli: Cli, plan: Plan): Promise<boolean | string> {
+export async function confirmPlan(cli: Asker, plan: Plan): Promise<boolean | string> {
   const { io, options } = cli;
   const { question, mustType } = plan;
   const answered = mustType === null ? options.yes : options.confirm !== undefined;
@@ -43,24 +49,4 @@ export async function confirmPlan(cli: Cli, plan: Plan): Promise<boolean | strin
   });
   if (mustType === null) return /^y(es)?$/i.test(answer);
   return answer !== '' && checkTyped(answer, mustType);
-}
-
-export const DRY_RUN = ['--dry-run', 'show what is at stake, and do nothing'] as const;
-
-/** Does the action, or with `dryRun` prints what it would do. */
-export async function actOrPlan<Name extends ActionName>(
-  cli: Cli,
-  name: Name,
-  input: ActionInput<Name>,
-  { dryRun, idsOf }: { dryRun?: boolean; idsOf?: (output: ActionOutput<Name>) => string[] },
-): Promise<void> {
-  if (!dryRun) {
-    const output = await cli.act(name, input);
-    return cli.report(output, idsOf?.(output));
-  }
-  const { question, details, gaps, tasks } = await (await cli.daemon()).plan(name, input, cli.signal);
-  if (cli.options.json) return cli.printJson({ question, details, tasks });
-  if (cli.options.quiet) for (const gap of gaps) cli.warn(gap);
-  for (const line of cli.options.quiet ? tasks.map((task) => task.id) : details) cli.print(line);
-  cli.inform(`This was a dry run, so nothing was done. It would ask: ${question}`);
 }

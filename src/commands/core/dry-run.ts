@@ -1,0 +1,22 @@
+import type { ActionInput, ActionName, ActionOutput } from '../../rpc/actions.js';
+import type { Cli } from './cli.js';
+
+export const DRY_RUN = ['--dry-run', 'show what is at stake, and do nothing'] as const;
+
+/** Does the action, or with `dryRun` prints what it would do. */
+export async function actOrPlan<Name extends ActionName>(
+  cli: Cli,
+  name: Name,
+  input: ActionInput<Name>,
+  { dryRun, idsOf }: { dryRun?: boolean; idsOf?: (output: ActionOutput<Name>) => string[] },
+): Promise<void> {
+  if (!dryRun) {
+    const output = await cli.act(name, input);
+    return cli.report(output, idsOf?.(output));
+  }
+  const { question, details, gaps, tasks } = await (await cli.daemon()).plan(name, input, cli.signal);
+  if (cli.options.json) return cli.printJson({ question, details, tasks });
+  if (cli.options.quiet) for (const gap of gaps) cli.warn(gap);
+  for (const line of cli.options.quiet ? tasks.map((task) => task.id) : details) cli.print(line);
+  cli.inform(`This was a dry run, so nothing was done. It would ask: ${question}`);
+}
