@@ -53,4 +53,6 @@ export type {
 export { channelToExecutor, channelToScheduler, type ChannelOptions } from './messages/driver-channels.js';
 
 // The embedded cluster, for tests.
-export { startLocalCluster, type LocalCluster, type LocalClusterOptions, type Outage } from './local/cluster.js';
+export { startLocalCluster } from './local/cluster.js';
+export type { LocalCluster, Outage } from './local/local-cluster.js';
+export type { LocalClusterOptions } from './local/settings.js';

@@ -13,6 +13,12 @@ const RETURN_PATIENCE_MS = 10_000;
 
 export type AgentChange = 'agent_lost' | 'agent_back' | 'agent_changed';
 
+export interface AgentObserver {
+  onAgentChanged(change: AgentChange, agent: AgentRecord): void;
+  /** Our own tasks on an agent, for when the operator API does not list them. */
+  tasksOn(agentId: string): readonly TaskRecord[];
+}
+
 export class Agents {
   readonly byId = new Map<string, AgentRecord>();
   readonly losses = new Losses();
@@ -25,13 +31,13 @@ export class Agents {
   readonly draining = new Set<AgentRecord>();
   /** What the first look finds is no news. */
   announcing = false;
-  onChange: (change: AgentChange, agent: AgentRecord) => void = () => {};
-  /** Our own tasks on an agent, for when the operator API does not list them. */
-  ownTasksOn: (agentId: string) => readonly TaskRecord[] = () => [];
   private awaitedUntil = 0;
 
   /** `reviewTasks` is called when what we know of an agent changes what is true of its tasks. */
-  constructor(private readonly reviewTasks: (agent: AgentRecord, at: number) => void) {}
+  constructor(
+    private readonly observer: AgentObserver,
+    private readonly reviewTasks: (agent: AgentRecord, at: number) => void,
+  ) {}
 
   /** Without the lost ones. */
   get count(): number {
@@ -60,7 +66,7 @@ export class Agents {
       this.reviewTasks(agent, at);
     }
     const changed = this.setState(agent, agentStateOf(listed), at);
-    if (isNew && !changed && this.announcing) this.onChange('agent_changed', agent);
+    if (isNew && !changed && this.announcing) this.observer.onAgentChanged('agent_changed', agent);
     return agent;
   }
 
@@ -101,7 +107,7 @@ export class Agents {
       this.disconnected.add(agent);
       this.noteLoss(agent, agent.lostAt);
       // Even a first look tells of it, because our own tasks there would otherwise pass for running.
-      this.onChange('agent_changed', agent);
+      this.observer.onAgentChanged('agent_changed', agent);
       this.reviewTasks(agent, now);
     }
     return true;
@@ -137,7 +143,12 @@ export class Agents {
   }
 
   private noteLoss(agent: AgentRecord, at: number | undefined): void {
-    this.losses.add(agent, agent.tasks.length > 0 ? agent.tasks : this.ownTasksOn(agent.id), at, !this.announcing);
+    this.losses.add(
+      agent,
+      agent.tasks.length > 0 ? agent.tasks : this.observer.tasksOn(agent.id),
+      at,
+      !this.announcing,
+    );
   }
 
   private setState(agent: AgentRecord, state: AgentState, at: number | undefined): boolean {
@@ -162,7 +173,7 @@ export class Agents {
       this.losses.markBack(agent, at ?? Date.now());
     }
     if (this.announcing && !isRoutineReturn)
-      this.onChange(
+      this.observer.onAgentChanged(
         isLost(state) === isLost(before) ? 'agent_changed' : isLost(state) ? 'agent_lost' : 'agent_back',
         agent,
       );

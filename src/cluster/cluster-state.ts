@@ -2,7 +2,7 @@
 import type { FrameworkInfo, master, Task } from '../generated/types.js';
 import { isDoubtfulState } from '../mesos/task-states.js';
 import { Ring } from '../util/ring.js';
-import { Agents } from './agents.js';
+import { Agents, type AgentObserver } from './agents.js';
 import { EventLog } from './event-log.js';
 import { NOT_BACK, taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
 import { applyReport, endsTask, explainEnd, KEPT_ENDED_TASKS, reportOf, type Report } from './task-record.js';
@@ -19,25 +19,27 @@ interface Loading {
   unreachableSince: Map<string, number | undefined>;
 }
 
-interface OwnFacts {
-  job: string | undefined;
-  attempt: number;
-  kill: ClusterTask['kill'];
+/** What our own framework adds to the cluster state, and hears of it. */
+export interface OwnWork extends AgentObserver {
+  /** Undefined if the task is another framework's. */
+  factsOf(task: ClusterTask): { job: string | undefined; attempt: number; kill: ClusterTask['kill'] } | undefined;
 }
 
 export class ClusterState {
-  readonly agents = new Agents((agent, at) => this.reviewRemembered(agent, at));
+  readonly agents: Agents;
   readonly frameworks = new Map<string, FrameworkRecord>();
   /** Those of every framework. They start from the clock, so their numbers rise across the daemon's restarts. */
   readonly events = new EventLog(Date.now() * 1000);
   /** When a task with an executor of its own last came or went. */
   executorsChangedAt = 0;
-  /** What we know besides, if the task is ours. */
-  ownTask: (task: ClusterTask) => OwnFacts | undefined = () => undefined;
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
   /** Tasks from before a failover, which the new master cannot list until their agents come back. */
   private readonly remembered = new WeakSet<ClusterTask>();
   private loading: Loading | undefined;
+
+  constructor(private readonly own: OwnWork) {
+    this.agents = new Agents(own, (agent, at) => this.reviewRemembered(agent, at));
+  }
 
   frameworkName = (id: string): string => this.frameworks.get(id)?.info.name || id;
 
@@ -198,7 +200,7 @@ export class ClusterState {
     const agentId = task?.agentId ?? status.agent_id?.value;
     if (agentId !== undefined) this.inferAgentLoss(agentId, report, at);
     if (!task) return;
-    const kill = this.ownTask(task)?.kill;
+    const kill = this.own.factsOf(task)?.kill;
     if (kill) task.kill = kill;
     // The state can run ahead of the status that carries the exit code.
     if (task.ended) return status.state === task.state ? explainEnd(task, report) : undefined;
@@ -212,7 +214,7 @@ export class ClusterState {
   }
 
   private announce(task: ClusterTask, at: number): void {
-    const own = this.ownTask(task);
+    const own = this.own.factsOf(task);
     this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, own?.job, own?.attempt);
   }
 

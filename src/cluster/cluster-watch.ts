@@ -20,7 +20,6 @@ const asMesosError = (error: unknown): MesosError =>
   error instanceof MesosError ? error : new MesosError('protocol', messageOf(error));
 
 export class ClusterWatch {
-  readonly state = new ClusterState();
   readonly gauges: GaugeWatch;
   readonly answers: MasterAnswers;
   phase: Status['cluster'] = 'loading';
@@ -40,6 +39,7 @@ export class ClusterWatch {
   /** `wanted` says whether anyone would notice a loss, and so whether polling is worth its cost. */
   constructor(
     readonly operator: OperatorClient,
+    readonly state: ClusterState,
     private readonly changes: Changes,
     private readonly wanted: () => boolean,
   ) {

@@ -1,7 +1,8 @@
 import { Ring } from '../util/ring.js';
 import { isoTime } from '../util/time.js';
 import type { EventBody, EventRow } from '../views/event-types.js';
-import { exitCodeOf, summaryOf, type TaskRecord } from './task-record.js';
+import { taskFields } from './rows.js';
+import type { TaskRecord } from './task-record.js';
 
 export const KEPT_EVENTS = 10_000;
 
@@ -21,35 +22,9 @@ export class EventLog {
     this.ring.push({ seq: ++this.seq, time: isoTime(at), ...body });
   }
 
-  /** Nearly every event is one of these, and one literal is several times quicker than a copy. */
-  addUpdate(
-    at: number,
-    task: TaskRecord,
-    hostname: string | undefined,
-    job: string | undefined,
-    attempt?: number,
-  ): void {
-    this.ring.push({
-      seq: ++this.seq,
-      time: isoTime(at),
-      type: 'task_update',
-      id: task.id,
-      task_id: task.id,
-      name: task.name,
-      state: task.state,
-      ended: task.ended,
-      agent_id: task.agentId,
-      hostname: hostname ?? null,
-      resources: summaryOf(task.resources),
-      reason: task.reason ?? null,
-      message: task.message ?? null,
-      exit_code: exitCodeOf(task),
-      healthy: task.healthy ?? null,
-      framework_id: task.frameworkId,
-      job: job ?? null,
-      cause: task.cause ?? null,
-      attempt: attempt ?? null,
-    });
+  addUpdate(at: number, task: TaskRecord, hostname: string | undefined, job?: string, attempt?: number): void {
+    const fields = taskFields(task, hostname, job, attempt);
+    this.ring.push({ seq: ++this.seq, time: isoTime(at), type: 'task_update', task_id: task.id, ...fields });
   }
 
   restore(event: EventRow): void {

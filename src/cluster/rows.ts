@@ -1,10 +1,11 @@
-// Agents and frameworks as clients see them.
+// Agents, frameworks and tasks as clients see them.
 import { summarizeAttributes, summarizeResources } from '../mesos/resource-summary.js';
 import { timeOrNull } from '../util/time.js';
 import type { AgentRow } from '../views/agents.js';
+import type { TaskUpdate } from '../views/event-types.js';
 import type { FrameworkRow } from '../views/frameworks.js';
 import { isLost, rolesOf, usedBy, type AgentRecord, type FrameworkRecord } from './records.js';
-import { summaryOf, type TaskRecord } from './task-record.js';
+import { exitCodeOf, summaryOf, type TaskRecord } from './task-record.js';
 
 export const agentRow = (agent: AgentRecord, tasks: readonly TaskRecord[]): AgentRow => ({
   id: agent.id,
@@ -31,3 +32,27 @@ export function frameworkRow({ id, info, connected, tasks }: FrameworkRecord, ou
   }
   return { id, name: info.name, roles: rolesOf(info), connected, user: info.user, tasks: live, used, ours };
 }
+
+/** What a task's row and its events have in common. */
+export const taskFields = (
+  task: TaskRecord,
+  hostname: string | undefined,
+  job?: string,
+  attempt?: number,
+): Omit<TaskUpdate, 'task_id'> => ({
+  id: task.id,
+  name: task.name,
+  state: task.state,
+  ended: task.ended,
+  agent_id: task.agentId,
+  hostname: hostname ?? null,
+  resources: summaryOf(task.resources),
+  reason: task.reason ?? null,
+  message: task.message ?? null,
+  exit_code: exitCodeOf(task),
+  healthy: task.healthy ?? null,
+  framework_id: task.frameworkId,
+  job: job ?? null,
+  cause: task.cause ?? null,
+  attempt: attempt ?? null,
+});

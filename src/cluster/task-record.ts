@@ -51,9 +51,6 @@ const MAX_SHARED_LISTS = 5000;
 const joinContainerIds = ({ value, parent }: ContainerID): string =>
   parent ? `${joinContainerIds(parent)}/${value}` : value;
 
-export const containerIdOf = (joined: string): ContainerID | undefined =>
-  joined.split('/').reduce<ContainerID | undefined>((parent, value) => ({ value, parent }), undefined);
-
 export function reportOf(status: TaskStatus): Report {
   const container = status.container_status?.container_id;
   const { message, unreachable_time: unreachable } = status;

@@ -3,13 +3,14 @@ import { ReadStream } from 'node:tty';
 import type { Command } from 'commander';
 import type { agent, ContainerID } from '../generated/types.js';
 import { exitCodeOfWaitStatus } from '../mesos/exit-codes.js';
+import { nestContainerIds } from '../mesos/ids.js';
 import { shortState } from '../mesos/task-states.js';
 import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
 import type { Cli } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { examples } from './core/options.js';
 import { TaskOutput } from './sandbox/output.js';
-import { type TaskSandbox, withSandbox } from './sandbox/sandboxes.js';
+import { withSandbox, type TaskSandbox } from './sandbox/sandboxes.js';
 import { sessionInput, ttyInfo } from './sandbox/session-input.js';
 
 interface ExecOptions {
@@ -30,7 +31,7 @@ async function nestedContainer(sandbox: TaskSandbox): Promise<ContainerID> {
       `${task.name} runs under the Docker containerizer, which has no exec. Use 'docker exec' on ${sandbox.host}.`,
     );
   }
-  const parent = container_ids.reduce<ContainerID | undefined>((parent, value) => ({ value, parent }), undefined);
+  const parent = nestContainerIds(container_ids);
   if (!parent)
     throw new TaskLost(`The container of ${task.name} is not known: its state is ${shortState(task.state)}.`);
   // Reading a file first bounds the wait for a silent agent, which a launch cannot.

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { LogReader } from '../client/files/log-reader.js';
 import type { LogPiece } from '../client/files/rotated-log.js';
 import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
 import { printable } from '../util/text.js';
@@ -7,6 +6,7 @@ import type { Cli } from './core/cli.js';
 import { safeJson } from './core/cli.js';
 import { examples, wholeNumber } from './core/options.js';
 import { paintFor } from './core/style.js';
+import { LogReader } from './sandbox/log-reader.js';
 import { LineSplitter, TaskOutput, TerminalText } from './sandbox/output.js';
 import { type TaskSandbox, withSandboxes } from './sandbox/sandboxes.js';
 

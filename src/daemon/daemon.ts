@@ -52,8 +52,7 @@ export class Daemon {
     private readonly folder: string,
     private readonly exit: () => void,
   ) {
-    this.journal = new FileJournal(folder);
-    this.journal.onFailure = () => this.changes.notify();
+    this.journal = new FileJournal(folder, () => this.changes.notify());
     this.store = new Store(this.journal.state, this.journal, this.changes);
     this.changes.listen(() => this.watchIdleness());
     this.watchIdleness();

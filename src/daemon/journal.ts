@@ -25,8 +25,6 @@ export class FileJournal implements Journal {
   readonly state = emptyState();
   backlog = 0;
   failure: MesosError | undefined;
-  /** Called when `failure` changes. */
-  onFailure: () => void = () => {};
   private readonly path: string;
   private descriptor: number | undefined;
   private size: number;
@@ -38,7 +36,11 @@ export class FileJournal implements Journal {
   private flushing = false;
   private readonly copiesOwed: { path: string; entries: Entry[] }[] = [];
 
-  constructor(private readonly folder: string) {
+  /** `onFailure` is called when writing starts or stops failing. */
+  constructor(
+    private readonly folder: string,
+    private readonly onFailure?: () => void,
+  ) {
     this.path = join(folder, 'journal.jsonl');
     this.size = replayJournal(this.path, (entry) => reduce(this.state, entry));
     if (this.size > 0) this.descriptor = openSync(this.path, 'a');
@@ -166,7 +168,7 @@ export class FileJournal implements Journal {
     const failure = error ? new MesosError('failed', this.describe(error)) : undefined;
     if (failure?.message === this.failure?.message) return;
     this.failure = failure;
-    this.onFailure();
+    this.onFailure?.();
   }
 
   private describe(error: unknown): string {

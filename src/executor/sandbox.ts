@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { constants, mkdirSync } from 'node:fs';
 import { copyFile, lstat, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf, invalid, type MesosError } from '../util/errors.js';
+import { cannotSave, stepsOfName } from '../messages/file-names.js';
+import { codeOf, type MesosError } from '../util/errors.js';
 import { quote } from '../util/text.js';
 import { LOG_FILE } from './log.js';
 
@@ -19,12 +20,8 @@ export function scratchPath(): string {
 
 /** Where a file called `name` goes. Throws unless that is inside the sandbox. */
 export async function destinationOf(name: string): Promise<string> {
-  const refuse = (why: string): MesosError => invalid(`Cannot save a file as ${quote(name)}: ${why}.`);
-  const steps = name.split('/').filter((step) => step !== '' && step !== '.');
-  if (name.startsWith('/') || steps.includes('..'))
-    throw refuse("it must stay in the sandbox, with no leading '/' and no '..'");
-  if (steps.length === 0 || name.endsWith('/') || /[\x00-\x1f\x7f]/.test(name)) throw refuse('that is not a file name');
-  if (steps.some((step) => Buffer.byteLength(step) > 255)) throw refuse('the name is longer than 255 bytes');
+  const refuse = (why: string): MesosError => cannotSave(name, why);
+  const steps = stepsOfName(name);
   if (RESERVED.includes(steps[0] as string)) throw refuse('that name is in use for logs and transfers. Choose another');
 
   let path = '';

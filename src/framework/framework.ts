@@ -3,6 +3,7 @@ import { MasterConnection } from '../client/connection.js';
 import { OperatorClient } from '../client/operator-client.js';
 import type { SchedulerDriver } from '../client/scheduler/driver.js';
 import type { AgentChange } from '../cluster/agents.js';
+import { ClusterState } from '../cluster/cluster-state.js';
 import { ClusterWatch } from '../cluster/cluster-watch.js';
 import type { AgentRecord } from '../cluster/records.js';
 import { agentRow } from '../cluster/rows.js';
@@ -18,7 +19,7 @@ import { jobRow } from './jobs/row.js';
 import { describeGivingUp } from './jobs/wait-reason.js';
 import { OfferPolicy } from './offers/policy.js';
 import { Ownership } from './ownership.js';
-import { executorKey, hasLiveWork, isOwn, type Job, type OwnTask, type State } from './state/state.js';
+import { executorKey, hasLiveWork, isOwn, jobNameOf, type Job, type OwnTask, type State } from './state/state.js';
 import type { Store } from './store.js';
 import { Subscription } from './subscription.js';
 import { Killer } from './tasks/killer.js';
@@ -55,7 +56,6 @@ export class Framework {
   readonly cluster: ClusterWatch;
   readonly ownership: Ownership;
   readonly subscription: Subscription;
-  readonly sender: LaunchSender;
   readonly launcher: Launcher;
   readonly offers: OfferPolicy;
   readonly reconciler: Reconciler;
@@ -65,48 +65,54 @@ export class Framework {
   private readonly killer: Killer;
   private readonly intake: UpdateIntake;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
-  private readonly stopListening: () => void;
+  private readonly listening: (() => void)[];
   private seen = { killsAsked: 0, instancesQueued: 0, readyJobs: 0, relayedSeq: 0 };
 
   constructor(readonly options: FrameworkOptions) {
     const { store, changes, files } = options;
     this.store = store;
-    this.state = store.state;
+    const state = (this.state = store.state);
     this.changes = changes;
     this.connection = new MasterConnection(options.connection);
-    this.cluster = new ClusterWatch(
-      new OperatorClient(this.connection),
-      changes,
-      () => options.hasClients() || hasLiveWork(this.state),
-    );
-    this.ownership = new Ownership(this.connection, this.cluster.operator, options.mark);
-    this.subscription = new Subscription(this.connection, options.name, this.ownership, store, changes, {
-      wire: (driver) => this.wire(driver),
-      connected: (master) => this.onConnected(master),
-      disconnected: () => this.onDisconnected(),
+    const operator = new OperatorClient(this.connection);
+    const known = new ClusterState({
+      onAgentChanged: (change, agent) => this.onAgentChanged(change, agent),
+      tasksOn: (id) => state.liveByAgent.get(id) ?? [],
+      factsOf: ({ frameworkId, id }) => {
+        const task = frameworkId === state.frameworkId ? state.tasks.get(id) : undefined;
+        return task && { job: jobNameOf(task), attempt: task.attempt, kill: task.kill };
+      },
     });
-    const sender = (this.sender = new LaunchSender(store, this.subscription, new LaunchBuilder(store, files)));
-    this.launcher = new Launcher(store, this.cluster.state, sender, this.subscription.refusals);
-    this.offers = new OfferPolicy(store, this.subscription, this.cluster, this.launcher, changes);
-    this.reconciler = new Reconciler(store, this.subscription, sender);
-    this.killer = new Killer(store, this.subscription, sender);
-    this.preemptions = new Preemptions(store, this.subscription, changes);
-    this.messenger = new Messenger(store, this.subscription);
-    this.intake = new UpdateIntake(store, this.cluster.state, files, sender.doubted);
+    this.cluster = new ClusterWatch(operator, known, changes, () => options.hasClients() || hasLiveWork(state));
+    this.ownership = new Ownership(this.connection, operator, options.mark);
+    const subscription = (this.subscription = new Subscription(
+      this.connection,
+      options.name,
+      this.ownership,
+      store,
+      changes,
+      {
+        wire: (driver) => this.wire(driver),
+        connected: (master) => this.onConnected(master),
+        disconnected: () => this.onDisconnected(),
+      },
+    ));
+    const sender = new LaunchSender(store, subscription, new LaunchBuilder(store, files), (tasks) =>
+      this.reconciler.ask(tasks),
+    );
+    this.reconciler = new Reconciler(store, subscription, sender.unsettled);
+    this.killer = new Killer(store, subscription, sender.unsettled);
+    this.preemptions = new Preemptions(store, subscription, changes);
+    this.launcher = new Launcher(store, known.agents.byId, sender, subscription.refusals, this.preemptions);
+    this.offers = new OfferPolicy(store, subscription, this.cluster, this.launcher, changes);
+    this.messenger = new Messenger(store, subscription);
+    this.intake = new UpdateIntake(store, known, files, sender.doubted, (...update) => this.onUpdate(...update));
 
-    sender.onDoubt = (tasks) => this.reconciler.ask(tasks);
-    this.launcher.avoid = () => this.preemptions.vacating();
-    this.intake.onUpdate = (task, status, changed) => this.onUpdate(task, status, changed);
-    this.cluster.state.agents.onChange = (change, agent) => this.onAgentChanged(change, agent);
-    this.cluster.state.agents.ownTasksOn = (id) => this.state.liveByAgent.get(id) ?? [];
-    this.cluster.state.ownTask = ({ frameworkId, id }) => {
-      const task = frameworkId === this.state.frameworkId ? this.state.tasks.get(id) : undefined;
-      return task && { job: task.job?.oneOff ? undefined : task.job?.spec.id, attempt: task.attempt, kill: task.kill };
-    };
     this.seen.relayedSeq = store.storedSeq;
-    store.onTaskEnded = (task) => this.onTaskEnded(task);
-    store.onStored = () => this.relayEvents();
-    this.stopListening = changes.listen(() => this.followIntents());
+    this.listening = [
+      store.observe({ onStored: () => this.relayEvents(), onTaskEnded: (task) => this.onTaskEnded(task) }),
+      changes.listen(() => this.followIntents()),
+    ];
   }
 
   hostnameOf(task: TaskRecord): string | undefined {
@@ -134,7 +140,7 @@ export class Framework {
   async close(): Promise<void> {
     this.closed = true;
     clearInterval(this.ticker);
-    this.stopListening();
+    for (const stop of this.listening) stop();
     this.cluster.close();
     this.messenger.close();
     await this.subscription.stop();

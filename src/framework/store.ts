@@ -20,6 +20,13 @@ export interface Journal {
   setAside(): string;
 }
 
+export interface StoreObserver {
+  /** Called before a change is announced, once it is on disk. */
+  onStored(): void;
+  /** Called for every end of a task, whichever change brought it. */
+  onTaskEnded(task: OwnTask): void;
+}
+
 const DEFAULT_SETTINGS: FrameworkSettings = {
   roles: ['*'],
   user: localUser(),
@@ -32,10 +39,7 @@ const DEFAULT_SETTINGS: FrameworkSettings = {
 export class Store {
   /** The last event that is on disk. Clients see no later one, so a crash never takes a number back. */
   storedSeq: number;
-  /** Called before a change is announced, once it is on disk. */
-  onStored: () => void = () => {};
-  /** Called for every end of a task, whichever change brought it. */
-  onTaskEnded: (task: OwnTask) => void = () => {};
+  private readonly observers = new Set<StoreObserver>();
   private awaitingDisk = false;
 
   constructor(
@@ -50,6 +54,12 @@ export class Store {
     return { ...DEFAULT_SETTINGS, ...this.state.settings };
   }
 
+  /** Returns the way to stop. */
+  observe(observer: StoreObserver): () => void {
+    this.observers.add(observer);
+    return () => this.observers.delete(observer);
+  }
+
   record(change: Change): void {
     const entry = change as Entry;
     entry.at = Date.now();
@@ -57,7 +67,7 @@ export class Store {
     this.journal.append(entry);
     this.changes.version++;
     this.announceWhenStored();
-    for (const task of ended) this.onTaskEnded(task);
+    for (const task of ended) for (const observer of this.observers) observer.onTaskEnded(task);
   }
 
   note(event: EventBody): void {
@@ -86,7 +96,7 @@ export class Store {
       const { seq } = this.state.events;
       this.journal.afterStored(() => {
         this.storedSeq = seq;
-        this.onStored();
+        for (const observer of this.observers) observer.onStored();
         this.changes.notify();
       });
     });

@@ -10,12 +10,13 @@ import { abortable, sleep } from '../util/async.js';
 import { invalid, MesosError } from '../util/errors.js';
 import { listSome, quote } from '../util/text.js';
 import { Processes } from './agent/processes.js';
-import type { LocalCluster, Outage } from './cluster.js';
 import { LoopbackServer } from './http/server.js';
+import type { LocalCluster, Outage } from './local-cluster.js';
 import { Machine, type Host } from './machine.js';
 import { awaitRecoveredAgents, removeAgent } from './master/agent-departure.js';
+import { allocate } from './master/allocator.js';
 import { followerRoutes, leaderRoutes } from './master/routes.js';
-import { Master, Registry } from './master/state.js';
+import { Master, Registry, type Machines } from './master/state.js';
 import { LOOPBACK } from './messages.js';
 import { readSettings, type Credential, type LocalClusterOptions, type Settings } from './settings.js';
 
@@ -160,14 +161,15 @@ export class RunningCluster implements LocalCluster, Host {
   }
 
   private elect(): Master {
-    const master = new Master(this.settings, this.registry, this.server.port, {
+    const machines: Machines = {
       shutDown: (agentId) => this.machines.find(({ agent }) => agent.id === agentId)?.shutDown(),
       // On a real cluster, somebody would start the agent again.
       maintenanceEnded: ({ hostname }) =>
         this.machines
           .find((machine) => machine.hostname === hostname?.toLowerCase() && machine.status.state === 'down')
           ?.restore(),
-    });
+    };
+    const master = new Master(this.settings, this.registry, this.server.port, machines, allocate);
     awaitRecoveredAgents(master);
     this.server.open(leaderRoutes(master, this.credential));
     return master;

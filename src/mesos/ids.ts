@@ -1,3 +1,5 @@
+import type { ContainerID } from '../generated/types.js';
+
 const MAX_ID_BYTES = 255;
 
 /** Why Mesos would refuse this as a task or executor id, if it would. */
@@ -18,3 +20,7 @@ export const shortId = (id: string): string => /^[\da-f]{8}-[\da-f-]{27}-(\w+)$/
 
 /** Task ids are unique only within a framework. This names one task and no other. */
 export const exactTaskName = (frameworkId: string, taskId: string): string => `${frameworkId}/${taskId}`;
+
+/** From the outermost id inwards. */
+export const nestContainerIds = (ids: readonly string[]): ContainerID | undefined =>
+  ids.reduce<ContainerID | undefined>((parent, value) => ({ value, parent }), undefined);

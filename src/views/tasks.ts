@@ -54,7 +54,6 @@ export const tasks: View<TaskRow> = {
   columns: [
     { ...idColumn, optional: 7 },
     { key: 'name', text: (row) => row.name },
-    { ...numberColumn('attempt', (row: TaskRow) => row.attempt, 5), text: (row) => above(1, row.attempt), added: 2 },
     stateColumn,
     hostColumn,
     { key: 'framework', text: (row) => row.framework, optional: 3, everyFramework: true },
@@ -66,6 +65,7 @@ export const tasks: View<TaskRow> = {
       tone: (row) => (row.healthy ? 'good' : 'bad'),
       optional: 2,
     },
+    { ...numberColumn('attempt', (row: TaskRow) => row.attempt, 5), text: (row) => above(1, row.attempt), added: 2 },
     timeColumn('age', (row) => row.created_at, 'age', 4),
     {
       key: 'cause',

@@ -63,7 +63,13 @@ test('a short end of an id is enough to read, and not to change', async () => {
   const task = await start(short, 'payments-111', '-i');
   const end = task.id.slice(-5);
   assert.equal(await short.ok(`inspect -q --kind task ${end}`), task.id);
-  for (const line of [`kill ${end}`, `kill ${end} --dry-run`, `message ${end} hello`, `shutdown ${end}`])
+  for (const line of [
+    `kill ${end}`,
+    `kill ${end} --dry-run`,
+    `message ${end} hello`,
+    `shutdown ${end}`,
+    `exec ${end} -- true`,
+  ])
     await short.fails(3, /payments-111.*at least 6 characters/, line);
   await short.ok(`kill ${task.id.slice(-6)}`);
 });

@@ -31,7 +31,8 @@ test('an accept that is lost is reconciled, not sent again, and its instance run
   await world.start();
   world.onCall = (type) => type !== 'ACCEPT' || world.count('ACCEPT') > 1;
   await cli.succeeds('submit --wait', [cli.file('job.json', { id: 'once', cmd: `echo ran >> ${cli.home}/ledger` })]);
-  assert.deepEqual((await cli.json('tasks --all')).map((task) => task.state).sort(), ['TASK_FINISHED', 'TASK_GONE']);
+  assert.deepEqual((await cli.json('tasks --all')).map((task) => task.state).sort(), ['TASK_FINISHED']);
+  assert.equal(world.count('ACCEPT'), 2);
   assert.equal(readFileSync(join(cli.home, 'ledger'), 'utf8'), 'ran\n');
 });
 
@@ -167,5 +168,6 @@ test('a launch that failed for a full disk never runs', { skip: !hasPrlimit && '
   limitFileSize(pid, statSync(join(folder(), 'journal.jsonl')).size);
   await cli.fails(1, /the disk is full/, 'accept a1 -- true');
   limitFileSize(pid, 'unlimited');
-  assert.equal((await cli.row('tasks --all', (task) => task.ended)).state, 'TASK_GONE');
+  const { state, message } = await cli.row('tasks --all', (task) => task.ended);
+  assert.deepEqual([state, message], ['TASK_KILLED', 'Killed before it was launched']);
 });

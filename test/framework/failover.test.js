@@ -1,7 +1,7 @@
 // The view of a cluster whose master has failed over, and knows its agents only from its registry.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ClusterState } from '../../src/cluster/cluster-state.js';
+import { clusterState } from '../support/cluster-state.js';
 
 const info = (name) => ({ id: { value: name }, hostname: name });
 const registered = (name) => ({ agent_info: info(name), active: true, version: '1.11.0' });
@@ -21,9 +21,8 @@ const taskOn = (name) => ({
 /** A view that saw a1, a2 and a3 with a task each, and then at time 0 a new master that has heard from none. */
 function afterFailover() {
   const names = ['a1', 'a2', 'a3'];
-  const cluster = new ClusterState();
   const announced = [];
-  cluster.agents.onChange = (change, agent) => announced.push(`${change} ${agent.id} ${agent.state}`);
+  const cluster = clusterState((change, agent) => announced.push(`${change} ${agent.id} ${agent.state}`));
   const load = (state, at) => {
     cluster.beginLoad();
     cluster.loadPart(state, at);
@@ -89,7 +88,7 @@ test('the tasks of an agent that the master gives up stay listed, until it is go
 
 test('a first look counts from the election, so it tells an old failover from one that is under way', () => {
   const lossesAt = (now) => {
-    const cluster = new ClusterState();
+    const cluster = clusterState();
     cluster.beginLoad();
     cluster.loadPart({ get_agents: { recovered_agents: [info('a1')] } }, now);
     cluster.agents.dateFailover(0);

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { ClusterState } from '../../src/cluster/cluster-state.js';
 import { match } from '../../src/daemon/api/name-match.js';
 import { asksForEnded, compileFilter } from '../../src/daemon/api/lists/filter.js';
 import { sortSliced } from '../../src/util/sliced.js';
@@ -9,6 +8,7 @@ import { VIEWS } from '../../src/views/index.js';
 import { fromJson } from '../../src/mesos/schema-check.js';
 import { holds } from '../support/property.js';
 import { readRecording } from '../support/recordings.js';
+import { clusterState } from '../support/cluster-state.js';
 
 test('a filter takes words, whole field values, wildcards, alternatives and negation', () => {
   const rows = [
@@ -119,9 +119,8 @@ test('things that share an id are told apart by their exact names', () => {
 
 /** Plays a real master's operator stream, and gives what was announced of agents. */
 function watchRecording(name) {
-  const cluster = new ClusterState();
   const announced = [];
-  cluster.agents.onChange = (change, agent) => announced.push(`${change} ${agent.state}`);
+  const cluster = clusterState((change, agent) => announced.push(`${change} ${agent.state}`));
   for (const { who, kind, message, ms } of readRecording(name)) {
     if (who !== 'operator' || kind !== 'event') continue;
     const event = fromJson('master.Event', message);
@@ -149,7 +148,7 @@ test("agent loss is worked out from a real master's operator stream, which does 
 
 test('a view that is opened after a loss shows its tasks, and says what it cannot know', () => {
   const { message } = readRecording('faults/agent-partition').find((line) => line.message?.get_tasks);
-  const cluster = new ClusterState();
+  const cluster = clusterState();
   load(cluster, fromJson('master.Response', message));
   const [loss, unnamed] = cluster.agents.losses.rows(String, 2);
   assert.deepEqual(

@@ -4,12 +4,12 @@ import { test } from 'node:test';
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
 import plainWidth from 'string-width';
-import { printable } from '../../src/util/text.js';
-import { fitColumns } from '../../src/ui/draw/fit-columns.js';
 import { cut, cutLine, lineWidth, pad, span, wrap } from '../../src/ui/draw/text.js';
 import fastWidth, { NARROW } from '../../src/ui/draw/width.js';
 import { Pane } from '../../src/ui/pane.js';
 import { keyReader } from '../../src/ui/terminal/keyboard.js';
+import { printable } from '../../src/util/text.js';
+import { fitColumns } from '../../src/views/fit-columns.js';
 import { holds } from '../support/property.js';
 
 const text = fc.string({

@@ -90,7 +90,7 @@ export class Stage {
       return { message: 'Done.', task: taskRow('new'), deliveries: [] };
     };
     const list = async ({ view }) => {
-      const rows = this.rows[view];
+      const rows = this.rows[view] ?? [];
       return { rows, keys: rows.map((row) => String(row.id ?? row.seq ?? row.name)), offset: 0, total: rows.length };
     };
     const query = (what, { name, task }) => (this.reads.push([what, name ?? task]), new Promise(() => {}));

@@ -222,3 +222,16 @@ test('a key does nothing to a row that came under the selection too late to be s
   await stage.press('2', 'x', 'y');
   assert.deepEqual(stage.changes, [['kill', { tasks: ['F1/newest.1'] }]]);
 });
+
+test(':view reaches every view, and the help names those that have no key', async (t) => {
+  const stage = await stager(t)('?', '/:view\r');
+  assert.match(stage.text, /:view volumes +List the persistent volumes/);
+  stage.rows.volumes = [{ id: 'data', agent_id: 'S1', hostname: 'a1', role: 'db', size: 64 }];
+  await stage.press(':view volumes\r');
+  assert.match(stage.text, /Volumes 1[^]*data +a1 +db +64 MB/);
+  await stage.press(ENTER);
+  assert.match(stage.text, /Volumes: data[^]*Role +db/);
+  await stage.press('2', ':view nothing\r');
+  assert.match(stage.text, /Name one of the views: offers, tasks/);
+  assert.equal(stage.app.focus, 'tasks');
+});

@@ -156,7 +156,7 @@ async function* operatorApi(setup: Setup): AsyncGenerator<Finding, void, void> {
     replies = await within(MASTER_WAIT_MS, 'The master', setup, asking);
   } catch (error) {
     if (codeOf(error) !== 'unauthorized') return yield failed('operator_api', error);
-    const message = `closed to us: the view of the cluster is limited, and operator actions fail. ${messageOf(error)}`;
+    const message = `closed to us: what we know of the cluster is limited, and operator actions fail. ${messageOf(error)}`;
     return yield { step: 'operator_api', result: 'warning', message };
   }
   yield ok('operator_api', `open, on Mesos ${replies[0]?.get_version?.version_info.version}`);

@@ -1,8 +1,8 @@
-import { LogReader } from '../../client/files/log-reader.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import type { LogOptions } from '../../rpc/ui-host.js';
 import { codeOf } from '../../util/errors.js';
 import { printable } from '../../util/text.js';
+import { LogReader } from './log-reader.js';
 import { TerminalText } from './output.js';
 import { withSandbox } from './sandboxes.js';
 

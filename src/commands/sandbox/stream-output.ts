@@ -1,10 +1,10 @@
 // A task's output as it comes, for `run`.
 import type { Writable } from 'node:stream';
-import { LogReader } from '../../client/files/log-reader.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import { codeOf, messageOf } from '../../util/errors.js';
 import { printable } from '../../util/text.js';
 import { ExecutorLineFilter } from './executor-lines.js';
+import { LogReader } from './log-reader.js';
 import { TaskOutput } from './output.js';
 import { withSandbox } from './sandboxes.js';
 

@@ -30,9 +30,9 @@ export class OfferPolicy {
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Subscription,
-    private readonly cluster: ClusterWatch,
-    private readonly launcher: Launcher,
+    private readonly subscription: Pick<Subscription, 'decline' | 'refusals' | 'updateFramework'>,
+    private readonly cluster: Pick<ClusterWatch, 'state' | 'phase' | 'loaded'>,
+    private readonly launcher: Pick<Launcher, 'placeWaiting' | 'readyJobs' | 'hasReadyWork'>,
     changes: Changes,
   ) {
     this.pool = new OfferPool(store, changes, {

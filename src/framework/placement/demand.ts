@@ -5,7 +5,7 @@ import { EXECUTOR_SHARE, JOB_DEFAULTS, usesBuiltInExecutor, type JobSpec } from 
 import { cutResources, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { rangesResource, scalarResource } from '../../mesos/resources.js';
-import type { ExecutorKind } from '../state/state.js';
+import type { ExecutorKind } from '../state/entries.js';
 
 /** Mesos's default executor, which runs task groups, also wants a little disk. */
 const GROUP_EXECUTOR = [scalarResource('cpus', 0.1), scalarResource('mem', 32), scalarResource('disk', 32)];

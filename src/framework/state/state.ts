@@ -7,8 +7,6 @@ import type { FrameworkSettings } from '../../rpc/actions.js';
 import { Ring } from '../../util/ring.js';
 import type { ExecutorKind, NewJob } from './entries.js';
 
-export type { ExecutorKind };
-
 export interface OwnTask extends TaskRecord {
   hostname: string | undefined;
   executor: ExecutorKind;
@@ -132,3 +130,6 @@ export const executorKey = (agentId: string, executorId: string): string => `${a
 export const isOwn = (task: TaskRecord): task is OwnTask => 'executor' in task;
 
 export const hearsMessages = (task: OwnTask): boolean => task.executor === 'built-in' || task.executor === 'custom';
+
+/** The job of `run` or `accept` is not listed as one. */
+export const jobNameOf = ({ job }: OwnTask): string | undefined => (job?.oneOff ? undefined : job?.spec.id);

@@ -3,7 +3,7 @@ import { applyReport, endsTask, explainEnd, isPresumedLost } from '../../cluster
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { UpdateEntry } from './entries.js';
 import { neverRan, onTaskAlive, onTaskEnded, onTaskWithdrawn } from './jobs.js';
-import type { OwnTask, State } from './state.js';
+import { jobNameOf, type OwnTask, type State } from './state.js';
 import { countState, forgetTask, keepEnded, markDoubtful, retireTask } from './task-index.js';
 
 const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
@@ -52,7 +52,7 @@ export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnT
     task.uuid = update.uuid;
     task.reportedAt = update.reportedAt;
   }
-  state.events.addUpdate(at, task, task.hostname, task.job?.oneOff ? undefined : task.job?.spec.id, task.attempt);
+  state.events.addUpdate(at, task, task.hostname, jobNameOf(task), task.attempt);
   if (STARTED.has(task.state)) task.launchSeq ??= state.events.seq;
 
   if (task.ended) {

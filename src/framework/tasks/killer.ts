@@ -2,7 +2,6 @@
 import type { OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
-import type { LaunchSender } from './launch-sender.js';
 
 const FIRST_REPEAT_MS = 4000;
 const MAX_REPEAT_MS = 30_000;
@@ -13,8 +12,9 @@ export class Killer {
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Subscription,
-    private readonly sender: LaunchSender,
+    private readonly subscription: Pick<Subscription, 'driver' | 'refusals'>,
+    /** The ids of the tasks whose accept may yet reach the master. */
+    private readonly unsettled: ReadonlySet<string>,
   ) {}
 
   /** For a new subscription: what was sent on the old one may be lost. */
@@ -39,7 +39,7 @@ export class Killer {
   }
 
   private claim({ id, kill, doubtSince }: OwnTask, now: number): boolean {
-    if (!kill || !this.subscription.driver || this.sender.unsettled.has(id)) return false;
+    if (!kill || !this.subscription.driver || this.unsettled.has(id)) return false;
     // The master forgets a kill that it cannot deliver, so this one waits for the task's return.
     if (doubtSince !== undefined) {
       this.sent.delete(kill);

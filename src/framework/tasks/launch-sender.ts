@@ -19,8 +19,6 @@ const tasksOf = (instances: PlannedInstance[]): OwnTask[] => instances.flatMap((
 export class LaunchSender {
   /** Tasks whose accept may yet reach the master. To ask about one, or to kill it, could get a false "never ran". */
   readonly unsettled = new Set<string>();
-  /** Called when a launch's fate is unknown, and can now be settled by asking. */
-  onDoubt: (tasks: OwnTask[]) => void = () => {};
   /** Tasks whose accept failed in a way that leaves open whether the master has it. */
   readonly doubted = new WeakSet<OwnTask>();
   /** By job, so that one that a gateway dislikes holds up no other. */
@@ -33,6 +31,8 @@ export class LaunchSender {
     private readonly store: Store,
     private readonly subscription: Pick<Subscription, 'driver' | 'decline'>,
     private readonly builder: Pick<LaunchBuilder, 'build'>,
+    /** Called when a launch's fate is unknown, and can now be settled by asking. */
+    private readonly onDoubt: (tasks: OwnTask[]) => void,
   ) {}
 
   /** How many of the job's instances one accept can hold, as far as is known. */

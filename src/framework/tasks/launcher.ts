@@ -1,6 +1,6 @@
 // Places waiting instances on offers, and stores each launch before it is sent.
 import { randomBytes } from 'node:crypto';
-import type { ClusterState } from '../../cluster/cluster-state.js';
+import type { AgentRecord } from '../../cluster/records.js';
 import type { Offer } from '../../generated/types.js';
 import type { WaitReason } from '../jobs/wait-reason.js';
 import { fieldValue } from '../placement/constraints.js';
@@ -15,6 +15,7 @@ import type { Job, OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { PlannedInstance } from './launch-builder.js';
 import type { LaunchSender } from './launch-sender.js';
+import { Preemptions } from './preemptions.js';
 
 /** Offers of different racks may come apart, so a new job's GROUP_BY waits this long for all that the cluster has. */
 const GROUP_PATIENCE_MS = 5000;
@@ -39,15 +40,14 @@ function* placedValues(job: Job): Generator<(string | null)[]> {
 }
 
 export class Launcher {
-  /** The agents that are being vacated. */
-  avoid: () => ReadonlySet<string> = () => new Set();
   private readonly failures = new WeakMap<Job, PlacementFailures>();
 
   constructor(
     private readonly store: Store,
-    private readonly cluster: ClusterState,
-    private readonly sender: LaunchSender,
-    private readonly refusals: Refusals,
+    private readonly agents: ReadonlyMap<string, AgentRecord>,
+    private readonly sender: Pick<LaunchSender, 'sendWhenStored' | 'instancesPerAccept' | 'refusals'>,
+    private readonly refusals: Pick<Refusals, 'of'>,
+    private readonly preemptions: Pick<Preemptions, 'vacating'>,
   ) {}
 
   /** Those with an instance that could be launched now. */
@@ -135,7 +135,7 @@ export class Launcher {
         placed: placedValues(job),
         perSlot: this.sender.instancesPerAccept(job),
         agent: job.agent,
-        avoid: this.avoid(),
+        avoid: this.preemptions.vacating(),
         expectedGroups,
         now,
       },
@@ -146,7 +146,7 @@ export class Launcher {
 
   private countGroups(field: string): number {
     const values = new Set<string | null>([null]);
-    for (const { hostname = '', attributes, domain, state } of this.cluster.agents.byId.values()) {
+    for (const { hostname = '', attributes, domain, state } of this.agents.values()) {
       if (state === 'active') values.add(fieldValue({ hostname, attributes, domain }, field));
     }
     return values.size - 1;

@@ -73,7 +73,7 @@ export class Messenger {
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Subscription,
+    private readonly subscription: Pick<Subscription, 'driver'>,
   ) {}
 
   receive(agentId: string, executorId: string, data: Uint8Array): void {

@@ -45,7 +45,7 @@ export class Preemptions {
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Subscription,
+    private readonly subscription: Pick<Subscription, 'driver' | 'refusals'>,
     private readonly changes: Changes,
   ) {}
 

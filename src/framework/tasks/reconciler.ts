@@ -5,7 +5,6 @@ import { isDoubtfulState } from '../../mesos/task-states.js';
 import { liveTasks, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
-import type { LaunchSender } from './launch-sender.js';
 
 const FIRST_WAIT_MS = 500;
 const MAX_WAIT_MS = 30_000;
@@ -33,8 +32,9 @@ export class Reconciler {
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Subscription,
-    private readonly sender: LaunchSender,
+    private readonly subscription: Pick<Subscription, 'driver'>,
+    /** The ids of the tasks whose accept may yet reach the master. */
+    private readonly unsettled: ReadonlySet<string>,
   ) {}
 
   /** Starts with the implicit form, which also brings the tasks that we have no record of. */
@@ -91,7 +91,7 @@ export class Reconciler {
     const { unheard, doubtful } = this.store.state;
     if (now - this.askedAllAt > EVERYTHING_MS) return this.askAboutAll();
     // While a large job is still going out, silence is expected, and questions would queue ahead of its launches.
-    const sweep = now - this.sweptAt >= SILENCE_MS && this.sender.unsettled.size < TASKS_PER_CALL;
+    const sweep = now - this.sweptAt >= SILENCE_MS && this.unsettled.size < TASKS_PER_CALL;
     if (sweep) this.sweptAt = now;
     const silent = (task: OwnTask): boolean => sweep && now - (task.updatedAt ?? 0) >= SILENCE_MS;
     this.ask([...(sweep ? unheard : []), ...doubtful].filter((task) => silent(task) || replacementDue(task, now)));
@@ -116,7 +116,7 @@ export class Reconciler {
   /** Naming the agent is what lets the master say that a task never ran. */
   private send(tasks: OwnTask[]): void {
     const asked = tasks
-      .filter(({ id }) => !this.sender.unsettled.has(id))
+      .filter(({ id }) => !this.unsettled.has(id))
       .map(({ id, agentId }) => ({ taskId: id, agentId: agentId || undefined }));
     for (let from = 0; from < asked.length; from += TASKS_PER_CALL) {
       this.subscription.driver?.reconcile(asked.slice(from, from + TASKS_PER_CALL)).catch(() => {});

@@ -37,8 +37,6 @@ export function adoptedTask(
 }
 
 export class UpdateIntake {
-  /** Called for every update of a task that we know. `changed` says whether it was news. */
-  onUpdate: (task: OwnTask, status: TaskStatus, changed: boolean) => void = () => {};
   private batch: TaskStatus[] | undefined;
   private behind = 0;
   private caughtUp: (() => void) | undefined;
@@ -46,9 +44,11 @@ export class UpdateIntake {
   constructor(
     private readonly store: Store,
     private readonly cluster: ClusterState,
-    private readonly files: FileHost,
+    private readonly files: Pick<FileHost, 'release'>,
     /** Tasks whose accept may not have reached the master. */
     private readonly doubted: WeakSet<OwnTask>,
+    /** Called for every update of a task that we know. `changed` says whether it was news. */
+    private readonly onUpdate: (task: OwnTask, status: TaskStatus, changed: boolean) => void,
   ) {}
 
   receive(driver: SchedulerDriver, status: TaskStatus): Promise<void> | undefined {

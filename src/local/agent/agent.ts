@@ -37,7 +37,7 @@ export class Agent implements AgentPort {
   readonly runs = new Set<Executor>();
   /** The latest run of each executor, and the tasks that are not settled, by `scopedKey`. */
   readonly executors = new Map<string, Executor>();
-  readonly tasks = new Map<string, TaskRecord>();
+  readonly tasks = new Map<string, TaskRecord<Executor>>();
   readonly operations = new Map<string, { operation: Operation; resender: Resender }>();
   readonly completedTasks: Task[] = [];
   private total: Resource[];
@@ -192,7 +192,7 @@ export class Agent implements AgentPort {
     await Promise.all([...this.runs].map(({ ended }) => ended));
   }
 
-  private retire(record: TaskRecord): void {
+  private retire(record: TaskRecord<Executor>): void {
     const { executor, task } = record;
     record.abandon();
     executor.tasks.delete(task.task_id.value);

@@ -1,12 +1,11 @@
 // Mesos's command executor and default executor. They run inside the agent, so a task costs only its own process.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { executor, TaskInfo } from '../../generated/types.js';
+import type { executor, ExecutorInfo, FrameworkInfo, TaskInfo, TaskStatus } from '../../generated/types.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
 import { messageOf } from '../../util/errors.js';
 import { hasCapability, LOOPBACK, newUuid, nowSeconds } from '../messages.js';
 import type { Container } from './container.js';
-import type { Executor } from './executor.js';
 import { fetchAll } from './fetcher.js';
 import { RunningTask, type Report } from './running-task.js';
 import { linkVolumes, makeSandbox, relink } from './sandbox.js';
@@ -20,7 +19,18 @@ export interface Channel {
   end(): void;
 }
 
-function reporter(owner: Executor, { task_id }: TaskInfo, container: Container): Report {
+/** The agent's side of the executor. */
+interface Owner {
+  agent: { folder: string };
+  container: Container;
+  framework: FrameworkInfo;
+  info: ExecutorInfo;
+  shutdownGraceMs: number;
+  update(status: TaskStatus): void;
+  destroy(): void;
+}
+
+function reporter(owner: Owner, { task_id }: TaskInfo, container: Container): Report {
   return (state, more) => {
     // A task that dies with its executor is the agent's to report.
     if (owner.container.signal.aborted) return;
@@ -39,7 +49,7 @@ function reporter(owner: Executor, { task_id }: TaskInfo, container: Container):
   };
 }
 
-function start(owner: Executor, task: TaskInfo, container: Container): RunningTask {
+function start(owner: Owner, task: TaskInfo, container: Container): RunningTask {
   container.env['MESOS_ALLOCATION_ROLE'] = task.resources?.[0]?.allocation_info?.role ?? '*';
   return new RunningTask(
     task,
@@ -49,9 +59,9 @@ function start(owner: Executor, task: TaskInfo, container: Container): RunningTa
   );
 }
 
-const shutdownGraceMs = (owner: Executor): number => Math.max(0, owner.shutdownGraceMs - SHUTDOWN_MARGIN_MS);
+const shutdownGraceMs = (owner: Owner): number => Math.max(0, owner.shutdownGraceMs - SHUTDOWN_MARGIN_MS);
 
-export function commandExecutor(owner: Executor): Channel {
+export function commandExecutor(owner: Owner): Channel {
   let running: RunningTask | undefined;
   return {
     end() {},
@@ -80,7 +90,7 @@ export class DefaultExecutor implements Channel {
   private readonly members = new Map<string, Member>();
   private exitTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly owner: Executor) {}
+  constructor(private readonly owner: Owner) {}
 
   end(): void {
     clearTimeout(this.exitTimer);

@@ -1,17 +1,25 @@
 // What an executor is launched with.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { ExecutorInfo, FrameworkInfo, TaskInfo } from '../../generated/types.js';
+import type { AgentInfo, ExecutorInfo, FrameworkInfo, TaskInfo } from '../../generated/types.js';
 import { fromNanoseconds, toNanoseconds } from '../../mesos/durations.js';
 import { frameworkIdOf, LOOPBACK } from '../messages.js';
-import type { Agent } from './agent.js';
 import { Container } from './container.js';
-import { variablesOf } from './processes.js';
+import { Processes, variablesOf } from './processes.js';
 import { TASK_PATH } from './sandbox.js';
 
 const SHUTDOWN_GRACE_MS = 5000;
 /** What the command executor needs beyond its task's grace period. */
 const REPORTING_MS = 1100;
+
+/** Who an agent is, and where its executors run. */
+export interface AgentSite {
+  id: string;
+  info: AgentInfo;
+  folder: string;
+  sandboxes: string;
+  processes: Processes;
+}
 
 export const shutdownGraceOf = ({ shutdown_grace_period: grace }: ExecutorInfo): number =>
   grace ? fromNanoseconds(grace) : SHUTDOWN_GRACE_MS;
@@ -34,7 +42,7 @@ export function commandExecutorInfo(
   };
 }
 
-export function containerFor(agent: Agent, framework: FrameworkInfo, info: ExecutorInfo): Container {
+export function containerFor(agent: AgentSite, framework: FrameworkInfo, info: ExecutorInfo): Container {
   const [frameworkId, executorId, value] = [frameworkIdOf(framework), info.executor_id.value, randomUUID()];
   const sandbox = join(agent.sandboxes, 'frameworks', frameworkId, 'executors', executorId, 'runs', value);
   const endpoint = `${LOOPBACK}:${agent.info.port}`;

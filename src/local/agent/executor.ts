@@ -12,10 +12,9 @@ import { MAX_TIMER_MS } from '../../util/async.js';
 import { messageOf } from '../../util/errors.js';
 import type { Launch } from '../link.js';
 import { frameworkIdOf, newUuid, nowSeconds, orLost } from '../messages.js';
-import type { Agent } from './agent.js';
 import { commandExecutor, DefaultExecutor, type Channel } from './built-in-executors.js';
 import type { Container } from './container.js';
-import { containerFor, shutdownGraceOf } from './executor-setup.js';
+import { containerFor, shutdownGraceOf, type AgentSite } from './executor-setup.js';
 import { fetchAll } from './fetcher.js';
 import { accountFor, linkVolumes, makeSandbox, markLatest } from './sandbox.js';
 import type { TaskRecord } from './task-record.js';
@@ -48,11 +47,17 @@ const launchFailure = (error: unknown): Ending => ({
   message: `Failed to launch container: ${messageOf(error)}`,
 });
 
+interface ExecutorHost extends AgentSite {
+  markIfDraining(status: TaskStatus): TaskStatus;
+  executorExited(executor: Executor, waitStatus: number | undefined): void;
+  link: unknown;
+}
+
 export class Executor {
   readonly frameworkId: string;
   readonly container: Container;
   readonly shutdownGraceMs: number;
-  readonly tasks = new Map<string, TaskRecord>();
+  readonly tasks = new Map<string, TaskRecord<Executor>>();
   channel: Channel | undefined;
   hasSubscribed = false;
   private shuttingDown = false;
@@ -65,7 +70,7 @@ export class Executor {
   readonly ended: Promise<void>;
 
   constructor(
-    readonly agent: Agent,
+    readonly agent: ExecutorHost,
     public framework: FrameworkInfo,
     readonly info: ExecutorInfo,
     readonly kind: 'command' | 'default' | 'custom',

@@ -1,10 +1,9 @@
 // An agent's record of a task, with the updates that its framework has not yet acknowledged.
 import type { Task, TaskInfo, TaskState, TaskStatus } from '../../generated/types.js';
 import { isTerminal, recordStatus, stagingTask, uuidText } from '../messages.js';
-import type { Executor } from './executor.js';
 import { Resender } from './resender.js';
 
-export class TaskRecord {
+export class TaskRecord<Executor extends { frameworkId: string; agent: { link: unknown } }> {
   readonly task: Task;
   /** Only the first is on its way: each holds back the next. */
   private readonly waiting: TaskStatus[] = [];

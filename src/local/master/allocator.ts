@@ -7,7 +7,6 @@ import {
   scalarOf,
   subtractResources,
 } from '../../mesos/resources.js';
-import { MAX_TIMER_MS } from '../../util/async.js';
 import { hasCapability, rolesOf } from '../messages.js';
 import { isVolume, quantityOf } from '../resource-forms.js';
 import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';
@@ -49,87 +48,54 @@ function withinQuota(resources: Resource[], role: string, shares: Shares): Resou
     .filter((resource) => !isEmptyResource(resource));
 }
 
-/** Rounds fall on a fixed beat, as Mesos's do, but a beat on which nothing can have changed is skipped. */
-export class Allocator {
-  private timer: NodeJS.Timeout | undefined;
-  private dueAt = Infinity;
-  private readonly firstBeat = Date.now();
+export function allocate(master: Master): void {
+  const frameworks = [...master.frameworks.values()].filter(({ subscription }) => subscription);
+  const agents = [...master.agents.values()].filter((agent) => master.isActive(agent));
+  for (const framework of frameworks) expireFilters(master, framework);
 
-  constructor(private readonly master: Master) {}
-
-  /** For the events on which Mesos does not wait: a new framework or agent, or a revive. */
-  now(): void {
-    this.runAt(Date.now());
+  const shares = new Shares(master);
+  const offers = agents.flatMap((agent) => offerAgent(master, agent, frameworks, shares));
+  const inverseOffers = agents.flatMap((agent) => makeInverseOffers(master, agent));
+  for (const framework of frameworks) {
+    const isTheirs = ({ framework_id }: Offer | InverseOffer): boolean => framework_id.value === framework.id;
+    const theirs = offers.filter(isTheirs).map((offer) => offerAsSent(framework, offer));
+    if (theirs.length > 0) framework.send({ type: 'OFFERS', offers: { offers: theirs } });
+    const inverse_offers = inverseOffers.filter(isTheirs);
+    if (inverse_offers.length > 0) framework.send({ type: 'INVERSE_OFFERS', inverse_offers: { inverse_offers } });
   }
+}
 
-  onNextBeat(after = Date.now()): void {
-    const { allocationMs } = this.master.settings;
-    this.runAt(after + allocationMs - ((after - this.firstBeat) % allocationMs));
+function expireFilters(master: Master, framework: Framework): void {
+  const now = Date.now();
+  framework.filters = framework.filters.filter(({ until }) => until > now);
+  for (const { until } of framework.filters) master.allocator.onNextBeat(until);
+  for (const [agentId, until] of framework.inverseFilters) {
+    if (until > now) master.allocator.onNextBeat(until);
+    else framework.inverseFilters.delete(agentId);
   }
+}
 
-  stop(): void {
-    clearTimeout(this.timer);
-  }
+function offerAgent(master: Master, agent: Agent, frameworks: Framework[], shares: Shares): Offer[] {
+  const candidates = frameworks.flatMap((framework) =>
+    rolesOf(framework.info)
+      .filter((role) => !framework.suppressed.has(role) && wantsAgent(framework, role, agent))
+      .map((role) => ({ framework, role })),
+  );
+  if (candidates.length === 0) return [];
 
-  private runAt(time: number): void {
-    if (time >= this.dueAt || this.master.stopped) return;
-    clearTimeout(this.timer);
-    this.dueAt = time;
-    this.timer = setTimeout(() => this.round(), Math.max(0, Math.min(time - Date.now(), MAX_TIMER_MS)));
-  }
-
-  private round(): void {
-    this.dueAt = Infinity;
-    const { master } = this;
-    const frameworks = [...master.frameworks.values()].filter(({ subscription }) => subscription);
-    const agents = [...master.agents.values()].filter((agent) => master.isActive(agent));
-    for (const framework of frameworks) this.expireFilters(framework);
-
-    const shares = new Shares(master);
-    const offers = agents.flatMap((agent) => this.offerAgent(agent, frameworks, shares));
-    const inverseOffers = agents.flatMap((agent) => makeInverseOffers(master, agent));
-    for (const framework of frameworks) {
-      const isTheirs = ({ framework_id }: Offer | InverseOffer): boolean => framework_id.value === framework.id;
-      const theirs = offers.filter(isTheirs).map((offer) => offerAsSent(framework, offer));
-      if (theirs.length > 0) framework.send({ type: 'OFFERS', offers: { offers: theirs } });
-      const inverse_offers = inverseOffers.filter(isTheirs);
-      if (inverse_offers.length > 0) framework.send({ type: 'INVERSE_OFFERS', inverse_offers: { inverse_offers } });
-    }
-  }
-
-  private expireFilters(framework: Framework): void {
-    const now = Date.now();
-    framework.filters = framework.filters.filter(({ until }) => until > now);
-    for (const { until } of framework.filters) this.onNextBeat(until);
-    for (const [agentId, until] of framework.inverseFilters) {
-      if (until > now) this.onNextBeat(until);
-      else framework.inverseFilters.delete(agentId);
-    }
-  }
-
-  private offerAgent(agent: Agent, frameworks: Framework[], shares: Shares): Offer[] {
-    const candidates = frameworks.flatMap((framework) =>
-      rolesOf(framework.info)
-        .filter((role) => !framework.suppressed.has(role) && wantsAgent(framework, role, agent))
-        .map((role) => ({ framework, role })),
+  const offers: Offer[] = [];
+  let free = subtractResources(agent.total, [...agent.used(), ...agent.offered()]);
+  for (const { framework, role } of shares.neediestFirst(candidates)) {
+    const usable = free.filter((resource) => mayUse(framework, role, resource));
+    const resources = withinQuota(usable, role, shares);
+    const refused = framework.filters.some(
+      (filter) => filter.agentId === agent.id && filter.role === role && containsResources(filter.resources, resources),
     );
-    if (candidates.length === 0) return [];
-
-    const offers: Offer[] = [];
-    let free = subtractResources(agent.total, [...agent.used(), ...agent.offered()]);
-    for (const { framework, role } of shares.neediestFirst(candidates)) {
-      const usable = free.filter((resource) => mayUse(framework, role, resource));
-      const resources = withinQuota(usable, role, shares);
-      const refused = framework.filters.some(
-        (filter) =>
-          filter.agentId === agent.id && filter.role === role && containsResources(filter.resources, resources),
-      );
-      if (refused || !isWorthOffering(framework, role, resources)) continue;
-      const offer = makeOffer(this.master, framework, agent, role, resources);
-      offers.push(offer);
-      shares.add(framework.id, offer.resources ?? []);
-      free = subtractResources(free, resources);
-    }
-    return offers;
+    if (refused || !isWorthOffering(framework, role, resources)) continue;
+    const offer = makeOffer(master, framework, agent, role, resources);
+    offers.push(offer);
+    shares.add(framework.id, offer.resources ?? []);
+    free = subtractResources(free, resources);
   }
+  return offers;
 }

@@ -24,7 +24,7 @@ import type { EventStream } from '../http/calls.js';
 import type { AgentPort, Link } from '../link.js';
 import { frameworkIdOf, isTerminal, LOOPBACK, MESOS_VERSION, nowInfo } from '../messages.js';
 import type { Settings } from '../settings.js';
-import { Allocator } from './allocator.js';
+import { AllocationTimer } from './allocation-timer.js';
 
 /** What outlives a master, as it does in Mesos's replicated log. */
 export class Registry {
@@ -142,7 +142,7 @@ export interface Machines {
 export class Master {
   readonly info: MasterInfo;
   readonly startedAt = nowInfo();
-  readonly allocator = new Allocator(this);
+  readonly allocator: AllocationTimer;
   readonly frameworks = new Map<string, Framework>();
   readonly completedFrameworks: Framework[] = [];
   readonly removedFrameworkIds = new Set<string>();
@@ -161,7 +161,9 @@ export class Master {
     readonly registry: Registry,
     port: number,
     readonly machines: Machines,
+    allocate: (master: Master) => void,
   ) {
+    this.allocator = new AllocationTimer(settings.allocationMs, () => allocate(this));
     this.recoveredAgents = new Map(registry.admitted);
     this.info = {
       id: randomUUID(),

@@ -2,15 +2,16 @@
 import type { ReactElement } from 'react';
 import { printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
+import { fitColumns, GAP, totalWidth } from '../../views/fit-columns.js';
 import type { Pane } from '../pane.js';
 import type { Row } from '../views.js';
-import { fitColumns } from './fit-columns.js';
 import type { ScreenRow } from './painter.js';
 import { Bar, TextLine } from './parts.js';
 import { bar, lineWidth, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
 
 /** The selection's pointer and the mark. */
 const GUTTER = 2;
+const WIDE_GAP = 3;
 /** No terminal is wider, and measuring the rest of a huge cell would be slow. */
 const MAX_CELL = 600;
 
@@ -73,7 +74,9 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
     const wanted = content === 0 && optional ? 0 : Math.max(content, title.length);
     return { column, title, cells, optional, wanted, filled: widest > 0 };
   });
-  const { shown, gap } = fitColumns(candidates, width - GUTTER);
+  const shown = fitColumns(candidates, width - GUTTER);
+  const widths = shown.map((entry) => entry.width);
+  const gap = width - GUTTER >= ROOMY && totalWidth(widths, WIDE_GAP) <= width - GUTTER ? WIDE_GAP : GAP;
 
   const lineOf = (cellIn: (entry: (typeof shown)[number]) => Span | undefined): Line =>
     shown.map((entry, index) => {

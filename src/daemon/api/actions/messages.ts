@@ -4,10 +4,11 @@ import { describeBytes, type Recipient } from '../../../framework/tasks/messenge
 import { formatDuration } from '../../../mesos/durations.js';
 import { formatBytes } from '../../../mesos/sizes.js';
 import { shortState } from '../../../mesos/task-states.js';
+import { stepsOfName } from '../../../messages/file-names.js';
 import type { ActionInput, Delivery, Payload } from '../../../rpc/actions.js';
 import { abortable, sleep } from '../../../util/async.js';
 import { codeOf, invalid, MesosError, messageOf } from '../../../util/errors.js';
-import { count, listSome, quote } from '../../../util/text.js';
+import { count, listSome } from '../../../util/text.js';
 import { awaitNames, needScheduler, type ApiRequest } from '../request.js';
 import { ownExecutor } from './executor-choice.js';
 import type { ActionRequest, Handler } from './handler.js';
@@ -29,12 +30,6 @@ function sizeOf(payload: Payload): number {
     throw invalid(`Cannot read ${payload.file} (${codeOf(error)}).`);
   }
   throw invalid(`Cannot send ${payload.file}: it is not a file.`);
-}
-
-/** The executor checks again, and for symbolic links too. */
-function checkName(as: string | undefined): void {
-  if (as === undefined || (as !== '' && !as.startsWith('/') && !as.split('/').includes('..'))) return;
-  throw invalid(`Cannot save as ${quote(as)}: it must stay in the sandbox, with no leading '/' and no '..'.`);
 }
 
 async function recipientOf({ framework, signal }: ApiRequest, task: OwnTask): Promise<Recipient> {
@@ -133,7 +128,7 @@ async function executorAt(request: ApiRequest, agentId: string, executorId: stri
 export const message: Handler<'message'> = {
   needs: { calls: ['MESSAGE'], ifRefused: 'The message was not delivered.' },
   async run(request, input) {
-    checkName(input.as);
+    if (input.as !== undefined) stepsOfName(input.as);
     const size = sizeOf(input.payload);
     const to = await addressed(request, input);
     await needScheduler(request);
@@ -185,7 +180,7 @@ function audience(
 export const broadcast: Handler<'broadcast'> = {
   needs: { calls: ['MESSAGE'], ifRefused: 'It was not delivered.' },
   async run(request, input) {
-    checkName(input.as);
+    if (input.as !== undefined) stepsOfName(input.as);
     sizeOf(input.payload);
     await awaitNames(request, input.job === undefined ? (input.tasks ?? []) : [input.job]);
     const { tasks, absent } = audience(request, input);

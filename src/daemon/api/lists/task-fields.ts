@@ -1,7 +1,7 @@
 // What `field:value` can ask of a task. Any other field is an attribute of its agent, or one of its labels.
 import { exitCodeOf, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { isOwn } from '../../../framework/state/state.js';
+import { isOwn, jobNameOf } from '../../../framework/state/state.js';
 import { shortState } from '../../../mesos/task-states.js';
 import type { Texts } from './filter.js';
 
@@ -30,7 +30,7 @@ export const TASK_FIELDS: Record<string, TaskField> = {
   hostname: agent,
   framework: (task, framework) => [framework.frameworkNameOf(task), task.frameworkId],
   executor: (task) => [task.executorId ?? task.id],
-  job: (task) => [isOwn(task) && !task.job?.oneOff ? task.job?.spec.id : undefined],
+  job: (task) => [isOwn(task) ? jobNameOf(task) : undefined],
   health: ({ healthy, ended }) => (healthy === undefined || ended ? [] : [healthy ? 'healthy' : 'unhealthy']),
   reason: (task) => [task.reason, task.reason?.replace('REASON_', '')],
   cause: (task) => [task.cause],

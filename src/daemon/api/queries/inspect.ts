@@ -1,10 +1,11 @@
 // Everything that the daemon knows of one thing, with Mesos's own JSON for it.
 import { openExtras, usedBy, type AgentRecord } from '../../../cluster/records.js';
 import { frameworkRow } from '../../../cluster/rows.js';
-import { containerIdOf, FIELDS_PER_STATE, type TaskRecord } from '../../../cluster/task-record.js';
+import { FIELDS_PER_STATE, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { offerRow } from '../../../framework/offers/pool.js';
 import type { Task, TaskState, TaskStatus } from '../../../generated/types.js';
+import { nestContainerIds } from '../../../mesos/ids.js';
 import { stringifyJson } from '../../../mesos/json.js';
 import type { Detail, Queries, StateChange } from '../../../rpc/queries.js';
 import { MesosError } from '../../../util/errors.js';
@@ -40,7 +41,7 @@ function mesosTask({ cluster }: Framework, task: TaskRecord, history: StateChang
   if (last)
     Object.assign(last, {
       healthy: task.healthy,
-      container_status: task.container && { container_id: containerIdOf(task.container) },
+      container_status: task.container && { container_id: nestContainerIds(task.container.split('/')) },
     });
   return {
     ...openExtras(cluster.state.task(task.frameworkId, task.id)),

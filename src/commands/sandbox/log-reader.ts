@@ -1,8 +1,8 @@
 // Reads a log of a sandbox once, or follows it until its task has ended.
-import type { TaskSandbox } from '../../commands/sandbox/sandboxes.js';
+import { RotatedLog, type LogPiece } from '../../client/files/rotated-log.js';
 import { abortable, sleep } from '../../util/async.js';
 import { codeOf, messageOf } from '../../util/errors.js';
-import { RotatedLog, type LogPiece } from './rotated-log.js';
+import type { TaskSandbox } from './sandboxes.js';
 
 const FIRST_POLL_MS = 25;
 const MAX_POLL_MS = 500;
