@@ -4,6 +4,7 @@ import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { test } from 'node:test';
 import { runCommandLine } from '../../src/commands/core/program.js';
+import { COMMANDS } from '../../src/commands/registry.js';
 
 /** Runs `tasks -q` against a list of ids, which `change` alters after each page. */
 async function listed(ids, change, ...options) {
@@ -26,7 +27,7 @@ async function listed(ids, change, ...options) {
     signal: new AbortController().signal,
     ui: { daemon: { list, target: {} } },
   };
-  const code = await runCommandLine(['tasks', '-q', ...options], io);
+  const code = await runCommandLine(['tasks', '-q', ...options], io, COMMANDS);
   await finished(output.end());
   assert.equal(code, 0, text);
   return text.split('\n').slice(0, -1);

@@ -16,12 +16,12 @@ async function runHere(args) {
   const result = { stdout: '', stderr: '' };
   const into = (name) => new Writable({ write: (chunk, _, done) => ((result[name] += chunk), done()) });
   const io = { stdout: into('stdout'), stderr: into('stderr'), signal: new AbortController().signal };
-  return Object.assign(result, { code: await runCommandLine(args, io) });
+  return Object.assign(result, { code: await runCommandLine(args, io, COMMANDS) });
 }
 
 test('the help lists every command, and the help of each has an example', async () => {
   const help = await cli.ok('--help');
-  const pending = Object.keys(COMMANDS).map((name) => [name]);
+  const pending = [...(await COMMANDS.all()).keys()].map((name) => [name]);
   for (const [name] of pending) assert.match(help, new RegExp(`^  ${name} `, 'm'));
   for (const path of pending) {
     const { code, stdout } = await runHere([...path, '--help']);
