@@ -1,6 +1,6 @@
 import { Ring } from '../util/ring.js';
 import { isoTime } from '../util/time.js';
-import type { EventBody, EventRow } from '../views/event-types.js';
+import type { EventBody, EventRow } from '../views/events.js';
 import { taskFields } from './rows.js';
 import type { TaskRecord } from './task-record.js';
 

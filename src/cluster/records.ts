@@ -49,7 +49,7 @@ export const NOT_BACK: Report = {
   message: 'Its agent has not come back since the master failed over',
 };
 
-export const rolesOf = (info: FrameworkInfo): string[] => info.roles ?? [info.role ?? '*'];
+export const listedRoles = (info: FrameworkInfo): string[] => info.roles ?? [info.role ?? '*'];
 
 export const usedBy = (tasks: Iterable<TaskRecord>): Resource[] =>
   [...tasks].reduce<Resource[]>((sum, task) => (task.ended ? sum : addResources(sum, task.resources)), []);
@@ -76,30 +76,14 @@ export function agentStateOf({ active, deactivated, drain_info: drain }: master.
   return active ? 'active' : 'disconnected';
 }
 
-function extrasOf({
-  labels,
-  discovery,
-  container,
-  health_check,
-  kill_policy,
-  user,
-  limits,
-  state,
-}: Task): string | undefined {
+function extrasOf(task: Task): string | undefined {
+  const { labels, discovery, container, health_check, kill_policy, user, limits } = task;
   if (!(labels ?? discovery ?? container ?? health_check ?? kill_policy ?? user ?? limits)) return undefined;
   const none = { value: '' };
-  const required = { name: '', task_id: none, framework_id: none, agent_id: none, state };
+  const required = { name: '', task_id: none, framework_id: none, agent_id: none, state: task.state };
+  const extras = { ...required, labels, discovery, container, health_check, kill_policy, user, limits };
   // A one-byte string has a fraction of a Buffer's overhead.
-  return TaskCodec.encode({
-    ...required,
-    labels,
-    discovery,
-    container,
-    health_check,
-    kill_policy,
-    user,
-    limits,
-  }).toString('latin1');
+  return TaskCodec.encode(extras).toString('latin1');
 }
 
 export const openExtras = (task: ClusterTask | undefined): Task | undefined =>

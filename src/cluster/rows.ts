@@ -2,9 +2,9 @@
 import { summarizeAttributes, summarizeResources } from '../mesos/resource-summary.js';
 import { timeOrNull } from '../util/time.js';
 import type { AgentRow } from '../views/agents.js';
-import type { TaskUpdate } from '../views/event-types.js';
 import type { FrameworkRow } from '../views/frameworks.js';
-import { isLost, rolesOf, usedBy, type AgentRecord, type FrameworkRecord } from './records.js';
+import type { TaskFields } from '../views/tasks.js';
+import { isLost, listedRoles, usedBy, type AgentRecord, type FrameworkRecord } from './records.js';
 import { exitCodeOf, summaryOf, type TaskRecord } from './task-record.js';
 
 export const agentRow = (agent: AgentRecord, tasks: readonly TaskRecord[]): AgentRow => ({
@@ -30,16 +30,15 @@ export function frameworkRow({ id, info, connected, tasks }: FrameworkRecord, ou
     for (const { name, scalar } of resources)
       if (scalar) used[name] = Math.round(((used[name] ?? 0) + scalar.value * times) * 1000) / 1000;
   }
-  return { id, name: info.name, roles: rolesOf(info), connected, user: info.user, tasks: live, used, ours };
+  return { id, name: info.name, roles: listedRoles(info), connected, user: info.user, tasks: live, used, ours };
 }
 
-/** What a task's row and its events have in common. */
 export const taskFields = (
   task: TaskRecord,
   hostname: string | undefined,
   job?: string,
   attempt?: number,
-): Omit<TaskUpdate, 'task_id'> => ({
+): TaskFields => ({
   id: task.id,
   name: task.name,
   state: task.state,

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { invalid } from '../util/errors.js';
 import { printable, quote } from '../util/text.js';
-import { EVENT_TYPES, type EventRow, type EventType } from '../views/event-types.js';
-import { describeEvent, eventTone } from '../views/events.js';
+import { clock } from '../util/time.js';
+import { describeEvent, EVENT_TYPES, eventTone, type EventRow, type EventType } from '../views/events.js';
 import { VIEWS } from '../views/index.js';
 import { safeJson, type Cli } from './core/cli.js';
 import { ALL_FRAMEWORKS } from './core/list.js';
@@ -31,7 +31,7 @@ async function formatterFor(cli: Cli): Promise<(event: EventRow) => string> {
   if (!cli.forPeople) return (event) => plainRow(VIEWS.events.columns, event);
   const paint = await paintFor(cli.io.stdout);
   return (event) => {
-    const when = `${String(event.seq).padStart(5)}  ${new Date(event.time).toTimeString().slice(0, 8)}`;
+    const when = `${String(event.seq).padStart(5)}  ${clock(event.time)}`;
     return `${paint('quiet', when)}  ${paint(eventTone(event), printable(describeEvent(event)))}`;
   };
 }

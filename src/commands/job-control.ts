@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { JobRow } from '../views/jobs.js';
 import type { Cli } from './core/cli.js';
+import { LIST_VICTIMS, listVictims } from './core/dry-run.js';
 import { examples, parseWholeNumber } from './core/options.js';
-import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
 export function register(program: Command, cli: Cli): void {
   const report = (output: { job: JobRow; message: string }): void =>

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Cli } from './core/cli.js';
+import { LIST_VICTIMS, listVictims } from './core/dry-run.js';
 import { addList } from './core/list.js';
 import { examples } from './core/options.js';
-import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
 const ANSWERS = {
   accept: "Give the resources back. A job's tasks are replaced elsewhere first, then killed gracefully.",

@@ -1,9 +1,8 @@
 // The scheduler calls that need no more than a name.
 import type { Command } from 'commander';
 import type { Cli } from './core/cli.js';
-import { actOrPlan, DRY_RUN } from './core/dry-run.js';
+import { actOrPlan, DRY_RUN, LIST_VICTIMS, listVictims } from './core/dry-run.js';
 import { examples } from './core/options.js';
-import { LIST_VICTIMS, listVictims } from './core/victims.js';
 
 export function register(program: Command, cli: Cli): void {
   program

@@ -2,7 +2,7 @@ import { localUser } from '../client/scheduler/registration.js';
 import type { FrameworkSettings } from '../rpc/actions.js';
 import type { Changes } from '../util/changes.js';
 import type { MesosError } from '../util/errors.js';
-import type { EventBody } from '../views/event-types.js';
+import type { EventBody } from '../views/events.js';
 import type { Change, Entry } from './state/entries.js';
 import { reduce } from './state/reducer.js';
 import type { OwnTask, State } from './state/state.js';

@@ -11,6 +11,7 @@ import type {
   TimeInfo,
 } from '../generated/types.js';
 import { toNanoseconds } from '../mesos/durations.js';
+import { hasCapability } from '../mesos/frameworks.js';
 import { isFinalState } from '../mesos/task-states.js';
 
 export const LOOPBACK = '127.0.0.1';
@@ -34,12 +35,6 @@ export const scopedKey = (frameworkId: string, id: string): string => `${framewo
 export const taskKey = (task: Task): string => scopedKey(task.framework_id.value, task.task_id.value);
 
 export const frameworkIdOf = (framework: FrameworkInfo): string => framework.id?.value ?? '';
-
-export const hasCapability = (framework: FrameworkInfo, type: FrameworkInfo.Capability.Type): boolean =>
-  framework.capabilities?.some((capability) => capability.type === type) ?? false;
-
-export const rolesOf = (framework: FrameworkInfo): string[] =>
-  hasCapability(framework, 'MULTI_ROLE') ? (framework.roles ?? []) : [framework.role ?? '*'];
 
 /** Within Mesos, unlike for a scheduler, TASK_LOST is an end. */
 export const isTerminal = (state: TaskState): boolean => isFinalState(state) || state === 'TASK_LOST';

@@ -1,6 +1,6 @@
 import { abortable, sleep } from '../util/async.js';
 import { MesosError } from '../util/errors.js';
-import type { EventRow } from '../views/event-types.js';
+import type { EventRow } from '../views/events.js';
 import type { Rows, ViewName } from '../views/index.js';
 import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan, type Progress } from './actions.js';
 import { attach } from './attach.js';

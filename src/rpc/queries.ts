@@ -3,7 +3,7 @@ import type { ConnectionOptions } from '../mesos/connection.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
 import type { Time } from '../util/time.js';
 import type { AgentRow } from '../views/agents.js';
-import type { EventRow, EventType } from '../views/event-types.js';
+import type { EventRow, EventType } from '../views/events.js';
 import type { Rows, ViewName } from '../views/index.js';
 import type { JobRow } from '../views/jobs.js';
 import type { PreemptionRow } from '../views/preemptions.js';

@@ -2,8 +2,8 @@ import { formatDuration } from '../mesos/durations.js';
 import { isFinalState } from '../mesos/task-states.js';
 import type { Status } from '../rpc/queries.js';
 import { count } from '../util/text.js';
+import { clock } from '../util/time.js';
 import type { App } from './app.js';
-import { clock } from './draw/text.js';
 
 function aboutTasks(status: Status, detachedSince: string | undefined): string[] {
   const live = Object.entries(status.tasks).reduce((sum, [state, n]) => sum + (isFinalState(state) ? 0 : n), 0);

@@ -11,3 +11,5 @@ export function isoTime(ms: number): string {
 }
 
 export const timeOrNull = (ms: number | undefined): Time | null => (ms === undefined ? null : isoTime(ms));
+
+export const clock = (time: Time): string => new Date(time).toTimeString().slice(0, 8);

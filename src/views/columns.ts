@@ -3,7 +3,7 @@ import { formatDuration } from '../mesos/durations.js';
 import { shortId } from '../mesos/ids.js';
 import { formatAmount, type ResourceSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
-import type { Time } from '../util/time.js';
+import { clock, type Time } from '../util/time.js';
 import { stateTone, type Tone } from './tone.js';
 
 export interface Column<Row> {
@@ -26,8 +26,6 @@ export interface Column<Row> {
   /** How full it is, from 0 to 1, for a bar. */
   share?: (row: Row) => number;
 }
-
-const clock = (time: Time): string => new Date(time).toTimeString().slice(0, 8);
 
 export function timeColumn<Row>(
   key: string,

@@ -4,14 +4,57 @@ import { shortId } from '../mesos/ids.js';
 import { formatSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
 import { listSome } from '../util/text.js';
-import { AGENT_STATES } from './agents.js';
+import type { Time } from '../util/time.js';
+import { AGENT_STATES, type AgentRow } from './agents.js';
 import { numberColumn, timeColumn } from './columns.js';
-import { EVENT_TYPES, type EventRow } from './event-types.js';
-import { DIRECTIONS, messageText } from './messages.js';
-import { PREEMPTION_KINDS } from './preemptions.js';
-import { TASK_STATE } from './tasks.js';
+import { DIRECTIONS, messageText, type MessageRow } from './messages.js';
+import type { OfferRow } from './offers.js';
+import { PREEMPTION_KINDS, type PreemptionRow } from './preemptions.js';
+import { TASK_STATE, type TaskFields } from './tasks.js';
 import { stateTone, type Tone } from './tone.js';
 import { YES_OR_NO, type View } from './view.js';
+
+export type EventBody =
+  | { type: 'connected'; framework_id: string; master: string }
+  | { type: 'disconnected'; message: string }
+  | ({ type: 'offer' } & OfferRow)
+  | { type: 'offer_rescinded'; id: string; agent_id: string; hostname: string }
+  | ({ type: 'task_update'; task_id: string } & TaskFields)
+  | ({ type: 'message' } & Omit<MessageRow, 'seq' | 'time'>)
+  | ({
+      type: 'agent_lost' | 'agent_back' | 'agent_changed';
+      agent_id: string;
+      /** Our tasks on it. */ task_ids: string[];
+    } & AgentRow)
+  | {
+      type: 'executor_lost';
+      executor_id: string;
+      agent_id: string;
+      hostname: string | null;
+      /** A wait status. */ status: number | null;
+      exit_code: number | null;
+    }
+  | ({ type: 'preemption' } & PreemptionRow)
+  | { type: 'error'; message: string };
+
+export type EventRow = EventBody & { seq: number; time: Time };
+
+export type EventType = EventBody['type'];
+
+export const EVENT_TYPES: readonly EventType[] = [
+  'connected',
+  'disconnected',
+  'offer',
+  'offer_rescinded',
+  'task_update',
+  'message',
+  'agent_lost',
+  'agent_back',
+  'agent_changed',
+  'executor_lost',
+  'preemption',
+  'error',
+];
 
 export function describeEvent(event: EventRow): string {
   const host = 'hostname' in event ? (event.hostname ?? shortId(event.agent_id)) : '';

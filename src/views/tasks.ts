@@ -5,7 +5,8 @@ import type { Time } from '../util/time.js';
 import { above, amountColumn, hostColumn, idColumn, numberColumn, stateColumn, timeColumn } from './columns.js';
 import { byId, type View } from './view.js';
 
-export interface TaskRow {
+/** What a task's row and its events have in common. */
+export interface TaskFields {
   id: string;
   name: string;
   state: string;
@@ -19,9 +20,16 @@ export interface TaskRow {
   exit_code: number | null;
   healthy: boolean | null;
   framework_id: string;
+  job: string | null;
+  /** Why it ended. Null while it runs, and if it ended by itself. */
+  cause: Cause | null;
+  /** Counts the tasks of its instance, from 1. Null for another framework's task. */
+  attempt: number | null;
+}
+
+export interface TaskRow extends TaskFields {
   framework: string;
   executor_id: string;
-  job: string | null;
   index: number | null;
   /** A kill is stored, and is repeated until the task ends. */
   kill_pending: boolean;
@@ -29,10 +37,6 @@ export interface TaskRow {
   hears_messages: boolean;
   created_at: Time | null;
   updated_at: Time | null;
-  /** Why it ended. Null while it runs, and if it ended by itself. */
-  cause: Cause | null;
-  /** Counts the tasks of its instance, from 1. Null for another framework's task. */
-  attempt: number | null;
 }
 
 export const TASK_STATE = { choices: TASK_STATES.map(shortState), spellings: TASK_STATES };

@@ -1,6 +1,7 @@
 // What the master must be told again on every SUBSCRIBE and UPDATE_FRAMEWORK, since it drops what is not restated.
 import { userInfo } from 'node:os';
 import type { FrameworkInfo, scheduler } from '../../generated/types.js';
+import { rolesOf } from '../../mesos/frameworks.js';
 import type { FrameworkUpdate, SchedulerOptions } from './types.js';
 
 const CAPABILITIES = ['MULTI_ROLE', 'RESERVATION_REFINEMENT', 'PARTITION_AWARE', 'TASK_KILLING_STATE'] as const;
@@ -21,9 +22,6 @@ export function localUser(): string {
     return process.env['USER'] ?? 'nobody';
   }
 }
-
-const rolesOf = ({ roles, role = '*', capabilities }: FrameworkInfo): string[] =>
-  capabilities?.some(({ type }) => type === 'MULTI_ROLE') ? (roles ?? []) : [role];
 
 function suppressedRoles({ framework, suppressed }: Registration): string[] {
   return rolesOf(framework).filter((role) => suppressed === true || suppressed.includes(role));

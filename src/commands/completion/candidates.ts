@@ -3,7 +3,7 @@ import type { Argument, Command, Option } from 'commander';
 import { shortState, TASK_STATES } from '../../mesos/task-states.js';
 import type { ListQuery, Page } from '../../rpc/queries.js';
 import { printable } from '../../util/text.js';
-import { EVENT_TYPES } from '../../views/event-types.js';
+import { EVENT_TYPES } from '../../views/events.js';
 import { VIEW_NAMES, VIEWS, type Rows, type ViewName } from '../../views/index.js';
 import type { Cli } from '../core/cli.js';
 import { commandPosition, createProgram, hasFlag, loadCommand } from '../core/program.js';

@@ -45,7 +45,7 @@ export const failed = (step: Finding['step'], error: unknown): Finding => ({
 });
 
 /** Closing the connection ends whatever this gave up on. */
-async function within<T>(ms: number, who: string, { signal }: Setup, work: Promise<T>): Promise<T> {
+async function answerWithin<T>(ms: number, who: string, { signal }: Setup, work: Promise<T>): Promise<T> {
   try {
     return await abortable(abortable(work, signal), AbortSignal.timeout(ms));
   } catch (error) {
@@ -62,7 +62,7 @@ async function callMaster(setup: Setup): Promise<unknown> {
     path: SCHEDULER_PATH,
   };
   try {
-    const { response } = await within(
+    const { response } = await answerWithin(
       MASTER_WAIT_MS,
       'The master',
       setup,
@@ -108,7 +108,7 @@ async function role(setup: Setup): Promise<Finding> {
   const driver = new SchedulerDriver(connection, { framework: { name: 'mesos-ts doctor', roles }, suppressed: true });
   driver.on('disconnected', (error) => driver.abort(error));
   try {
-    await within(
+    await answerWithin(
       MASTER_WAIT_MS,
       'The master',
       setup,
@@ -131,7 +131,7 @@ async function agents(setup: Setup, all: master.Response.GetAgents.Agent[]): Pro
   const ask = async ({ pid = '', agent_info: { hostname } }: master.Response.GetAgents.Agent): Promise<string[]> => {
     try {
       const client = new AgentClient(setup.connection, agentUrl(setup.connection, pid, hostname));
-      await within(AGENT_WAIT_MS, client.url, setup, client.call({ type: 'GET_VERSION' }));
+      await answerWithin(AGENT_WAIT_MS, client.url, setup, client.call({ type: 'GET_VERSION' }));
       return [];
     } catch (error) {
       return [`${hostname}: ${messageOf(error)}`];
@@ -153,7 +153,7 @@ async function* operatorApi(setup: Setup): AsyncGenerator<Finding, void, void> {
   let replies;
   try {
     const asking = Promise.all([operator.call({ type: 'GET_VERSION' }), operator.call({ type: 'GET_AGENTS' })]);
-    replies = await within(MASTER_WAIT_MS, 'The master', setup, asking);
+    replies = await answerWithin(MASTER_WAIT_MS, 'The master', setup, asking);
   } catch (error) {
     if (codeOf(error) !== 'unauthorized') return yield failed('operator_api', error);
     const message = `closed to us: what we know of the cluster is limited, and operator actions fail. ${messageOf(error)}`;

@@ -36,9 +36,10 @@ export async function needFrameworkOrCluster(request: ApiRequest): Promise<void>
 }
 
 /** For a name that may be anybody's: gives the cluster state its chance, unless the name is plainly ours. */
-export async function awaitNames({ framework, names, signal, ...rest }: ApiRequest, wanted: string[]): Promise<void> {
+export async function awaitNames(request: ApiRequest, wanted: string[]): Promise<void> {
+  const { framework, names, signal } = request;
   if (framework.cluster.loaded || wanted.every((name) => names.matchOwnTask(name) ?? names.matchJob(name))) return;
-  await needFrameworkOrCluster({ framework, names, signal, ...rest });
+  await needFrameworkOrCluster(request);
   await framework.cluster.settled(false, signal);
 }
 

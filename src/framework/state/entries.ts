@@ -4,7 +4,7 @@ import type { FrameworkInfo, Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import type { Cause } from '../../mesos/causes.js';
 import type { FrameworkSettings } from '../../rpc/actions.js';
-import type { EventBody, EventRow } from '../../views/event-types.js';
+import type { EventBody, EventRow } from '../../views/events.js';
 
 export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';
 

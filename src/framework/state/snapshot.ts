@@ -1,6 +1,6 @@
 // The state as the journal keeps it, and back. Each field is named, so that a rename in memory changes nothing on disk.
 import { causeOfEnd } from '../../mesos/causes.js';
-import type { EventRow } from '../../views/event-types.js';
+import type { EventRow } from '../../views/events.js';
 import type { Entry, KeptInstance, KeptJob, KeptTask } from './entries.js';
 import { addJob, numberAttempt } from './jobs.js';
 import type { Instance, Job, OwnTask, State } from './state.js';

@@ -3,7 +3,7 @@ import type { Task } from '../../generated/types.js';
 import { Link, type AgentPort, type MasterPort, type Registration } from '../link.js';
 import { frameworkIdOf, nowInfo, orLost, scopedKey, taskKey, uuidText } from '../messages.js';
 import { finishDraining } from './agent-departure.js';
-import { agentView, frameworkView } from './listings.js';
+import { agentListing, frameworkListing } from './listings.js';
 import { sameMachine } from './offers.js';
 import { abandonOperations, receiveOperationUpdate } from './operations.js';
 import { Agent, Framework, type Master } from './state.js';
@@ -37,7 +37,7 @@ function learnFrameworks(master: Master, agent: Agent, { frameworks }: Registrat
     } else if (!master.frameworks.has(id)) {
       const framework = new Framework(info);
       master.frameworks.set(id, framework);
-      master.publish({ type: 'FRAMEWORK_ADDED', framework_added: { framework: frameworkView(framework) } });
+      master.publish({ type: 'FRAMEWORK_ADDED', framework_added: { framework: frameworkListing(framework) } });
     }
   }
 }
@@ -108,7 +108,7 @@ export function admitAgent(
 
   const drain = registry.draining.get(id);
   if (drain) agent.link.send((to) => to.drain(drain.config));
-  if (!known) master.publish({ type: 'AGENT_ADDED', agent_added: { agent: agentView(master, agent) } });
+  if (!known) master.publish({ type: 'AGENT_ADDED', agent_added: { agent: agentListing(master, agent) } });
   finishDraining(master, agent);
   master.allocator.now();
   return new Link(portFor(master, agent), cut);

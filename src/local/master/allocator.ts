@@ -1,5 +1,6 @@
 // Decides who is offered what: dominant resource fairness, first between roles and then between frameworks.
 import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generated/types.js';
+import { hasCapability, rolesOf } from '../../mesos/frameworks.js';
 import {
   containsResources,
   isEmptyResource,
@@ -7,7 +8,6 @@ import {
   scalarOf,
   subtractResources,
 } from '../../mesos/resources.js';
-import { hasCapability, rolesOf } from '../messages.js';
 import { isVolume, quantityOf } from '../resource-forms.js';
 import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';
 import { isWithinRole, Shares } from './shares.js';

@@ -1,7 +1,8 @@
 // Why Mesos would refuse a framework or a role, in its words.
 import type { FrameworkInfo } from '../../generated/types.js';
+import { hasCapability } from '../../mesos/frameworks.js';
 import { idProblem } from '../../mesos/ids.js';
-import { frameworkIdOf, hasCapability } from '../messages.js';
+import { frameworkIdOf } from '../messages.js';
 import type { Master } from './state.js';
 
 export type Problem = string | undefined;

@@ -1,11 +1,12 @@
 // The master's older, read-only JSON endpoints, which say "slave" and write resources as plain numbers.
 import type { Attribute, ExecutorInfo, Offer, Resource, Task, TimeInfo } from '../../generated/types.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
+import { hasCapability, rolesOf } from '../../mesos/frameworks.js';
 import { addResources, reservedRole, scalarOf } from '../../mesos/resources.js';
 import { VERSION_INFO, type About } from '../http/about.js';
-import { hasCapability, MESOS_VERSION, rolesOf } from '../messages.js';
+import { MESOS_VERSION } from '../messages.js';
 import { amountText, inBothForms, sumAllocated } from '../resource-forms.js';
-import { AGENT_CAPABILITIES, taskSource } from './listings.js';
+import { AGENT_CAPABILITIES, tasksListing } from './listings.js';
 import { offersTo } from './offers.js';
 import type { Agent, Framework, Master } from './state.js';
 
@@ -169,7 +170,7 @@ function tasks(master: Master, query: URLSearchParams): object {
   const startOf = (task: Task): number => task.statuses?.[0]?.timestamp ?? 0;
   const direction = query.get('order') === 'asc' ? 1 : -1;
   const offset = Number(query.get('offset')) || 0;
-  const page = Object.values(taskSource(master))
+  const page = Object.values(tasksListing(master))
     .flat()
     .filter(
       (task) =>

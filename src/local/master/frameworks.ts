@@ -1,12 +1,13 @@
 // Frameworks subscribe, change, disconnect and are removed.
 import { FrameworkInfo as FrameworkInfoCodec } from '../../generated/codecs.js';
 import type { FrameworkInfo, scheduler } from '../../generated/types.js';
+import { rolesOf } from '../../mesos/frameworks.js';
 import { MAX_TIMER_MS } from '../../util/async.js';
 import { badRequest, Refusal, refuseIf } from '../http/server.js';
-import { frameworkIdOf, nowInfo, remember, rolesOf, sameMessage } from '../messages.js';
+import { frameworkIdOf, nowInfo, remember, sameMessage } from '../messages.js';
 import { finishDraining } from './agent-departure.js';
 import { changeProblem, frameworkProblem } from './check-framework.js';
-import { frameworkView } from './listings.js';
+import { frameworkListing } from './listings.js';
 import { compileConstraints } from './offer-constraints.js';
 import { offersTo, removeOffer, rescindOffer } from './offers.js';
 import { Framework, type Master } from './state.js';
@@ -51,7 +52,7 @@ function change(master: Master, framework: Framework, info: FrameworkInfo, alloc
 
 /** The agents answer by sending their unacknowledged updates again. */
 function announceChange(master: Master, framework: Framework): void {
-  master.publish({ type: 'FRAMEWORK_UPDATED', framework_updated: { framework: frameworkView(framework) } });
+  master.publish({ type: 'FRAMEWORK_UPDATED', framework_updated: { framework: frameworkListing(framework) } });
   for (const { link } of master.agents.values()) link?.send((agent) => agent.updateFramework(framework.info));
 }
 
@@ -112,7 +113,7 @@ function admit(master: Master, wishes: Wishes, subscription: Subscription): void
   master.frameworks.set(framework.id, framework);
   change(master, framework, info, allocation);
   connect(master, framework, subscription);
-  if (!known) master.publish({ type: 'FRAMEWORK_ADDED', framework_added: { framework: frameworkView(framework) } });
+  if (!known) master.publish({ type: 'FRAMEWORK_ADDED', framework_added: { framework: frameworkListing(framework) } });
   if (frameworkIdOf(asked)) announceChange(master, framework);
 }
 

@@ -22,7 +22,7 @@ const unlessEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? item
 
 const shown = (resources: Resource[]): Resource[] | undefined => unlessEmpty(sumAllocated(resources).map(inBothForms));
 
-export function agentView(master: Master, agent: Agent): api.Response.GetAgents.Agent {
+export function agentListing(master: Master, agent: Agent): api.Response.GetAgents.Agent {
   return {
     agent_info: agent.info,
     active: master.isActive(agent),
@@ -41,7 +41,7 @@ export function agentView(master: Master, agent: Agent): api.Response.GetAgents.
 }
 
 /** As events give it: without what it holds. */
-export function frameworkView(framework: Framework): api.Response.GetFrameworks.Framework {
+export function frameworkListing(framework: Framework): api.Response.GetFrameworks.Framework {
   const connected = framework.subscription !== undefined;
   return {
     framework_info: framework.info,
@@ -54,10 +54,10 @@ export function frameworkView(framework: Framework): api.Response.GetFrameworks.
   };
 }
 
-export function fullFrameworkView(master: Master, framework: Framework): api.Response.GetFrameworks.Framework {
+export function fullFrameworkListing(master: Master, framework: Framework): api.Response.GetFrameworks.Framework {
   const agents = [...master.agents.values()];
   return {
-    ...frameworkView(framework),
+    ...frameworkListing(framework),
     unregistered_time: framework.removedAt,
     offers: unlessEmpty(offersTo(master, framework)),
     inverse_offers: unlessEmpty(agents.flatMap(({ inverseOffers }) => inverseOffers.get(framework.id) ?? [])),
@@ -67,7 +67,7 @@ export function fullFrameworkView(master: Master, framework: Framework): api.Res
   };
 }
 
-export function taskSource(master: Master): Record<'tasks' | 'unreachable_tasks' | 'completed_tasks', Task[]> {
+export function tasksListing(master: Master): Record<'tasks' | 'unreachable_tasks' | 'completed_tasks', Task[]> {
   const frameworks = [...master.frameworks.values(), ...master.completedFrameworks];
   return {
     tasks: frameworks.flatMap(({ tasks }) => [...tasks.values()]),
@@ -76,25 +76,25 @@ export function taskSource(master: Master): Record<'tasks' | 'unreachable_tasks'
   };
 }
 
-export const executorsView = ({ agents }: Master): api.Response.GetExecutors => ({
+export const executorsListing = ({ agents }: Master): api.Response.GetExecutors => ({
   executors: [...agents.values()].flatMap(({ id, executors }) =>
     [...executors.values()].map((executor_info) => ({ executor_info, agent_id: { value: id } })),
   ),
 });
 
-export const frameworksView = (master: Master): api.Response.GetFrameworks => ({
-  frameworks: [...master.frameworks.values()].map((framework) => fullFrameworkView(master, framework)),
-  completed_frameworks: master.completedFrameworks.map((framework) => fullFrameworkView(master, framework)),
+export const frameworksListing = (master: Master): api.Response.GetFrameworks => ({
+  frameworks: [...master.frameworks.values()].map((framework) => fullFrameworkListing(master, framework)),
+  completed_frameworks: master.completedFrameworks.map((framework) => fullFrameworkListing(master, framework)),
 });
 
-export const agentSource = (master: Master): api.Response.GetAgents => ({
-  agents: [...master.agents.values()].map((agent) => agentView(master, agent)),
+export const agentsListing = (master: Master): api.Response.GetAgents => ({
+  agents: [...master.agents.values()].map((agent) => agentListing(master, agent)),
   recovered_agents: [...master.recoveredAgents.values()],
 });
 
-export const stateView = (master: Master): api.Response.GetState => ({
-  get_tasks: taskSource(master),
-  get_executors: executorsView(master),
-  get_frameworks: frameworksView(master),
-  get_agents: agentSource(master),
+export const stateListing = (master: Master): api.Response.GetState => ({
+  get_tasks: tasksListing(master),
+  get_executors: executorsListing(master),
+  get_frameworks: frameworksListing(master),
+  get_agents: agentsListing(master),
 });

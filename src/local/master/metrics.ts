@@ -4,7 +4,7 @@ import { shortState, TASK_STATES } from '../../mesos/task-states.js';
 import type { About } from '../http/about.js';
 import { isTerminal, LOOPBACK } from '../messages.js';
 import { quantityOf } from '../resource-forms.js';
-import { taskSource } from './listings.js';
+import { tasksListing } from './listings.js';
 import type { Master } from './state.js';
 
 function gauges(master: Master): Record<string, number> {
@@ -31,7 +31,7 @@ function gauges(master: Master): Record<string, number> {
     operator_event_stream_subscribers: master.subscribers.size,
   };
 
-  const { tasks, unreachable_tasks } = taskSource(master);
+  const { tasks, unreachable_tasks } = tasksListing(master);
   const live = [...tasks, ...unreachable_tasks].filter(({ state }) => !isTerminal(state));
   for (const state of TASK_STATES)
     values[`tasks_${shortState(state)}`] = live.filter((task) => task.state === state).length;

@@ -8,7 +8,8 @@ import type {
   Resource,
   Unavailability,
 } from '../../generated/types.js';
-import { hasCapability, nowInfo } from '../messages.js';
+import { hasCapability } from '../../mesos/frameworks.js';
+import { nowInfo } from '../messages.js';
 import { allocateTo, inOldForm } from '../resource-forms.js';
 import type { Agent, Framework, Master } from './state.js';
 

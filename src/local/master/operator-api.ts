@@ -7,7 +7,7 @@ import { acceptedEncoding, EventStream, part, readCall, replyEmpty, replyMessage
 import { badRequest, Refusal, type Exchange } from '../http/server.js';
 import { deactivateAgent, drainAgent, markGone, reactivateAgent } from './agent-departure.js';
 import { removeFramework } from './frameworks.js';
-import { agentSource, executorsView, frameworksView, stateView, taskSource } from './listings.js';
+import { agentsListing, executorsListing, frameworksListing, stateListing, tasksListing } from './listings.js';
 import { maintenanceStatus, startMaintenance, stopMaintenance, updateSchedule } from './maintenance.js';
 import { aboutMaster } from './metrics.js';
 import { operateOnAgent } from './operations.js';
@@ -18,15 +18,15 @@ function answer(master: Master, type: api.Call['type']): api.Response | undefine
   const { registry, agents, info, startedAt } = master;
   switch (type) {
     case 'GET_STATE':
-      return { get_state: stateView(master) };
+      return { get_state: stateListing(master) };
     case 'GET_AGENTS':
-      return { get_agents: agentSource(master) };
+      return { get_agents: agentsListing(master) };
     case 'GET_FRAMEWORKS':
-      return { get_frameworks: frameworksView(master) };
+      return { get_frameworks: frameworksListing(master) };
     case 'GET_EXECUTORS':
-      return { get_executors: executorsView(master) };
+      return { get_executors: executorsListing(master) };
     case 'GET_TASKS':
-      return { get_tasks: taskSource(master) };
+      return { get_tasks: tasksListing(master) };
     case 'GET_OPERATIONS':
       return {
         get_operations: { operations: [...agents.values()].flatMap(({ operations }) => [...operations.values()]) },
@@ -120,7 +120,7 @@ function openStream(master: Master, exchange: Exchange): void {
   const stream = new EventStream(exchange, master_Event);
   stream.send({
     type: 'SUBSCRIBED',
-    subscribed: { get_state: stateView(master), heartbeat_interval_seconds: heartbeatMs / 1000 },
+    subscribed: { get_state: stateListing(master), heartbeat_interval_seconds: heartbeatMs / 1000 },
   });
   stream.send({ type: 'HEARTBEAT' });
   stream.repeat({ type: 'HEARTBEAT' }, heartbeatMs);

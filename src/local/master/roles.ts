@@ -1,8 +1,8 @@
 // Roles, with their weights and quotas.
 import type { quota, Resource, Role, WeightInfo } from '../../generated/types.js';
+import { rolesOf } from '../../mesos/frameworks.js';
 import { addResources, reservedRole, scalarOf, scalarResource } from '../../mesos/resources.js';
 import { badRequest, refuseIf } from '../http/server.js';
-import { rolesOf } from '../messages.js';
 import { quantityOf } from '../resource-forms.js';
 import { roleProblem } from './check-framework.js';
 import { rescindOffer } from './offers.js';

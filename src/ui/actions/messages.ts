@@ -2,7 +2,7 @@ import { exactTaskName } from '../../mesos/ids.js';
 import type { Delivery } from '../../rpc/actions.js';
 import { MesosError } from '../../util/errors.js';
 import { count } from '../../util/text.js';
-import type { EventRow } from '../../views/event-types.js';
+import type { EventRow } from '../../views/events.js';
 import type { JobRow } from '../../views/jobs.js';
 import { messageText, type MessageRow } from '../../views/messages.js';
 import type { TaskRow } from '../../views/tasks.js';

@@ -4,6 +4,7 @@ import { formatSummary } from '../../mesos/resource-summary.js';
 import { isFinalState, shortState } from '../../mesos/task-states.js';
 import type { Status } from '../../rpc/queries.js';
 import { count, listSome } from '../../util/text.js';
+import { clock } from '../../util/time.js';
 import { VIEWS } from '../../views/index.js';
 import { lossSubject, type LossRow } from '../../views/losses.js';
 import { stateTone } from '../../views/tone.js';
@@ -13,7 +14,7 @@ import { keyOf } from '../binding.js';
 import { TABS } from '../views.js';
 import type { ScreenRow } from './painter.js';
 import { Banner, Bar, TextLine } from './parts.js';
-import { clock, lineWidth, quiet, ROOMY, span, strong, wrap, type Line, type Span } from './text.js';
+import { lineWidth, quiet, ROOMY, span, strong, wrap, type Line, type Span } from './text.js';
 
 const MOST_LOSSES = 2;
 

@@ -103,5 +103,3 @@ const LEVELS = '▁▂▃▄▅▆▇█';
 
 export const sparkline = (values: number[], top: number): string =>
   values.map((value) => LEVELS[Math.max(0, Math.min(7, Math.round((value / (top || 1)) * 7)))]).join('');
-
-export const clock = (time: string): string => new Date(time).toTimeString().slice(0, 8);

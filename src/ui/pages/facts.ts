@@ -6,7 +6,7 @@ import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../m
 import { formatBytes } from '../../mesos/sizes.js';
 import { shortState } from '../../mesos/task-states.js';
 import { count } from '../../util/text.js';
-import type { Time } from '../../util/time.js';
+import { clock, type Time } from '../../util/time.js';
 import type { AgentRow } from '../../views/agents.js';
 import { describeEvent, eventTone } from '../../views/events.js';
 import { viewNamed } from '../../views/index.js';
@@ -15,7 +15,7 @@ import { messageText } from '../../views/messages.js';
 import type { PreemptionRow } from '../../views/preemptions.js';
 import type { TaskRow } from '../../views/tasks.js';
 import { stateTone, type Tone } from '../../views/tone.js';
-import { bar, clock } from '../draw/text.js';
+import { bar } from '../draw/text.js';
 import { idOf, type Subject } from '../views.js';
 
 /** One with no value is left out. */

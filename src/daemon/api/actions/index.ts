@@ -4,50 +4,11 @@ import type { ActParams } from '../../../rpc/frames.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
 import type { ApiRequest } from '../request.js';
-import { accept } from './accept.js';
-import { agent } from './agents.js';
-import { call } from './call.js';
+import * as all from './all.js';
 import { atStake, type ActionRequest, type Handler } from './handler.js';
-import { cancel, dryRun, scale, submit } from './jobs.js';
-import { kill } from './kill.js';
-import { stop, teardown } from './lifecycle.js';
-import { maintenance } from './maintenance.js';
-import { broadcast, message } from './messages.js';
-import { decline, offers, revive, suppress } from './offers.js';
-import { run } from './one-off.js';
 import { runUnlessRefused } from './refused-calls.js';
-import { createVolume, destroyVolume, reserve, unreserve } from './reservations.js';
-import { answerPreemption, reconcile, shutdown } from './scheduler-calls.js';
-import { start } from './start.js';
 
-const HANDLERS: { [Name in ActionName]: Handler<Name> } = {
-  start,
-  stop,
-  teardown,
-  offers,
-  accept,
-  decline,
-  run,
-  kill,
-  message,
-  broadcast,
-  submit,
-  dryRun,
-  scale,
-  cancel,
-  reconcile,
-  suppress,
-  revive,
-  shutdown,
-  answerPreemption,
-  reserve,
-  unreserve,
-  createVolume,
-  destroyVolume,
-  agent,
-  maintenance,
-  call,
-};
+const HANDLERS: { [Name in ActionName]: Handler<Name> } = all;
 
 function handlerOf<Name extends ActionName>(name: Name): Handler<Name> {
   if (!Object.hasOwn(HANDLERS, name)) throw invalid(`There is no action ${quote(name)}.`);

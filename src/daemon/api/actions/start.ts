@@ -1,6 +1,6 @@
 // Subscribing, with new settings or to another scheduler's framework.
 import { isDeepStrictEqual } from 'node:util';
-import { rolesOf, type FrameworkRecord } from '../../../cluster/records.js';
+import { listedRoles, type FrameworkRecord } from '../../../cluster/records.js';
 import type { Framework } from '../../../framework/framework.js';
 import { hasLiveWork } from '../../../framework/state/state.js';
 import { adoptedTask } from '../../../framework/tasks/update-intake.js';
@@ -106,7 +106,7 @@ async function takeOver(request: ActionRequest, name: string, force: boolean): P
   store.record({ kind: 'framework', id, adopted: { ...info, checkpoint: info.checkpoint ?? false } });
   store.record({
     kind: 'settings',
-    settings: { roles: rolesOf(info), user: info.user, failoverTimeoutMs: (info.failover_timeout ?? 0) * 1000 },
+    settings: { roles: listedRoles(info), user: info.user, failoverTimeoutMs: (info.failover_timeout ?? 0) * 1000 },
   });
   await needScheduler(request).catch(async (error: unknown) => {
     // Left in place, it would be tried again by any later command, with no question asked.
@@ -169,7 +169,7 @@ export const start: Handler<'start'> = {
     return {
       question: `Take over the framework ${info.name} (${id})?`,
       details: [
-        `It keeps its roles (${rolesOf(info).join(', ')}), its checkpointing (${info.checkpoint ? 'on' : 'off'}) and its failover timeout.`,
+        `It keeps its roles (${listedRoles(info).join(', ')}), its checkpointing (${info.checkpoint ? 'on' : 'off'}) and its failover timeout.`,
         `If this daemon stops, Mesos kills its tasks after ${timeout}.`,
         ...(connected ? ['Its scheduler is connected, and will be thrown out.'] : []),
       ],

@@ -4,7 +4,7 @@ import { frameworkRow } from '../../../cluster/rows.js';
 import type { Framework } from '../../../framework/framework.js';
 import { reservedRole, scalarOf } from '../../../mesos/resources.js';
 import type { ListQuery } from '../../../rpc/queries.js';
-import type { EventRow } from '../../../views/event-types.js';
+import type { EventRow } from '../../../views/events.js';
 import type { Rows, ViewName } from '../../../views/index.js';
 import type { LossRow } from '../../../views/losses.js';
 import type { VolumeRow } from '../../../views/volumes.js';

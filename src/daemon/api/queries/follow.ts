@@ -10,7 +10,7 @@ import { sleep } from '../../../util/async.js';
 import { MesosError } from '../../../util/errors.js';
 import { count } from '../../../util/text.js';
 import { isoTime } from '../../../util/time.js';
-import type { EventRow } from '../../../views/event-types.js';
+import type { EventRow } from '../../../views/events.js';
 import type { JobRow } from '../../../views/jobs.js';
 import { awaitNames, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 

@@ -15,16 +15,8 @@ const RESUBSCRIBE_MS = 5000;
 /** With a framework of our own there is something to say even before the cluster answers. */
 const CLUSTER_PATIENCE_MS = 2000;
 
-function statusOf({
-  state,
-  store,
-  subscription,
-  cluster,
-  offers,
-  preemptions,
-  connection,
-  options,
-}: Framework): Status {
+function statusOf(framework: Framework): Status {
+  const { state, store, subscription, cluster, offers, preemptions, connection, options } = framework;
   const { agents } = cluster.state;
   const warnings = [
     subscription.notice,
