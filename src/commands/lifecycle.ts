@@ -1,6 +1,6 @@
 // Starting and stopping the daemon.
 import type { Command } from 'commander';
-import type { FrameworkSettings } from '../rpc/actions.js';
+import type { FrameworkSettings } from '../rpc/framework-settings.js';
 import { abortable } from '../util/async.js';
 import type { Cli } from './core/cli.js';
 import { collect, duration, examples, wholeNumber } from './core/options.js';

@@ -1,5 +1,5 @@
 import { localUser } from '../client/scheduler/registration.js';
-import type { FrameworkSettings } from '../rpc/actions.js';
+import type { FrameworkSettings } from '../rpc/framework-settings.js';
 import type { Changes } from '../util/changes.js';
 import type { MesosError } from '../util/errors.js';
 import type { EventBody } from '../views/events.js';

@@ -136,3 +136,8 @@ export const EXECUTOR_SHARE = { cpus: 0.1, mem: 128 } as const;
 
 export const usesBuiltInExecutor = (job: JobSpec): boolean =>
   !job.executor && (job.interactive === true || job.input !== undefined);
+
+/** Mesos's own default. It is stated at launch, because the command executor may ignore the one in a kill. */
+const KILL_GRACE_SECONDS = 3;
+
+export const killGraceMs = (spec: JobSpec | undefined): number => (spec?.killGraceSeconds ?? KILL_GRACE_SECONDS) * 1000;

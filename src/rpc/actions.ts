@@ -6,16 +6,7 @@ import type { MessageRow } from '../views/messages.js';
 import type { OfferRow } from '../views/offers.js';
 import type { PreemptionRow } from '../views/preemptions.js';
 import type { TaskRow } from '../views/tasks.js';
-
-export interface FrameworkSettings {
-  roles: string[];
-  user: string;
-  failoverTimeoutMs: number;
-  holdMs: number;
-  maxOffers: number;
-  /** Where agents fetch the built-in executor, if they cannot reach the daemon. */
-  executorUri?: string;
-}
+import type { FrameworkSettings } from './framework-settings.js';
 
 /** Text, or a file that the daemon streams, by its absolute path. */
 export type Payload = { text: string } | { file: string };

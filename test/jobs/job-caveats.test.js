@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
-import { decodeJob, encodeJob } from '../../src/job/encoding.js';
-import { cutInstance, demandOf, executorKind } from '../../src/framework/placement/demand.js';
-import { executorInfoOf, groupOperationOf, taskInfoOf } from '../../src/framework/tasks/task-info.js';
+import { cutInstance, demandOf } from '../../src/framework/placement/demand.js';
+import { executorKind } from '../../src/framework/placement/executor-share.js';
+import { executorInfoOf } from '../../src/framework/tasks/executor-info.js';
+import { groupOperationOf, taskInfoOf } from '../../src/framework/tasks/task-info.js';
 import { caveatsOf, describeCaveat } from '../../src/job/caveats.js';
 import { findJobProblem } from '../../src/job/check.js';
+import { decodeJob, encodeJob } from '../../src/job/encoding.js';
 import { JOB } from '../../src/job/shape.js';
 import { parseResources } from '../../src/mesos/resource-text.js';
 

@@ -1,14 +1,11 @@
 // What one instance of a job takes from an agent.
 import type { Resource } from '../../generated/types.js';
 import { volumeFolder } from '../../job/caveats.js';
-import { EXECUTOR_SHARE, JOB_DEFAULTS, usesBuiltInExecutor, type JobSpec } from '../../job/spec.js';
+import { JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
 import { cutResources, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { rangesResource, scalarResource } from '../../mesos/resources.js';
-import type { ExecutorKind } from '../state/entries.js';
-
-/** Mesos's default executor, which runs task groups, also wants a little disk. */
-const GROUP_EXECUTOR = [scalarResource('cpus', 0.1), scalarResource('mem', 32), scalarResource('disk', 32)];
+import { executorResources } from './executor-share.js';
 
 export interface InstanceDemand {
   main: Demand;
@@ -23,12 +20,6 @@ export interface InstanceShare {
   executor: Resource[] | undefined;
   /** One for each of the job's ports. */
   ports: number[];
-}
-
-export function executorKind(spec: JobSpec): ExecutorKind {
-  if (spec.sidecars?.length) return 'group';
-  if (spec.executor) return 'custom';
-  return usesBuiltInExecutor(spec) ? 'built-in' : 'command';
 }
 
 function mainResources(spec: JobSpec): Resource[] {
@@ -51,16 +42,11 @@ export function demandOf(spec: JobSpec): InstanceDemand {
     resources: [scalarResource('cpus', cpus), scalarResource('mem', mem)],
     revocable,
   });
-  const kind = executorKind(spec);
+  const executor = executorResources(spec);
   return {
     main: { resources: mainResources(spec), anyPorts: spec.ports?.filter(({ port }) => !port).length, revocable },
     sidecars: (spec.sidecars ?? []).map(small),
-    executor:
-      kind === 'command'
-        ? undefined
-        : kind === 'group'
-          ? { resources: GROUP_EXECUTOR, revocable }
-          : small(EXECUTOR_SHARE),
+    executor: executor && { resources: executor, revocable },
   };
 }
 

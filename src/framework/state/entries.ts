@@ -3,7 +3,7 @@
 import type { FrameworkInfo, Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import type { Cause } from '../../mesos/causes.js';
-import type { FrameworkSettings } from '../../rpc/actions.js';
+import type { FrameworkSettings } from '../../rpc/framework-settings.js';
 import type { EventBody, EventRow } from '../../views/events.js';
 
 export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';

@@ -3,7 +3,7 @@ import { EventLog } from '../../cluster/event-log.js';
 import { KEPT_ENDED_TASKS, type TaskRecord } from '../../cluster/task-record.js';
 import type { FrameworkInfo } from '../../generated/types.js';
 import type { Cause } from '../../mesos/causes.js';
-import type { FrameworkSettings } from '../../rpc/actions.js';
+import type { FrameworkSettings } from '../../rpc/framework-settings.js';
 import { Ring } from '../../util/ring.js';
 import type { ExecutorKind, NewJob } from './entries.js';
 

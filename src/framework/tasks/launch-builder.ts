@@ -4,14 +4,9 @@ import { ExecutorInfo as ExecutorCodec, Offer_Operation as OperationCodec } from
 import type { CommandInfo, ExecutorInfo, Offer } from '../../generated/types.js';
 import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
-import {
-  EXECUTOR_FILE,
-  executorInfoOf,
-  groupOperationOf,
-  taskInfoOf,
-  type InstanceLaunch,
-  type LaunchExtras,
-} from './task-info.js';
+import type { InstanceLaunch, LaunchExtras } from './command-info.js';
+import { EXECUTOR_FILE, executorInfoOf } from './executor-info.js';
+import { groupOperationOf, taskInfoOf } from './task-info.js';
 
 export interface PlannedInstance extends InstanceLaunch {
   job: Job;

@@ -4,7 +4,7 @@ import type { AgentRecord } from '../../cluster/records.js';
 import type { Offer } from '../../generated/types.js';
 import type { WaitReason } from '../jobs/wait-reason.js';
 import { fieldValue } from '../placement/constraints.js';
-import { executorKind } from '../placement/demand.js';
+import { executorKind } from '../placement/executor-share.js';
 import { PlacementFailures } from '../placement/failures.js';
 import { place, type Assignment } from '../placement/place.js';
 import { joinOffers, type Slot } from '../placement/slots.js';

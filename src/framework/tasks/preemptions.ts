@@ -1,6 +1,7 @@
 // What the cluster wants back. Negotiable: it asks, by an inverse offer. Strict: we see it only as it happens.
 import { createHash } from 'node:crypto';
 import type { InverseOffer, Resource } from '../../generated/types.js';
+import { killGraceMs } from '../../job/spec.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
 import { summarizeResources } from '../../mesos/resource-summary.js';
 import type { Changes } from '../../util/changes.js';
@@ -9,7 +10,6 @@ import type { PreemptionRow } from '../../views/preemptions.js';
 import type { OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
-import { killGraceMs } from './task-info.js';
 
 /** An answered inverse offer is never rescinded. It comes again after this long, unless its maintenance is cancelled. */
 const ASK_AGAIN_MS = 5000;

@@ -1,0 +1,22 @@
+// What a job's executor takes from an agent.
+import type { Resource } from '../../generated/types.js';
+import { EXECUTOR_SHARE, usesBuiltInExecutor, type JobSpec } from '../../job/spec.js';
+import { scalarResource } from '../../mesos/resources.js';
+import type { ExecutorKind } from '../state/entries.js';
+
+/** Mesos's default executor, which runs task groups, also wants a little disk. */
+const GROUP_EXECUTOR = [scalarResource('cpus', 0.1), scalarResource('mem', 32), scalarResource('disk', 32)];
+
+export function executorKind(spec: JobSpec): ExecutorKind {
+  if (spec.sidecars?.length) return 'group';
+  if (spec.executor) return 'custom';
+  return usesBuiltInExecutor(spec) ? 'built-in' : 'command';
+}
+
+/** Undefined for a command task, whose executor Mesos provides for. */
+export function executorResources(spec: JobSpec): Resource[] | undefined {
+  const kind = executorKind(spec);
+  if (kind === 'command') return undefined;
+  if (kind === 'group') return GROUP_EXECUTOR;
+  return [scalarResource('cpus', EXECUTOR_SHARE.cpus), scalarResource('mem', EXECUTOR_SHARE.mem)];
+}
