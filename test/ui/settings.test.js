@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { KEYS_DOC, keysDoc } from '../../scripts/keys-doc.js';
+import { keysPage } from '../../scripts/docs/keys.js';
+import { generatedPages } from '../../scripts/docs/pages.js';
 import { BINDINGS } from '../../src/ui/bindings.js';
 import { THEMES } from '../../src/ui/draw/theme.js';
 import { defaultSettings, loadSettings } from '../../src/ui/load-settings.js';
@@ -12,10 +13,17 @@ delete process.env.NO_COLOR;
 const cli = useCli();
 const load = (content) => loadSettings(cli.file('settings.yaml', content));
 
-test('docs/keys.md is current, and its example is valid', async () => {
-  const page = readFileSync(KEYS_DOC, 'utf8');
-  assert.equal(page, await keysDoc(), 'Run npm run docs:keys');
-  const { problem, theme, keys } = await load(/```yaml\n([^`]*)/.exec(page)[1]);
+test('the generated pages of the manual are current', async () => {
+  for (const { name, path, text } of await generatedPages())
+    assert.equal(
+      readFileSync(path, 'utf8'),
+      text,
+      `${name} is out of date. Run 'npm run docs:keys' to write it again.`,
+    );
+});
+
+test('the example in docs/keys.md is valid', async () => {
+  const { problem, theme, keys } = await load(/```yaml\n([^`]*)/.exec(keysPage())[1]);
   assert.deepEqual([problem, theme, keys.logs], [undefined, THEMES.light, ['l', 'f2']]);
 });
 
