@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { jobHasEnded } from '../../src/framework/state/jobs.js';
+import { jobHasEnded, MAX_UNFINISHED_INSTANCES, unfinishedOf } from '../../src/framework/state/jobs.js';
 import { reduce } from '../../src/framework/state/reducer.js';
 import { snapshot } from '../../src/framework/state/snapshot.js';
 import { emptyState } from '../../src/framework/state/state.js';
@@ -156,6 +156,82 @@ test('a task that is moved is killed only once its replacement runs', () => {
   assert.deepEqual(killed(), ['old']);
 });
 
+test('a task has the cause of the first request for its end', () => {
+  const causeAfter = (...requests) => {
+    const { launch, record, report, task } = story();
+    launch('a');
+    requests.forEach(record);
+    assert.equal(task('a').cause, undefined);
+    report('a', 'KILLED');
+    return task('a').cause;
+  };
+  const [kill, cancel] = [
+    { kind: 'kill', ids: ['a'] },
+    { kind: 'cancel', job: 'j' },
+  ];
+  assert.equal(causeAfter(kill, cancel), 'killed');
+  assert.equal(causeAfter(cancel, kill), 'cancelled');
+  assert.equal(causeAfter({ ...cancel, cause: 'replaced' }), 'replaced');
+  assert.equal(causeAfter({ kind: 'scale', job: 'j', instances: 0 }, cancel), 'scaled_down');
+});
+
+test("a job's failure gives the cause in words", () => {
+  const { launch, report, job } = story({ healthCheck: { maxConsecutiveFailures: 2 } });
+  launch('a');
+  report('a', 'KILLED', { healthy: false });
+  assert.equal(job.failure, 'job-0 failed its health check twice');
+});
+
+test('attempts count from 1, and a withdrawn launch is none and leaves no trace', () => {
+  const { launch, report, fromMaster, state, task, instance } = story({ retries: 1 });
+  launch('a');
+  report('a', 'FAILED');
+  launch('refused');
+  fromMaster('refused', 'DROPPED', 'INVALID_OFFERS', { withdrawn: true });
+  assert.deepEqual([task('refused'), instance.status, instance.failures], [undefined, 'queued', 1]);
+  launch('b');
+  report('b', 'RUNNING');
+  assert.deepEqual(
+    state.events.between(0).map((event) => `${event.state} ${event.attempt}`),
+    ['TASK_FAILED 1', 'TASK_RUNNING 2'],
+  );
+});
+
+/** Submits a job, and cancels it at once. */
+function pastJob(record, key, more) {
+  record({ kind: 'submit', key, spec: { id: key, instances: 1 }, ...more });
+  record({ kind: 'cancel', job: key });
+}
+
+test('the oldest ended jobs are forgotten, but none with a live task, and none for the sake of one-off tasks', () => {
+  const { state, record, launch } = story();
+  launch('dying');
+  record({ kind: 'cancel', job: 'j' });
+  for (let number = 0; number < 205; number++) pastJob(record, `job${number}`);
+  for (let number = 0; number < 205; number++) pastJob(record, `run${number}`, { oneOff: true });
+  assert.deepEqual([...state.jobsByName.keys()].slice(0, 2), ['job', 'job4']);
+  assert.deepEqual([state.jobs.has('run3'), state.jobs.has('run4'), state.jobs.size], [false, true, 403]);
+});
+
+test('forgetting a job leaves a later one of its name', () => {
+  const { state, record } = story();
+  record({ kind: 'cancel', job: 'j' });
+  record({ kind: 'submit', key: 'again', spec: { id: 'job', instances: 1 } });
+  for (let number = 0; number < 201; number++) pastJob(record, `job${number}`);
+  assert.deepEqual([state.jobs.has('j'), state.jobsByName.get('job').key], [false, 'again']);
+});
+
+test('ended jobs are forgotten sooner if they have too many instances between them', () => {
+  const { state, record } = story();
+  for (const key of ['a', 'b', 'c']) {
+    pastJob(record, key);
+    // Only the number matters, and real instances would take a second to make.
+    state.jobs.get(key).instances.length = MAX_UNFINISHED_INSTANCES / 2;
+  }
+  pastJob(record, 'd');
+  assert.deepEqual([...state.jobs.keys()], ['j', 'b', 'c', 'd']);
+});
+
 test('whatever happens, the indexes stay true and a snapshot gives the same state', () => {
   const names = fc.constantFrom(
     'STARTING',
@@ -182,6 +258,8 @@ test('whatever happens, the indexes stay true and a snapshot gives the same stat
       'lost',
       'moved',
       'scale',
+      'withdraw',
+      'cancel',
     ),
     pick: fc.nat(),
     name: names,
@@ -197,7 +275,13 @@ test('whatever happens, the indexes stay true and a snapshot gives the same stat
         if (kind === 'guess') fromMaster(id, name, reason);
         if (kind === 'kill') record({ kind, ids: [id] });
         if (kind === 'lost' || kind === 'moved') record({ kind: 'replace', id, cause: kind });
-        if (kind === 'scale') record({ kind, job: 'j', instances: pick % 5 });
+        if (kind === 'scale' && !job.cancelled) record({ kind, job: 'j', instances: pick % 5 });
+        if (kind === 'cancel' && pick % 4 === 0) record({ kind, job: 'j' });
+        const unheard = [...state.unheard].find((task) => !task.kill);
+        if (kind === 'withdraw' && unheard) {
+          fromMaster(unheard.id, 'DROPPED', 'INVALID_OFFERS', { withdrawn: true });
+          assert.ok(!state.tasks.has(unheard.id));
+        }
       });
 
       const live = [...state.tasks.values()].filter((task) => !task.ended);
@@ -208,6 +292,20 @@ test('whatever happens, the indexes stay true and a snapshot gives the same stat
         if (status === 'active') assert.equal(state.tasks.get(taskId).ended, false);
       // No task may run on unwanted and unnoticed.
       for (const task of live) assert.ok(task.kill || task.replaced || job.instances[task.index]?.taskId === task.id);
+      for (const task of state.tasks.values()) {
+        assert.ok(task.attempt >= 1);
+        if (!task.ended) assert.equal(task.cause, undefined);
+        if (task.state === 'TASK_KILLED' && task.reason === undefined)
+          assert.equal(task.cause, task.kill?.cause ?? 'killed');
+      }
+      for (const { status, taskId, attempts } of job.instances)
+        if (status === 'active') assert.ok(state.tasks.get(taskId).attempt <= attempts);
+      assert.equal(
+        [...state.countsByState.values()].reduce((sum, count) => sum + count, 0),
+        state.tasks.size,
+      );
+      const unfinished = unfinishedOf(job);
+      assert.deepEqual([state.unfinishedInstances, state.idleJobs.has(job)], [unfinished, unfinished === 0]);
 
       const restored = emptyState();
       for (const entry of snapshot(state, 0)) reduce(restored, viaJson(entry));
@@ -215,6 +313,7 @@ test('whatever happens, the indexes stay true and a snapshot gives the same stat
       const indexes = (of) =>
         [of.unheard, of.doubtful, of.killing].map((tasks) => [...tasks].map((task) => task.id).sort());
       assert.deepEqual([indexes(restored), restored.countsByState], [indexes(state), state.countsByState]);
+      assert.equal(restored.unfinishedInstances, unfinished);
     }),
     500,
   );
