@@ -2,35 +2,11 @@
 import type { JobSpec } from '../job/spec.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
 import type { JobRow } from '../views/jobs.js';
-import type { MessageRow } from '../views/messages.js';
 import type { OfferRow } from '../views/offers.js';
 import type { PreemptionRow } from '../views/preemptions.js';
 import type { TaskRow } from '../views/tasks.js';
 import type { FrameworkSettings } from './framework-settings.js';
-
-/** Text, or a file that the daemon streams, by its absolute path. */
-export type Payload = { text: string } | { file: string };
-
-interface MessageOptions {
-  payload: Payload;
-  /** Saves the bytes under this name in the sandbox, instead of writing them to stdin. */
-  as?: string;
-  /** Waits this long for a reply. Without it, none is awaited. */
-  replyWithinMs?: number;
-  chunkBytes?: number;
-}
-
-export interface Delivery {
-  task_id: string | null;
-  name: string | null;
-  index: number | null;
-  /** The built-in executor confirms a message. For any other it is sent, unconfirmed. */
-  confirmed: boolean;
-  /** The whole reply. */
-  reply: Pick<MessageRow, 'size' | 'text' | 'base64'> | null;
-  /** Why it did not arrive, or got no reply. */
-  error: string | null;
-}
+import type { Delivery, MessageOptions } from './messages.js';
 
 export interface PlannedTask {
   name: string;

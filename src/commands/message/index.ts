@@ -2,7 +2,7 @@
 import { Option, type Command } from 'commander';
 import { parseMegabytes } from '../../mesos/sizes.js';
 import { reduceReplies, REDUCERS } from '../../messages/reduce.js';
-import type { Delivery } from '../../rpc/actions.js';
+import type { Delivery } from '../../rpc/messages.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { count, listSome, printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';

@@ -13,7 +13,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Payload } from '../../rpc/actions.js';
+import type { Payload } from '../../rpc/messages.js';
 import { fileProblem } from '../../system/user-files.js';
 import { invalid } from '../../util/errors.js';
 import type { Cli } from '../core/cli.js';

@@ -5,7 +5,7 @@ import { open, readFile, stat } from 'node:fs/promises';
 import { asBuffer } from '../../generated/runtime.js';
 import { shortState } from '../../mesos/task-states.js';
 import { isChannelFrame, MAX_MESSAGE_BYTES, MessageChannel, type SendOptions } from '../../messages/channel.js';
-import type { Payload } from '../../rpc/actions.js';
+import type { Payload } from '../../rpc/messages.js';
 import { deferred } from '../../util/async.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import type { MessageRow } from '../../views/messages.js';

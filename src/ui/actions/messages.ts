@@ -1,5 +1,5 @@
 import { exactTaskName } from '../../mesos/ids.js';
-import type { Delivery } from '../../rpc/actions.js';
+import type { Delivery } from '../../rpc/messages.js';
 import { MesosError } from '../../util/errors.js';
 import { count } from '../../util/text.js';
 import type { EventRow } from '../../views/events.js';
