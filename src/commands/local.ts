@@ -7,6 +7,7 @@ import {
   localFault,
   stopLocalCluster,
   type LocalFault,
+  type LocalOptions,
   type LocalStatus,
 } from '../rpc/local-cluster.js';
 import { abortable } from '../util/async.js';
@@ -35,7 +36,7 @@ function change<T>(cli: Cli, message: string, work: () => Promise<T>): Promise<T
   return abortable(work(), cli.signal);
 }
 
-async function up(cli: Cli, options: { agents?: number; port?: number; auth: boolean }): Promise<void> {
+async function up(cli: Cli, options: LocalOptions): Promise<void> {
   const wanted = { ...options, auth: options.auth ? undefined : false };
   const status = await change(cli, 'Starting the local cluster…', () => ensureLocalCluster(wanted));
   if (cli.options.json) return cli.printJson(publicStatus(status));
@@ -84,9 +85,10 @@ export function register(program: Command, cli: Cli): void {
     .description('Start the local cluster, and return when it is ready.')
     .option('--agents <n>', 'how many agents (default: 3)', wholeNumber)
     .option('--port <port>', "the master's port (default: any free one)", wholeNumber)
+    .option('--bare', 'leave node off the PATH of tasks, as on most real agents')
     .option('--no-auth', 'let anyone on this machine run commands as you')
     .addHelpText('after', examples('local up', 'local up --agents 5 --port 5050 --json'))
-    .action((options: { auth: boolean }) => up(cli, options));
+    .action((options: LocalOptions) => up(cli, options));
 
   group
     .command('down')

@@ -57,18 +57,19 @@ export class BackgroundCluster {
   }
 
   get status(): LocalStatus {
-    const { url, agents, credential } = this.cluster;
+    const { url, agents, credential, settings } = this.cluster;
     const connection = { master: url, ...(credential && { credential: { file: this.credentialFile } }) };
-    return { url, pid: process.pid, auth: credential !== undefined, agents, connection };
+    return { url, pid: process.pid, auth: credential !== undefined, bare: settings.bare, agents, connection };
   }
 
-  requireOptions({ agents, port, auth }: LocalOptions): void {
+  requireOptions({ agents, port, auth, bare }: LocalOptions): void {
     const { status } = this;
     const ourPort = this.cluster.master.info.port;
     const differences = [
       agents !== undefined && agents !== status.agents.length && `with ${count(status.agents.length, 'agent')}`,
       port && port !== ourPort && `on port ${ourPort}`,
       auth !== undefined && auth !== status.auth && `${status.auth ? 'with' : 'without'} authentication`,
+      bare !== undefined && bare !== status.bare && `${status.bare ? 'without' : 'with'} node on its agents`,
     ].filter(Boolean);
     if (differences.length === 0) return;
     throw invalid(

@@ -23,6 +23,7 @@ export interface Host {
   readonly credential: Credential | undefined;
   readonly folder: string;
   readonly processes: Processes;
+  readonly taskPath: string;
   /** During a failover, the master that has stopped. */
   readonly master: Master;
 }
@@ -152,7 +153,7 @@ export class Machine {
   }
 
   private newAgent(): Agent {
-    const { master, settings, folder, processes } = this.host;
+    const { master, settings, folder, processes, taskPath } = this.host;
     const rack = { name: 'rack', type: 'TEXT', text: { value: `r${(this.index % RACKS) + 1}` } } as const;
     const { hostname } = this;
     const info = {
@@ -162,7 +163,7 @@ export class Machine {
       resources: settings.resources,
       attributes: [rack],
     };
-    return new Agent(info, join(folder, 'agents', hostname), processes, settings);
+    return new Agent(info, join(folder, 'agents', hostname), processes, taskPath, settings);
   }
 
   private listen(): void {

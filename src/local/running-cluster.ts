@@ -10,6 +10,7 @@ import { abortable, sleep } from '../util/async.js';
 import { invalid, MesosError } from '../util/errors.js';
 import { listSome, quote } from '../util/text.js';
 import { Processes } from './agent/processes.js';
+import { makeBarePath, TASK_PATH } from './agent/task-path.js';
 import { LoopbackServer } from './http/server.js';
 import type { LocalCluster, Outage } from './local-cluster.js';
 import { Machine, type Host } from './machine.js';
@@ -33,6 +34,7 @@ export class RunningCluster implements LocalCluster, Host {
   readonly credential: Credential | undefined;
   readonly folder: string;
   readonly processes: Processes;
+  readonly taskPath: string;
   master: Master;
   private readonly registry = new Registry();
   private readonly machines: Machine[] = [];
@@ -52,6 +54,7 @@ export class RunningCluster implements LocalCluster, Host {
     if (options.folder) mkdirSync(options.folder, { recursive: true, mode: 0o700 });
     this.folder = realpathSync(options.folder ?? mkdtempSync(join(tmpdir(), 'mesos-ts-local-')));
     this.processes = new Processes(treesFolder(this.folder));
+    this.taskPath = settings.bare ? makeBarePath(join(this.folder, 'path')) : TASK_PATH;
     this.master = this.elect();
   }
 

@@ -11,6 +11,8 @@ export interface LocalClusterOptions {
   port?: number;
   /** Whether a credential is asked for, as it is by default. `connection` holds it. */
   auth?: boolean;
+  /** Leaves `node` off the PATH of executors and tasks, as on most real agents. */
+  bare?: boolean;
   /** Where sandboxes go. By default, a temporary folder that `close` removes. */
   folder?: string;
   /** What each agent has: `cpus:4;mem:4096;disk:10240;ports:[31000-32000]` by default. */
@@ -47,6 +49,7 @@ export interface Credential {
 export interface Settings {
   agents: number;
   port: number;
+  bare: boolean;
   resources: Resource[];
   revocable: Resource[];
   heartbeatMs: number;
@@ -72,6 +75,7 @@ export function readSettings(options: LocalClusterOptions): Settings {
   return {
     agents: whole('The number of agents', options.agents ?? 3, 0, MAX_AGENTS),
     port: whole('The port', options.port ?? 0, 0, 65_535),
+    bare: options.bare ?? false,
     resources: parseResources(options.resources ?? DEFAULT_RESOURCES).map(upgradeResource),
     revocable: parseResources(options.revocable ?? '').map((resource) => ({ ...resource, revocable: {} })),
     heartbeatMs: whole('heartbeatMs', options.heartbeatMs ?? 15_000, 1, DAY_MS),

@@ -69,6 +69,9 @@ export async function ensureLocalCluster(options: LocalOptions = {}): Promise<Lo
       'protocol',
       "The local cluster did not report its address. Run 'mesos-ts local down', and try again.",
     );
+  // A cluster of an earlier version passes over an option that it does not know.
+  if (options.bare && !status.bare)
+    throw invalid("The local cluster is already running, with node on its agents. Run 'mesos-ts local down' first.");
   return status;
 }
 

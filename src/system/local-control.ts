@@ -13,6 +13,7 @@ export interface LocalOptions {
   agents?: number;
   port?: number;
   auth?: boolean;
+  bare?: boolean;
 }
 
 export interface LocalAgent {
@@ -26,6 +27,8 @@ export interface LocalStatus {
   url: string;
   pid: number;
   auth: boolean;
+  /** Absent if the cluster was started by a version that has no such option. */
+  bare?: boolean;
   agents: LocalAgent[];
   /** Names the credential by its file, and stays valid across a failover. */
   connection: ConnectionOptions;

@@ -14,6 +14,7 @@ test('local up gives its address, and is then the default, with a notice', async
   assert.match(up.url, /^http:\/\/127\.0\.0\.1:\d+$/);
   assert.equal(await cli.ok('local up'), up.url);
   await cli.fails(2, /local down/, 'local up --agents 5');
+  await cli.fails(2, /with node on its agents.*local down/, 'local up --bare');
   assert.ok(!JSON.stringify(up).includes(JSON.parse(readFileSync(up.credential_file, 'utf8')).secret));
 
   const { stdout, stderr } = await cli.succeeds('agents -q');
@@ -32,4 +33,11 @@ test('local down leaves no process behind, and the next cluster starts afresh', 
   await waitFor('every process to end', () => !pids.some(isAlive));
   assert.deepEqual(await cli.json('-m local tasks --all'), []);
   assert.equal(await cli.ok('-m local run -- echo anew'), 'anew');
+});
+
+test('the tasks of a bare cluster find ordinary programs, and no node', async () => {
+  await cli.ok('local down');
+  assert.equal((await cli.json('local up --bare --agents 1')).bare, true);
+  const script = 'for name in sh cat tar gzip node nodejs; do command -v $name >/dev/null && echo $name; done; true';
+  assert.equal(await cli.ok('-m local run -c', [script]), 'sh\ncat\ntar\ngzip');
 });

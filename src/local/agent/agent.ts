@@ -46,6 +46,7 @@ export class Agent implements AgentPort {
     readonly info: AgentInfo,
     readonly folder: string,
     readonly processes: Processes,
+    readonly taskPath: string,
     private readonly settings: Settings,
   ) {
     this.id = info.id?.value ?? '';

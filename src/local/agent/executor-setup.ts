@@ -6,7 +6,6 @@ import { fromNanoseconds, toNanoseconds } from '../../mesos/durations.js';
 import { frameworkIdOf, LOOPBACK } from '../messages.js';
 import { Container } from './container.js';
 import { Processes, variablesOf } from './processes.js';
-import { TASK_PATH } from './sandbox.js';
 
 const SHUTDOWN_GRACE_MS = 5000;
 /** What the command executor needs beyond its task's grace period. */
@@ -19,6 +18,7 @@ export interface AgentSite {
   folder: string;
   sandboxes: string;
   processes: Processes;
+  taskPath: string;
 }
 
 export const shutdownGraceOf = ({ shutdown_grace_period: grace }: ExecutorInfo): number =>
@@ -47,7 +47,7 @@ export function containerFor(agent: AgentSite, framework: FrameworkInfo, info: E
   const sandbox = join(agent.sandboxes, 'frameworks', frameworkId, 'executors', executorId, 'runs', value);
   const endpoint = `${LOOPBACK}:${agent.info.port}`;
   return new Container(agent.processes, { value }, sandbox, {
-    PATH: TASK_PATH,
+    PATH: agent.taskPath,
     LIBPROCESS_IP: LOOPBACK,
     LIBPROCESS_PORT: '0',
     MESOS_FRAMEWORK_ID: frameworkId,

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import type { Resource } from '../../generated/types.js';
 import { reservedRole } from '../../mesos/resources.js';
 import { isVolume } from '../resource-forms.js';
+import { TASK_PATH } from './task-path.js';
 
 export interface Account {
   uid: number;
@@ -14,8 +15,7 @@ export interface Account {
 
 export const run = promisify(execFile);
 
-/** Tasks get none of our environment. They do get our Node, which the built-in executor needs. */
-export const TASK_PATH = `${dirname(process.execPath)}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`;
+export { TASK_PATH };
 
 const accounts = new Map<string, Promise<Account | undefined>>();
 
