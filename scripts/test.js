@@ -37,8 +37,10 @@ if (files.length === 0) {
   process.exit(2);
 }
 
+// Some quick tests mostly wait, and one file more than there are cores fills that time.
+const atOnce = Math.min(availableParallelism() + (quick ? 1 : 0), 8);
 // Every framework on a real master competes for its offers, so those runs go one file at a time.
-const concurrency = process.env.MESOS_TS_TEST_MASTER ? 1 : Math.min(availableParallelism(), 8);
+const concurrency = process.env.MESOS_TS_TEST_MASTER ? 1 : atOnce;
 const options = [
   '--import=tsx',
   '--test',
