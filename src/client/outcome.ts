@@ -1,14 +1,16 @@
 // What became of a call that failed.
 import { MesosError } from '../util/errors.js';
-import { wasNeverSent } from './http/failures.js';
 
 /** Whether a master or a gateway answered, rather than the connection failing. */
 export const hasStatus = (error: unknown): error is MesosError & { status: number } =>
   error instanceof MesosError && error.status !== undefined;
 
-/** `refused` means that it surely had no effect. A gateway may answer 5xx after it has passed the call on. */
+/**
+ * `refused` means that it surely had no effect. A gateway may answer 5xx after it has passed the call on, and the calls
+ * on a connection that breaks share one error, whether they had left or not.
+ */
 export const outcomeOf = (error: unknown): 'refused' | 'unknown' =>
-  wasNeverSent(error) || (hasStatus(error) && error.status < 500) ? 'refused' : 'unknown';
+  hasStatus(error) && error.status < 500 ? 'refused' : 'unknown';
 
 export const isTooLarge = (error: unknown): error is MesosError => hasStatus(error) && error.status === 413;
 

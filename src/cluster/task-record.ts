@@ -53,7 +53,10 @@ const joinContainerIds = ({ value, parent }: ContainerID): string =>
 
 export function reportOf(status: TaskStatus): Report {
   const container = status.container_status?.container_id;
-  const { message, unreachable_time: unreachable } = status;
+  const { unreachable_time: unreachable } = status;
+  // After a memory limit come forty lines of the kernel's counters.
+  const [message] =
+    status.reason === 'REASON_CONTAINER_LIMITATION_MEMORY' ? (status.message?.split('\n', 1) ?? []) : [status.message];
   return {
     state: status.state,
     reason: status.reason,

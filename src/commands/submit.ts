@@ -83,7 +83,9 @@ async function submit(cli: Cli, file: string, options: SubmitOptions): Promise<v
 
   const failures = wait ? jobs.filter((job) => job.state !== 'finished') : [];
   const complaints = failures.map(({ name, state, failure }) =>
-    state === 'cancelled' ? `Job ${name} was cancelled.` : `Job ${name} failed${failure ? `: ${failure}` : '.'}`,
+    state === 'cancelled'
+      ? `Job ${name} was cancelled.`
+      : `Job ${name} failed${failure ? `: ${failure.replace(/\.$/, '')}` : ''}.`,
   );
   if (complaints.length > 0) throw new MesosError('failed', complaints.join(' '));
 }
