@@ -73,5 +73,6 @@ export const agents: View<AgentRow> = {
     text: 'The cluster has no agents.',
     ui: 'No agent has registered. Type {command}doctor to check the setup.',
   },
+  taskFilter: (row) => `agent:${row.id}`,
   idOf: byId,
 };

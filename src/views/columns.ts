@@ -65,7 +65,7 @@ export const numberColumn = <Row>(key: string, get: (row: Row) => number | null,
   optional,
 });
 
-/** A column that is blank in every row is left out. */
+/** Blank for the usual value, so that a table leaves the column out until it has something to say. */
 export const above = (usual: number, value: number | null): string =>
   value !== null && value > usual ? String(value) : '';
 

@@ -37,6 +37,7 @@ export const executors: View<ExecutorRow> = {
     text: 'No executors.',
     ui: 'No executors. Press {everyFramework} to switch between ours and those of every framework.',
   },
+  taskFilter: (row) => `executor:"${row.id}" agent:${row.agent_id} framework:${row.framework_id}`,
   idOf: byId,
   keyOf: exactExecutorName,
 };

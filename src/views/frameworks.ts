@@ -42,5 +42,6 @@ export const frameworks: View<FrameworkRow> = {
     text: 'The cluster has no frameworks.',
     ui: 'No framework is registered. Press {offers} to take offers as one.',
   },
+  taskFilter: (row) => `framework:${row.id}`,
   idOf: byId,
 };

@@ -52,5 +52,6 @@ export const jobs: View<JobRow> = {
   kind: 'job',
   completes: { job: ['name'], id: ['name'] },
   empty: { text: "No jobs. 'mesos-ts submit FILE' starts one.", ui: 'No jobs. Type {command}submit FILE to run one.' },
+  taskFilter: (row) => `job:${row.name}`,
   idOf: (row) => row.name,
 };

@@ -33,7 +33,7 @@ export interface View<Row> {
   sort?: string;
   /** It is newest first, and a selection that comes back to the top stays on the newest. */
   feed?: boolean;
-  /** A filter can name any field of a row, and any column. These are the fields that take only some values. */
+  /** The fields of a filter that take only some values, or that only ended rows have. */
   fields?: FieldRules;
   /** The help for `--all`, if the list leaves ended rows out without it. */
   all?: string;
@@ -48,6 +48,8 @@ export interface View<Row> {
   idOf(row: Row): string;
   /** Tells it from every other row, if its id does not. */
   keyOf?(row: Row): string;
+  /** The filter for the row's tasks, which its detail in the UI then lists. */
+  taskFilter?(row: Row): string;
   /** What the UI copies, if not its id. */
   about?(row: Row): string;
 }

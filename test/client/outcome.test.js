@@ -10,9 +10,8 @@ const answer = (status) => new MesosError('refused', 'No.', { status });
 const failure = (sent) => requestFailure('master', new Error('No connection'), sent);
 
 test('a call counts as refused only if it surely had no effect', () => {
-  for (const error of [...[307, 400, 403, 413, 429].map(answer), failure(false)])
-    assert.equal(outcomeOf(error), 'refused');
-  for (const error of [...[500, 502, 504].map(answer), failure(true), new Error('Odd'), undefined])
+  for (const error of [307, 400, 403, 413, 429].map(answer)) assert.equal(outcomeOf(error), 'refused');
+  for (const error of [...[500, 502, 504].map(answer), failure(true), failure(false), new Error('Odd'), undefined])
     assert.equal(outcomeOf(error), 'unknown');
 });
 

@@ -56,12 +56,9 @@ test("one job's backoff holds up no other job", async (t) => {
   );
 });
 
-test('a launch that never left is taken back', async (t) => {
-  const { submit, launch, refuse, subscription, tasks } = rig(t);
+test('a launch with no subscription to leave on is taken back', async (t) => {
+  const { submit, launch, subscription, tasks } = rig(t);
   const job = submit('web');
-  refuse('ACCEPT', requestFailure('master', new Error('No connection'), false));
-  await launch();
-  assert.deepEqual([tasks(), job.queue.size], [[], 1]);
   subscription.driver = undefined;
   await launch();
   assert.deepEqual([tasks(), job.queue.size], [[], 1]);
@@ -70,6 +67,7 @@ test('a launch that never left is taken back', async (t) => {
 for (const [fault, error] of [
   ['a 502', httpError(502)],
   ['a lost reply', requestFailure('master', new Error('Hung up'), true)],
+  ['an error shared with calls that never left', requestFailure('master', new Error('Closed'), false)],
 ]) {
   test(`after ${fault} a launch is not repeated, and is asked about only once its offer is declined`, async (t) => {
     const { submit, launch, refuse, driver, sender, reconciler, sent, tasks, settle } = rig(t);
@@ -165,4 +163,41 @@ test('an upload that fails ends its own instance and no other', async (t) => {
     ['TASK_ERROR', 'TASK_ERROR', 'TASK_STAGING'],
   );
   assert.match(job.failure, /^broken-0 .*Cannot read \/gone/);
+});
+
+test('a launch that ran although its gateway gave a 502 no longer counts as refused', async (t) => {
+  const { submit, launch, launcher, refuse, report, tasks } = rig(t);
+  const job = submit('web');
+  refuse('ACCEPT', httpError(502));
+  await launch();
+  assert.equal(launcher.waitReason(job).kind, 'refused');
+  report(tasks()[0], 'RUNNING');
+  assert.equal(launcher.waitReason(job), undefined);
+});
+
+test('a shared executor keeps its resources when the task that brought them is not sent', async (t) => {
+  const { submit, launch, files, sent } = rig(t);
+  const executor = { cmd: undefined, executor: { id: 'shared', command: './executor' } };
+  submit('broken', { ...executor, upload: ['/gone'] });
+  submit('web', executor);
+  files.share = () => Promise.reject(new Error('Cannot read it.'));
+  await launch();
+  await launch();
+  assert.deepEqual(
+    sent('ACCEPT')
+      .flatMap(tasksIn)
+      .map((task) => [task.name, task.executor.resources?.length]),
+    [['web-0', 2]],
+  );
+});
+
+test('a task that is killed while files are being served never leaves', async (t) => {
+  const { submit, launch, files, store, sent } = rig(t);
+  submit('doomed', { upload: ['/file'] });
+  files.share = async () => {
+    store.record({ kind: 'cancel', job: 'doomed' });
+    return 'http://127.0.0.1/file';
+  };
+  await launch();
+  assert.deepEqual(sent('ACCEPT').flatMap(namesIn), []);
 });

@@ -83,3 +83,9 @@ test('the tasks of an agent that is late after a failover are unreachable, and a
   reconciler.onAgentChanged({ id: 'S-a', state: 'active' });
   assert.deepEqual(asked(), [1]);
 });
+
+test('a task that is both unheard of and in doubt is named once', async (t) => {
+  const { task, report, askedAfter } = await launched(t);
+  report(task, 'UNKNOWN');
+  assert.deepEqual(await askedAfter(10_000), [1]);
+});

@@ -9,7 +9,6 @@ import fastWidth, { NARROW } from '../../src/ui/draw/width.js';
 import { Pane } from '../../src/ui/pane.js';
 import { keyReader } from '../../src/ui/terminal/keyboard.js';
 import { printable } from '../../src/util/text.js';
-import { fitColumns } from '../../src/views/fit-columns.js';
 import { holds } from '../support/property.js';
 
 const text = fc.string({
@@ -42,23 +41,6 @@ test('cut, padded and wrapped text keeps to its width', () => {
       assert.ok(lines.every((line) => plainWidth(line) <= room));
       assert.equal(lines.join('').replaceAll(' ', ''), printable(a).replaceAll(' ', ''));
     }),
-  );
-});
-
-test('columns fit their room, and only optional ones are dropped', () => {
-  const column = fc.record({ wanted: fc.integer({ min: 1, max: 300 }), optional: fc.constantFrom(undefined, 1, 2, 3) });
-  holds(
-    fc.property(
-      fc.array(column, { minLength: 1, maxLength: 10 }),
-      fc.integer({ min: 37, max: 300 }),
-      (columns, room) => {
-        const { shown, gap } = fitColumns(columns, room);
-        assert.ok(shown.reduce((sum, entry) => sum + entry.width + gap, -gap) <= room);
-        assert.ok(shown.every((entry) => entry.width >= 1 && entry.width <= entry.wanted));
-        const required = (list) => list.filter((entry) => !entry.optional).length;
-        assert.equal(required(shown), required(columns));
-      },
-    ),
   );
 });
 

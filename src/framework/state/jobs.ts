@@ -72,14 +72,13 @@ export function unreachableOf({ doubtful, instances }: Job): number {
   return found;
 }
 
-/** Keeps the latest, as long as they have no more instances between them than live jobs may. */
+/** Keeps those that ended last, as long as they have no more instances between them than live jobs may. */
 function forgetOldJobs(state: State, oneOff: boolean): void {
   const ended = [...state.idleJobs].filter((job) => Boolean(job.oneOff) === oneOff && job.live.size === 0);
   let instances = ended.reduce((sum, job) => sum + job.instances.length, 0);
   let kept = ended.length;
-  const tooMany = (): boolean => kept > KEPT_ENDED_JOBS || instances > MAX_UNFINISHED_INSTANCES;
-  for (const job of tooMany() ? ended.sort((a, b) => a.submittedAt - b.submittedAt) : []) {
-    if (!tooMany()) return;
+  for (const job of ended) {
+    if (kept <= KEPT_ENDED_JOBS && instances <= MAX_UNFINISHED_INSTANCES) return;
     kept--;
     instances -= job.instances.length;
     state.jobs.delete(job.key);
@@ -216,6 +215,12 @@ function failureOf({ name, state, cause, message }: OwnTask, { spec }: Job): str
   return `${name} ${cause ? describeCause(cause) : describeEnd(state)}${howOften}${message ? `: ${message}` : ''}`;
 }
 
+/** Mesos kills the rest of a group when one of its tasks fails. */
+function failedSidecarOf(state: State, main: OwnTask): OwnTask | undefined {
+  if (main.executor !== 'group' || main.cause !== 'killed' || main.kill) return undefined;
+  return [...state.tasks.values()].find((task) => task.mainId === main.id && task.state === 'TASK_FAILED');
+}
+
 /** It was no attempt, since nothing was launched. */
 export function onTaskWithdrawn(state: State, task: OwnTask): void {
   const [job, index, instance] = instanceOf(task) ?? [];
@@ -248,7 +253,7 @@ export function onTaskEnded(state: State, task: OwnTask, update: UpdateEntry, at
     instance.taskId = undefined;
     return setStatus(state, job, index, 'queued');
   }
-  if (outcome === 'failed') job.failure ??= failureOf(task, job);
+  if (outcome === 'failed') job.failure ??= failureOf(failedSidecarOf(state, task) ?? task, job);
   finishMove(state, instance);
   setStatus(state, job, index, outcome);
 }

@@ -8,6 +8,7 @@ import { Ring } from '../../util/ring.js';
 import type { ExecutorKind, NewJob } from './entries.js';
 
 export interface OwnTask extends TaskRecord {
+  /** Unknown for a task that was adopted on an agent that we never saw. */
   hostname: string | undefined;
   executor: ExecutorKind;
   job: Job | undefined;
@@ -123,6 +124,7 @@ export const hasLiveWork = (state: State): boolean => state.liveCount > 0 || sta
 export const queuedInstances = (state: State): number =>
   [...state.waitingJobs].reduce((sum, job) => sum + job.queue.size, 0);
 
+/** Those that have not ended, which includes the unreachable. */
 export const liveTasks = (state: State): OwnTask[] => [...state.liveByAgent.values()].flat();
 
 export const executorKey = (agentId: string, executorId: string): string => `${agentId}/${executorId}`;

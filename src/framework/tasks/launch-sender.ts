@@ -16,6 +16,8 @@ const WINDOW = 256;
 
 const tasksOf = (instances: PlannedInstance[]): OwnTask[] => instances.flatMap(({ tasks }) => tasks);
 
+const isKilled = ({ tasks }: PlannedInstance): boolean => tasks.some(({ kill }) => kill);
+
 export class LaunchSender {
   /** Tasks whose accept may yet reach the master. To ask about one, or to kill it, could get a false "never ran". */
   readonly unsettled = new Set<string>();
@@ -60,17 +62,28 @@ export class LaunchSender {
   ): Promise<void> {
     const launches: Launch[] = [];
     for (const instance of instances) {
-      if (!driver || instance.tasks.some(({ kill }) => kill)) this.withdraw(instance);
+      if (!driver || isKilled(instance)) this.withdraw(instance);
       else
         await this.builder.build(instance).then(
           (launch) => launches.push(launch),
           (error: unknown) => this.fail(instance, messageOf(error)),
         );
     }
-    const doubted = tasksOf(driver ? await this.accept(driver, offerIds, launches) : []);
+    const doubted = tasksOf(driver ? await this.accept(driver, offerIds, this.stillWanted(instances, launches)) : []);
     for (const { id } of tasksOf(instances)) this.unsettled.delete(id);
     for (const task of doubted) this.doubted.add(task);
     if (doubted.length > 0) this.onDoubt(doubted);
+  }
+
+  /** A kill may have come while files were served. And a new shared executor's resources go with its first task. */
+  private stillWanted(planned: PlannedInstance[], launches: Launch[]): Launch[] {
+    const leftOut = planned.filter((instance) => isKilled(instance) || instance.tasks.some(({ ended }) => ended));
+    const unpaid = new Set(leftOut.filter(({ share }) => share.executor).map(({ main }) => main.executorId));
+    return launches.filter(({ instance }) => {
+      const wanted = !isKilled(instance) && !unpaid.has(instance.main.executorId);
+      if (!wanted) this.withdraw(instance);
+      return wanted;
+    });
   }
 
   /** Gives the instances whose fate is unknown. */
@@ -117,9 +130,9 @@ export class LaunchSender {
   }
 
   /** Somebody waits to see the end of a task that was killed, so that one stays on record. */
-  private withdraw({ tasks }: PlannedInstance): void {
-    const killed = tasks.some(({ kill }) => kill);
-    const end = killed
+  private withdraw(instance: PlannedInstance): void {
+    const { tasks } = instance;
+    const end = isKilled(instance)
       ? { state: 'TASK_KILLED', message: 'Killed before it was launched' }
       : { state: 'TASK_DROPPED', reason: 'REASON_INVALID_OFFERS', withdrawn: true };
     for (const { id, ended } of tasks.toReversed()) if (!ended) this.store.record({ kind: 'update', id, ...end });

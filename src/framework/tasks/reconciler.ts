@@ -47,7 +47,7 @@ export class Reconciler {
   }
 
   ask(tasks: Iterable<OwnTask>): void {
-    const fresh = [...tasks].filter((task) => !task.ended && !this.unanswered.has(task));
+    const fresh = [...new Set(tasks)].filter((task) => !task.ended && !this.unanswered.has(task));
     if (fresh.length === 0) return;
     for (const task of fresh) this.unanswered.add(task);
     this.send(fresh);

@@ -2,7 +2,7 @@
 import { shortState } from '../../mesos/task-states.js';
 import type { Detail, StateChange } from '../../rpc/queries.js';
 import { codeOf, messageOf } from '../../util/errors.js';
-import { VIEWS } from '../../views/index.js';
+import { viewNamed, VIEWS } from '../../views/index.js';
 import { stateTone } from '../../views/tone.js';
 import type { App } from '../app.js';
 import { labelled, paragraph, quiet, span, strong, type Line, type Span } from '../draw/text.js';
@@ -10,14 +10,6 @@ import { exactName, type Subject } from '../views.js';
 import { factsOf, when, type Fact } from './facts.js';
 import { Page } from './page.js';
 import { UsageHistory } from './usage.js';
-
-/** The filter for the tasks that belong to the row. */
-function tasksWithin({ view, row }: Subject): string | undefined {
-  if (view === 'agents') return `agent:${row.id}`;
-  if (view === 'frameworks') return `framework:${row.id}`;
-  if (view === 'executors') return `executor:"${row.id}" agent:${row.agent_id} framework:${row.framework_id}`;
-  return view === 'jobs' ? `job:${row.name}` : undefined;
-}
 
 function historyFact({ time, state, reason, message }: StateChange): Fact {
   return [when(time) ?? '', [shortState(state), reason, message].filter(Boolean).join('  '), stateTone(state)];
@@ -52,7 +44,7 @@ export class DetailPage extends Page {
   ) {
     super('');
     this.subject = subject;
-    const within = tasksWithin(subject);
+    const within = viewNamed(subject.view).taskFilter?.(subject.row);
     if (within) this.pane = app.newPane('tasks', { everyFramework: subject.view !== 'jobs' }, within);
     if (subject.view === 'offers' || subject.view === 'preemptions' || subject.view === 'agents')
       this.changesEveryMs = 1000;
