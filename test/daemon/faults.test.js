@@ -177,7 +177,9 @@ test('an accept that the master took is not launched again when its answer is lo
   const { cli, gateway, proxy } = world;
   await world.start();
   const job = { id: 'once', instances: 3, cpus: 3, cmd: `echo $MESOS_TS_INDEX >> ${cli.home}/ledger` };
-  gateway.judge = ({ type }) => void (type === 'ACCEPT' && gateway.count('ACCEPT') === 0 && proxy.cut());
+  gateway.judge = ({ type }) => {
+    if (type === 'ACCEPT' && gateway.count('ACCEPT') === 0) proxy.cut();
+  };
   await cli.succeeds('submit --wait', [cli.file('job.json', job)]);
   assert.deepEqual(readFileSync(join(cli.home, 'ledger'), 'utf8').trim().split('\n').sort(), ['0', '1', '2']);
 });

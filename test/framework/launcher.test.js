@@ -67,3 +67,13 @@ test('a waiting job tells what stands in its way', async (t) => {
   await launch();
   assert.equal(launcher.waitReason(job), undefined);
 });
+
+test('a job whose sidecar fails names the sidecar, and blames no request', async (t) => {
+  const { submit, launch, report, tasks } = rig(t);
+  const job = submit('web', { sidecars: [{ name: 'log', cmd: 'false', cpus: 0.1, mem: 32 }] });
+  await launch();
+  const [main, sidecar] = tasks();
+  report(sidecar, 'FAILED', { message: 'Command exited with status 1' });
+  report(main, 'KILLED');
+  assert.match(job.failure, /^web-0-log failed.*status 1/);
+});

@@ -65,7 +65,9 @@ export class Launcher {
   /** The refusal of the job's last accept, also while the next try is under way. */
   refusalOf(job: Job): Refusal | undefined {
     const refusal = this.sender.refusals.get(job);
-    return refusal && unfinishedOf(job) > 0 && isCurrent(refusal, Date.now()) ? refusal : undefined;
+    if (!refusal || unfinishedOf(job) === 0 || !isCurrent(refusal, Date.now())) return undefined;
+    // A gateway may have answered 5xx to an accept that worked.
+    return job.queue.size > 0 || [...job.live].some(({ heard }) => !heard) ? refusal : undefined;
   }
 
   waitReason(job: Job): WaitReason | undefined {
