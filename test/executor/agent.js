@@ -38,7 +38,9 @@ export class FakeAgent {
       MESOS_FRAMEWORK_ID: 'framework',
       MESOS_EXECUTOR_ID: 'executor',
       MESOS_CHECKPOINT: '1',
-      ...(socketPath ? { MESOS_DOMAIN_SOCKET: socketPath } : { MESOS_AGENT_ENDPOINT: `127.0.0.1:${this.port}` }),
+      ...(socketPath
+        ? { MESOS_DOMAIN_SOCKET: socketPath, MESOS_SLAVE_PID: 'slave(1)@127.0.0.1:5051' }
+        : { MESOS_AGENT_ENDPOINT: `127.0.0.1:${this.port}` }),
     };
     return this;
   }
@@ -67,6 +69,8 @@ export class FakeAgent {
   }
 
   async #serve(request, response) {
+    const prefix = this.env.MESOS_DOMAIN_SOCKET ? '/slave(1)' : '';
+    if (request.url !== `${prefix}/api/v1/executor`) return response.writeHead(403).end();
     const encoding = Object.values(ENCODINGS).find(({ mediaType }) => mediaType === request.headers['content-type']);
     const call = encoding.decode(executor_Call, await buffer(request));
     if (!call.message) this.calls.push({ ...call, headers: request.headers });

@@ -162,6 +162,11 @@ test('it uses the domain socket and the token, and gives up on a refusal', async
   assert.deepEqual([agent.calls.map(({ headers }) => headers.authorization), names()], [['Bearer abc'], ['error']]);
 });
 
+test('in an image, where the domain socket is named but not mounted, it uses the port', async (t) => {
+  const { driver } = await setUp(t, { env: { MESOS_DOMAIN_SOCKET: join(tmpdir(), 'no-such-folder', 'socket') } });
+  assert.deepEqual(await driver.start(), { status: 'running' });
+});
+
 test('outside an agent it says so', () => {
   assert.throws(() => new ExecutorDriver({ env: {} }), /MESOS_AGENT_ENDPOINT is not set.*started by a Mesos agent/);
 });

@@ -1,4 +1,5 @@
 // What an agent tells its executors through their environment.
+import { existsSync } from 'node:fs';
 import type { TlsOptions } from '../../mesos/connection.js';
 import { parseDuration } from '../../mesos/durations.js';
 import { invalid, messageOf } from '../../util/errors.js';
@@ -35,14 +36,18 @@ export function readExecutorSettings(env: Environment): ExecutorSettings {
     }
   };
 
-  const socketPath = env['MESOS_DOMAIN_SOCKET'] || undefined;
+  // An agent names its socket even to an executor in an image, where it is not mounted.
+  const named = env['MESOS_DOMAIN_SOCKET'] || undefined;
+  const socketPath = named && env['MESOS_AGENT_ENDPOINT'] && !existsSync(named) ? undefined : named;
   const scheme = isOn('LIBPROCESS_SSL_ENABLED') ? 'https' : 'http';
   const origin = socketPath ? 'http://localhost' : `${scheme}://${required('MESOS_AGENT_ENDPOINT')}`;
   if (!URL.canParse(origin)) throw invalid('MESOS_AGENT_ENDPOINT is not an address such as 10.0.0.5:5051.');
+  // On its domain socket, an agent answers only under the name of its process, such as `slave(1)`.
+  const agentName = socketPath && env['MESOS_SLAVE_PID']?.split('@')[0];
   return {
     frameworkId: required('MESOS_FRAMEWORK_ID'),
     executorId: required('MESOS_EXECUTOR_ID'),
-    url: new URL('/api/v1/executor', origin),
+    url: new URL(`${agentName ? `/${agentName}` : ''}/api/v1/executor`, origin),
     socketPath,
     tls: {
       caFile: env['LIBPROCESS_SSL_CA_FILE'],
