@@ -16,6 +16,9 @@ export interface HealthWatch {
   onHealth(healthy: boolean, fatal: boolean): void;
 }
 
+/** As in curl, which Mesos runs with -L. */
+const MAX_REDIRECTS = 50;
+
 const loopback = (protocol: NetworkInfo.Protocol | undefined): string => (protocol === 'IPv6' ? '::1' : '127.0.0.1');
 
 async function probeCommand(command: CommandInfo, { env, cwd }: HealthWatch, signal: AbortSignal): Promise<boolean> {
@@ -38,22 +41,28 @@ async function probeCommand(command: CommandInfo, { env, cwd }: HealthWatch, sig
   }
 }
 
-async function probeHttp(
-  { scheme, port, path = '/', protocol }: HealthCheck.HTTPCheckInfo,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const { get } = scheme === 'https' ? await import('node:https') : await import('node:http');
+async function responseOf(url: URL, signal: AbortSignal): Promise<IncomingMessage> {
+  const { get } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
   // No certificate is made out to the loopback address.
-  const request = get({ host: loopback(protocol), port, path, agent: false, rejectUnauthorized: false, signal });
+  const request = get(url, { agent: false, rejectUnauthorized: false, signal }).on('error', () => {});
   try {
-    const [{ statusCode = 0 }] = (await once(
-      request.on('error', () => {}),
-      'response',
-    )) as [IncomingMessage];
-    return statusCode >= 200 && statusCode < 400;
+    return ((await once(request, 'response')) as [IncomingMessage])[0];
   } finally {
     request.destroy();
   }
+}
+
+async function probeHttp(
+  { scheme = 'http', port, path = '/', protocol }: HealthCheck.HTTPCheckInfo,
+  signal: AbortSignal,
+): Promise<boolean> {
+  let url = new URL(`${scheme}://${protocol === 'IPv6' ? '[::1]' : '127.0.0.1'}:${port}${path}`);
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const { statusCode = 0, headers } = await responseOf(url, signal);
+    if (statusCode < 300 || statusCode >= 400 || !headers.location) return statusCode >= 200 && statusCode < 400;
+    url = new URL(headers.location, url);
+  }
+  return false;
 }
 
 async function probeTcp({ port, protocol }: HealthCheck.TCPCheckInfo, signal: AbortSignal): Promise<boolean> {
