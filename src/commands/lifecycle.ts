@@ -1,9 +1,18 @@
 // Starting and stopping the daemon.
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { FrameworkSettings } from '../rpc/framework-settings.js';
+import {
+  isRuntimeUri,
+  NO_RUNTIME,
+  OWN_RUNTIME,
+  runtimeExtension,
+  type FrameworkSettings,
+} from '../rpc/framework-settings.js';
 import { abortable } from '../util/async.js';
+import { invalid } from '../util/errors.js';
 import type { Cli } from './core/cli.js';
-import { collect, duration, examples, wholeNumber } from './core/options.js';
+import { collect, duration, examples, reader, wholeNumber } from './core/options.js';
 
 interface StartOptions {
   role?: string[];
@@ -12,9 +21,20 @@ interface StartOptions {
   hold?: number;
   maxOffers?: number;
   executorUri?: string;
+  executorRuntime?: string;
   frameworkId?: string;
   force?: boolean;
   update?: boolean;
+}
+
+function parseRuntime(text: string): string {
+  if (text === OWN_RUNTIME || text === NO_RUNTIME) return text;
+  if (!runtimeExtension(text))
+    throw invalid('Name an archive of Node.js that ends in .tar.gz, .tar.xz, .tgz or .tar, or say auto or none.');
+  if (isRuntimeUri(text)) return text;
+  if (!statSync(text, { throwIfNoEntry: false })?.isFile()) throw invalid(`There is no file ${text}.`);
+  // The daemon has another working folder.
+  return resolve(text);
 }
 
 async function start(cli: Cli, options: StartOptions): Promise<void> {
@@ -26,6 +46,7 @@ async function start(cli: Cli, options: StartOptions): Promise<void> {
     holdMs: options.hold,
     maxOffers: options.maxOffers,
     executorUri: options.executorUri,
+    executorRuntime: options.executorRuntime,
   };
   if (update) await cli.attach({ ...(await cli.target()), update });
   cli.progress({ message: 'Subscribing…' });
@@ -52,6 +73,11 @@ export function register(program: Command, cli: Cli): void {
     .option('--hold <duration>', 'how long an offer is held (default: 30s)', duration)
     .option('--max-offers <n>', 'how many offers are held at once (default: 8)', wholeNumber)
     .option('--executor-uri <uri>', 'where agents fetch the built-in executor, if they cannot reach this machine')
+    .option(
+      '--executor-runtime <archive>',
+      "the Node.js for agents that have none: a URL, a file, none, or auto for this machine's (default: auto)",
+      reader(parseRuntime),
+    )
     .option('--update', 'change the stored settings, even of a live framework')
     .option('--framework-id <framework>', "take over an orphaned framework's tasks (asks first)")
     .option('--force', 'take it over, or back, even though another scheduler is connected')

@@ -28,7 +28,10 @@ export class Attachment {
   readonly framework: Framework;
   readonly names: Names;
   readonly lists: Lists;
-  private readonly files = new FileServer(() => this.framework.connection.leader);
+  private readonly files = new FileServer(
+    () => this.framework.connection.leader,
+    (error) => this.options.log(error),
+  );
 
   constructor(private readonly options: AttachmentOptions) {
     const { target, store, changes, hasClients } = options;

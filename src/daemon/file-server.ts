@@ -1,5 +1,5 @@
-// Serves the built-in executor and uploads to Mesos's fetcher: under unguessable paths, on the interface that
-// reaches the master, and only while a launch needs them.
+// Serves the built-in executor, its Node.js and uploads to Mesos's fetcher: on the interface that reaches the master,
+// and only while a launch needs them. Paths are unguessable, except that of Node.js, which agents cache by its URL.
 import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { lookup } from 'node:dns/promises';
@@ -12,12 +12,30 @@ import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { FileHost } from '../framework/tasks/launch-builder.js';
 import { programPath } from '../system/build.js';
-import { MesosError, messageOf } from '../util/errors.js';
+import { shortHash, stateFolder } from '../system/folders.js';
+import { codeOf, MesosError, messageOf } from '../util/errors.js';
+import { fingerprintOf, RuntimeArchive } from './runtime-archive.js';
 
 interface Share {
   urlPath: string;
   tasks: Set<string>;
+  file(): Promise<string> | string;
 }
+
+const RUNTIMES = '/runtime/';
+
+/** Above the ports that Mesos gives to tasks, and those that Linux gives to outgoing connections. */
+const [FIRST_PORT, PORTS, TRIED_PORTS] = [61_000, 4000, 8];
+
+/** The same at each start, since the port is part of a cached URL. The last is any free one. */
+function portsToTry(): number[] {
+  const first = FIRST_PORT + (Number.parseInt(shortHash(stateFolder()).slice(-8), 16) % PORTS);
+  return [...Array.from({ length: TRIED_PORTS }, (_, index) => first + index), 0];
+}
+
+const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+
+const urlNameOf = (path: string): string => basename(path).replaceAll(/[^\w.-]/g, '_');
 
 /** Connecting a UDP socket sends nothing, but makes the system choose the route. */
 async function addressTowards(url: string): Promise<string> {
@@ -36,11 +54,17 @@ async function addressTowards(url: string): Promise<string> {
 
 export class FileServer implements FileHost {
   readonly executorPath = programPath('executor');
-  /** By the file's path. */
+  readonly hasOwnRuntime = process.platform === 'linux';
+  runtimeDownloads = 0;
+  private readonly archive = new RuntimeArchive();
+  /** By the file's path, or for a Node.js by its URL's. */
   private readonly shares = new Map<string, Share>();
   private listening: Promise<Server> | undefined;
 
-  constructor(private readonly leader: () => string | undefined) {}
+  constructor(
+    private readonly leader: () => string | undefined,
+    private readonly log: (error: unknown) => void,
+  ) {}
 
   get busy(): boolean {
     return this.shares.size > 0;
@@ -48,11 +72,25 @@ export class FileServer implements FileHost {
 
   async share(taskId: string, path: string): Promise<string> {
     // The fetcher would only say that it got a 404.
-    if (!this.shares.has(path) && !statSync(path, { throwIfNoEntry: false })?.isFile())
+    if (!this.shares.has(path) && !isFile(path))
       throw new MesosError('failed', `Cannot upload ${path}: it is no longer there.`);
-    const urlPath = `/${randomBytes(16).toString('hex')}/${basename(path).replaceAll(/[^\w.-]/g, '_')}`;
-    const share = this.shares.get(path) ?? { urlPath, tasks: new Set() };
-    this.shares.set(path, share);
+    const urlPath = `/${randomBytes(16).toString('hex')}/${urlNameOf(path)}`;
+    return this.add(taskId, path, urlPath, () => path);
+  }
+
+  async shareRuntime(taskId: string, path: string | undefined): Promise<string> {
+    if (path !== undefined && !isFile(path))
+      throw new MesosError(
+        'failed',
+        `${path} is no longer there. Name another with start --update --executor-runtime.`,
+      );
+    const urlPath = RUNTIMES + (path === undefined ? this.archive.name : `${fingerprintOf(path)}/${urlNameOf(path)}`);
+    return this.add(taskId, urlPath, urlPath, () => path ?? this.archive.path());
+  }
+
+  private async add(taskId: string, key: string, urlPath: string, file: Share['file']): Promise<string> {
+    const share = this.shares.get(key) ?? { urlPath, file, tasks: new Set() };
+    this.shares.set(key, share);
     share.tasks.add(taskId);
     const { address, port } = (await (this.listening ??= this.listen())).address() as AddressInfo;
     return `http://${isIPv6(address) ? `[${address}]` : address}:${port}${share.urlPath}`;
@@ -82,7 +120,13 @@ export class FileServer implements FileHost {
       const server = createServer(
         (request, response) => void this.serve(request, response).catch(() => response.destroy()),
       );
-      await once(server.listen(0, await addressTowards(this.leader() ?? '')), 'listening');
+      const address = await addressTowards(this.leader() ?? '');
+      for (const port of portsToTry()) {
+        await once(server.listen(port, address), 'listening').catch((error: unknown) => {
+          if (port === 0 || codeOf(error) !== 'EADDRINUSE') throw error;
+        });
+        if (server.listening) break;
+      }
       return server;
     } catch (error) {
       throw new MesosError(
@@ -93,19 +137,26 @@ export class FileServer implements FileHost {
   }
 
   private async serve({ method, url }: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [path] = [...this.shares].find(([, share]) => share.urlPath === url) ?? [];
-    const file =
-      path !== undefined && (method === 'GET' || method === 'HEAD')
-        ? await open(path).catch(() => undefined)
-        : undefined;
-    if (!file) return void response.writeHead(404).end();
+    const share = [...this.shares.values()].find(({ urlPath }) => urlPath === url);
+    if (!share || (method !== 'GET' && method !== 'HEAD')) return void response.writeHead(404).end();
+    let file;
+    try {
+      file = await open(await share.file());
+    } catch (error) {
+      this.log(error);
+      return void response.writeHead(codeOf(error) === 'ENOENT' ? 404 : 500).end();
+    }
+    const downloads = share.urlPath.startsWith(RUNTIMES) ? 1 : 0;
+    this.runtimeDownloads += downloads;
     try {
       response.writeHead(200, {
         'content-type': 'application/octet-stream',
         'content-length': (await file.stat()).size,
       });
-      await pipeline(file.createReadStream({ autoClose: false }), response);
+      if (method === 'HEAD') response.end();
+      else await pipeline(file.createReadStream({ autoClose: false }), response);
     } finally {
+      this.runtimeDownloads -= downloads;
       await file.close();
     }
   }

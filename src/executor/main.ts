@@ -5,7 +5,7 @@ import type { TaskInfo } from '../generated/types.js';
 import { VERSION } from '../system/build.js';
 import { messageOf } from '../util/errors.js';
 import { log } from './log.js';
-import { SCRATCH } from './sandbox.js';
+import { removeRuntime, SCRATCH } from './sandbox.js';
 import { Task } from './task.js';
 
 const SIGNAL_GRACE_MS = 5000;
@@ -52,6 +52,11 @@ async function serve(driver: ExecutorDriver): Promise<number> {
   }
 
   log(`mesos-ts ${VERSION} on Node ${process.version} is subscribing to its agent.`);
+  try {
+    removeRuntime();
+  } catch (error) {
+    log(`The Node.js that came with the task stays in the sandbox. ${messageOf(error)}`);
+  }
   await driver.start();
   const { error } = await driver.join();
   if (error) log(error.message);

@@ -1,8 +1,9 @@
 // Files in the sandbox, which is the executor's working folder.
 import { randomUUID } from 'node:crypto';
-import { constants, mkdirSync } from 'node:fs';
+import { constants, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { copyFile, lstat, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { RUNTIME_FILE, RUNTIME_FOLDER } from '../messages/executor-start.js';
 import { cannotSave, stepsOfName } from '../messages/file-names.js';
 import { codeOf, type MesosError } from '../util/errors.js';
 import { quote } from '../util/text.js';
@@ -16,6 +17,12 @@ const RESERVED = ['stdout', 'stderr', LOG_FILE, SCRATCH];
 export function scratchPath(): string {
   mkdirSync(SCRATCH, { recursive: true, mode: 0o700 });
   return join(SCRATCH, randomUUID());
+}
+
+/** We are loaded by now, and a sandbox is kept for days after its task. */
+export function removeRuntime(): void {
+  for (const name of readdirSync('.'))
+    if (name === RUNTIME_FOLDER || name.startsWith(`${RUNTIME_FILE}.`)) rmSync(name, { recursive: true, force: true });
 }
 
 /** Where a file called `name` goes. Throws unless that is inside the sandbox. */

@@ -6,6 +6,7 @@ import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import type { JobSpec } from '../job/spec.js';
 import { toWaitStatus } from '../mesos/exit-codes.js';
+import { HIDDEN_PREFIX, OWN_NODE_VARIABLE } from '../messages/executor-start.js';
 import type { ProcessTree } from '../system/process-tree.js';
 import { scratchPath } from './sandbox.js';
 
@@ -50,8 +51,11 @@ function inputFile(input: string): number {
 
 export function taskEnvironment(job: JobSpec): NodeJS.ProcessEnv {
   // With the token, a task could speak to the agent as its executor.
-  const { MESOS_EXECUTOR_AUTHENTICATION_TOKEN: _token, ...inherited } = process.env;
-  return { ...inherited, ...job.env };
+  const { MESOS_EXECUTOR_AUTHENTICATION_TOKEN: _token, [OWN_NODE_VARIABLE]: _own, ...own } = process.env;
+  const inherited = Object.entries(own).map(
+    ([name, value]) => [name.startsWith(HIDDEN_PREFIX) ? name.slice(HIDDEN_PREFIX.length) : name, value] as const,
+  );
+  return { ...Object.fromEntries(inherited), ...job.env };
 }
 
 /** Rejects if the program cannot be started. */

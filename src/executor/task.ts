@@ -6,6 +6,7 @@ import type { JobSpec } from '../job/spec.js';
 import { fromNanoseconds } from '../mesos/durations.js';
 import { describeWaitStatus } from '../mesos/exit-codes.js';
 import { isChannelFrame, MessageChannel } from '../messages/channel.js';
+import { OWN_NODE_LABEL, OWN_NODE_VARIABLE } from '../messages/executor-start.js';
 import { watchHealth } from '../system/health-check.js';
 import { ProcessTree } from '../system/process-tree.js';
 import { fileProblem } from '../system/user-files.js';
@@ -126,7 +127,8 @@ export class Task {
     const { exited, stdin, stdout } = started;
     this.stdin = stdin && new StdinFeed(stdin, job.input);
     const relay = stdout && new StdoutRelay(stdout, this.channel, () => this.stdin?.lastId);
-    if (!this.killing) this.report('TASK_RUNNING');
+    const labels = process.env[OWN_NODE_VARIABLE] ? { labels: [{ key: OWN_NODE_LABEL }] } : undefined;
+    if (!this.killing) this.report('TASK_RUNNING', { labels });
     if (this.info.health_check) this.watch(this.info.health_check, job);
 
     const status = await exited;

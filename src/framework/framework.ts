@@ -30,6 +30,7 @@ import { Messenger } from './tasks/messenger.js';
 import { Preemptions } from './tasks/preemptions.js';
 import { Reconciler } from './tasks/reconciler.js';
 import { taskRow } from './tasks/row.js';
+import { RuntimeSupply } from './tasks/runtime-supply.js';
 import { UpdateIntake } from './tasks/update-intake.js';
 
 const TICK_MS = 1000;
@@ -63,6 +64,7 @@ export class Framework {
   readonly messenger: Messenger;
   closed = false;
   private readonly killer: Killer;
+  private readonly runtimes: RuntimeSupply;
   private readonly intake: UpdateIntake;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private readonly listening: (() => void)[];
@@ -97,7 +99,8 @@ export class Framework {
         disconnected: () => this.onDisconnected(),
       },
     ));
-    const sender = new LaunchSender(store, subscription, new LaunchBuilder(store, files), (tasks) =>
+    const runtimes = (this.runtimes = new RuntimeSupply(store, files));
+    const sender = new LaunchSender(store, subscription, new LaunchBuilder(store, files, runtimes), (tasks) =>
       this.reconciler.ask(tasks),
     );
     this.reconciler = new Reconciler(store, subscription, sender.unsettled);
@@ -106,7 +109,9 @@ export class Framework {
     this.launcher = new Launcher(store, known.agents.byId, sender, subscription.refusals, this.preemptions);
     this.offers = new OfferPolicy(store, subscription, this.cluster, this.launcher, changes);
     this.messenger = new Messenger(store, subscription);
-    this.intake = new UpdateIntake(store, known, files, sender.doubted, (...update) => this.onUpdate(...update));
+    this.intake = new UpdateIntake(store, known, files, runtimes, sender.doubted, (...update) =>
+      this.onUpdate(...update),
+    );
 
     this.seen.relayedSeq = store.storedSeq;
     this.listening = [
@@ -192,6 +197,7 @@ export class Framework {
 
   private onTaskEnded(task: OwnTask): void {
     this.options.files.release(task.id);
+    if (!task.heard) this.runtimes.forget(task);
     this.reconciler.unanswered.delete(task);
     this.messenger.onTaskEnded(task);
     if (task.reason !== undefined) this.preemptions.onTaskChanged(task);
@@ -236,7 +242,7 @@ export class Framework {
   private followIntents(): void {
     const { killsAsked, instancesQueued } = this.state;
     if (killsAsked !== this.seen.killsAsked) this.killer.sendDue();
-    if (instancesQueued !== this.seen.instancesQueued) this.lookForOffers();
+    if (instancesQueued !== this.seen.instancesQueued || this.runtimes.takeOpening(Date.now())) this.lookForOffers();
     Object.assign(this.seen, { killsAsked, instancesQueued });
     this.offers.requester.update();
   }

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { test } from 'node:test';
 import { embeddedOnly, useCli } from '../support/cli.js';
 
-const cli = useCli();
+const cli = useCli({ up: ['--bare'] });
 
 /** Answers each line with what it prints as a shell line. */
 const SHELL = 'while IFS= read -r line; do eval "$line"; done';
@@ -96,4 +96,25 @@ test("an executor of one's own gets its data and the plain bytes, and is shut do
   const following = cli.spawn('events --follow --json --type executor_lost');
   assert.equal(JSON.parse(await following.prints(/.*"executor_id":"own".*\n/)).exit_code, 7);
   await following.stop();
+});
+
+test("the task's PATH and NODE_OPTIONS are its own, and the runtime leaves its sandbox", embeddedOnly, async () => {
+  const task = 'command -v node; echo "$NODE_OPTIONS" .mesos-ts-r* mesos-ts-r*';
+  assert.equal(await cli.ok('run -i -e NODE_OPTIONS=--bad -c', [task]), '--bad .mesos-ts-r* mesos-ts-r*');
+});
+
+test('where no runtime fits, the error names the setting', embeddedOnly, async () => {
+  const other = cli.as('no-runtime');
+  await other.fails(2, /\.tar\.gz/, 'start --executor-runtime node.exe');
+  await other.fails(2, /no file/, 'start --executor-runtime node.tar.gz');
+  await other.ok('start --executor-runtime none');
+  const { code, stderr } = await other.run('run -i -- true');
+  assert.equal(code, 125);
+  assert.match(stderr, /--executor-runtime https:\S+\.tar\.gz\n.*stderr says why/);
+});
+
+test('each task of a group gets the uploads', async () => {
+  const upload = [cli.file('note.txt', 'hello')];
+  const job = { id: 'pod', upload, cmd: 'test -s note.txt', sidecars: [{ name: 'side', cmd: 'test -s note.txt' }] };
+  await cli.ok('submit --wait', [cli.file('pod.json', job)]);
 });

@@ -4,8 +4,7 @@ import { killGraceMs } from '../../job/spec.js';
 import { toNanoseconds } from '../../mesos/durations.js';
 import { commandOf, environmentOf, type InstanceLaunch, type LaunchExtras } from './command-info.js';
 import { containerOf, networksOf } from './container-info.js';
-
-export const EXECUTOR_FILE = 'mesos-ts-executor.cjs';
+import { START_SCRIPT } from './start-script.js';
 
 export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: LaunchExtras): ExecutorInfo {
   const { spec, share, main } = launch;
@@ -21,9 +20,9 @@ export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: 
   }
   // Tasks that share an executor must describe it alike, so it gets no variables of any one task.
   const ofTask = spec.executor?.id === undefined ? environmentOf(launch) : {};
-  // The built-in executor gives the job's variables to the task alone, since a PATH among them could hide `node`.
+  // The built-in executor gives the job's variables to the task alone, so that they cannot steer it.
   const env = spec.executor ? { ...ofTask, ...spec.env } : ofTask;
-  const cmd = spec.executor?.command ?? `cd "$MESOS_SANDBOX" && exec node ${EXECUTOR_FILE}`;
+  const cmd = spec.executor?.command ?? START_SCRIPT;
   return {
     ...common,
     type: 'CUSTOM',

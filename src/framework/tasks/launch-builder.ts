@@ -2,10 +2,12 @@
 import { basename } from 'node:path';
 import { ExecutorInfo as ExecutorCodec, Offer_Operation as OperationCodec } from '../../generated/codecs.js';
 import type { CommandInfo, ExecutorInfo, Offer } from '../../generated/types.js';
+import { EXECUTOR_FILE } from '../../messages/executor-start.js';
 import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { InstanceLaunch, LaunchExtras } from './command-info.js';
-import { EXECUTOR_FILE, executorInfoOf } from './executor-info.js';
+import { executorInfoOf } from './executor-info.js';
+import { RuntimeSupply, type RuntimeHost } from './runtime-supply.js';
 import { groupOperationOf, taskInfoOf } from './task-info.js';
 
 export interface PlannedInstance extends InstanceLaunch {
@@ -21,7 +23,7 @@ export interface Launch {
 }
 
 /** What the framework needs of the daemon's file server. */
-export interface FileHost {
+export interface FileHost extends RuntimeHost {
   /** The built-in executor's bundle. */
   readonly executorPath: string;
   /** Makes a file reachable for agents until `release(taskId)`, and returns its URL. */
@@ -48,6 +50,7 @@ export class LaunchBuilder {
   constructor(
     private readonly store: Store,
     private readonly files: FileHost,
+    private readonly runtimes = new RuntimeSupply(store, files),
   ) {}
 
   async build(instance: PlannedInstance): Promise<Launch> {
@@ -58,15 +61,19 @@ export class LaunchBuilder {
     return { instance, operation: { type: 'LAUNCH', launch: { task_infos: [task] } } };
   }
 
-  private async serve({ spec, main, job }: PlannedInstance): Promise<CommandInfo.URI[]> {
+  private async serve({ spec, main, job, tasks }: PlannedInstance): Promise<CommandInfo.URI[]> {
     const served: CommandInfo.URI[] = [];
     if (main.executor === 'built-in') {
       const given = job.executorUri ?? this.store.settings.executorUri;
       const value = given ?? (await this.files.share(main.id, this.files.executorPath));
       served.push({ value, output_file: EXECUTOR_FILE, extract: false });
+      const runtime = await this.runtimes.uriFor(job, tasks[0] as OwnTask);
+      if (runtime) served.push(runtime);
     }
     for (const path of spec.upload ?? []) {
-      served.push({ value: await this.files.share(main.id, path), output_file: basename(path), executable: true });
+      // Each task of a group fetches for itself.
+      const [value = ''] = await Promise.all(tasks.map(({ id }) => this.files.share(id, path)));
+      served.push({ value, output_file: basename(path), executable: true });
     }
     return served;
   }

@@ -11,6 +11,7 @@ import type { OwnTask } from '../state/state.js';
 import { isNews } from '../state/updates.js';
 import type { Store } from '../store.js';
 import type { FileHost } from './launch-builder.js';
+import type { RuntimeSupply } from './runtime-supply.js';
 
 /** With this many updates not yet stored or acknowledged, the stream waits. More would outlive the young heap. */
 const MAX_BEHIND = 1024;
@@ -45,6 +46,7 @@ export class UpdateIntake {
     private readonly store: Store,
     private readonly cluster: ClusterState,
     private readonly files: Pick<FileHost, 'release'>,
+    private readonly runtimes: Pick<RuntimeSupply, 'onFirstUpdate'>,
     /** Tasks whose accept may not have reached the master. */
     private readonly doubted: WeakSet<OwnTask>,
     /** Called for every update of a task that we know. `changed` says whether it was news. */
@@ -92,12 +94,11 @@ export class UpdateIntake {
       uuid: status.uuid && asBuffer(status.uuid).toString('base64'),
       reportedAt: status.timestamp,
     };
-    if (
-      !task.heard &&
-      status.state !== 'TASK_STAGING' &&
-      !isDoubtfulState(status.state) &&
-      !this.files.release(task.id)
-    ) {
+    // A group's task is TASK_STARTING before it has fetched.
+    const hasFetched = !['TASK_STAGING', 'TASK_STARTING'].includes(status.state) && !isDoubtfulState(status.state);
+    if (hasFetched && !task.heard && task.executor === 'built-in')
+      Object.assign(entry, this.runtimes.onFirstUpdate(task, status, Date.now()));
+    if (hasFetched && !this.files.release(task.id) && !task.heard) {
       const needsFiles = task.executor === 'built-in' || task.job?.spec.upload !== undefined;
       const ownServer =
         task.job?.spec.upload !== undefined || (task.job?.executorUri ?? this.store.settings.executorUri) === undefined;

@@ -7,6 +7,7 @@ import { dirname, isAbsolute } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { CommandInfo } from '../../generated/types.js';
+import { RUNTIME_FILE } from '../../messages/executor-start.js';
 import { messageOf } from '../../util/errors.js';
 import type { Container } from './container.js';
 import { giveTo, pathInside, run, TASK_PATH } from './sandbox.js';
@@ -47,7 +48,12 @@ async function extract(path: string, { sandbox, signal }: Container): Promise<vo
   }
 }
 
+/** Unless the cluster is bare, tasks have our Node.js on their PATH, and to fetch it again would cost seconds. */
+const isThereAlready = ({ output_file }: CommandInfo.URI, { env }: Container): boolean =>
+  env['PATH'] === TASK_PATH && output_file?.startsWith(`${RUNTIME_FILE}.`) === true;
+
 async function fetchOne(uri: CommandInfo.URI, container: Container): Promise<void> {
+  if (isThereAlready(uri, container)) return;
   const value = uri.value.trim();
   const path = pathInside(container.sandbox, uri.output_file ?? value.slice(value.lastIndexOf('/') + 1));
   await mkdir(dirname(path), { recursive: true });

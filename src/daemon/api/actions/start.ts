@@ -6,7 +6,7 @@ import { hasLiveWork } from '../../../framework/state/state.js';
 import { adoptedTask } from '../../../framework/tasks/update-intake.js';
 import { formatDuration } from '../../../mesos/durations.js';
 import type { ActionInput } from '../../../rpc/actions.js';
-import type { FrameworkSettings } from '../../../rpc/framework-settings.js';
+import { isRuntimeUri, OWN_RUNTIME, type FrameworkSettings } from '../../../rpc/framework-settings.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { count } from '../../../util/text.js';
 import { notFound } from '../naming.js';
@@ -21,6 +21,10 @@ const FLAGS: Record<keyof FrameworkSettings, [flag: string, show: (value: never)
   holdMs: ['--hold', formatDuration],
   maxOffers: ['--max-offers', String],
   executorUri: ['--executor-uri', (uri: string | undefined) => (uri ? 'another URI' : 'unset')],
+  executorRuntime: [
+    '--executor-runtime',
+    (runtime: string | undefined) => (runtime && isRuntimeUri(runtime) ? 'another URI' : (runtime ?? OWN_RUNTIME)),
+  ],
 };
 
 const [MIN_HOLD_MS, MAX_HOLD_MS] = [100, 7 * 86_400_000];
