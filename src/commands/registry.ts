@@ -38,6 +38,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   wait: work('Wait for a task to end, or to reach a state', () => import('./wait.js')),
   kill: work('Kill tasks', () => import('./kill.js')),
   exec: work("Run a program in a task's container", () => import('./exec.js')),
+  attach: work("Join a task's terminal", () => import('./attach.js')),
   execute: work("Run a task from mesos-execute's command line", () => import('./execute/index.js')),
   message: work('Send a message to a task', messages),
   broadcast: work('Send a message to every task of a job', messages),

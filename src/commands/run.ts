@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import { describeCause } from '../mesos/causes.js';
-import { describeEnd, shortState } from '../mesos/task-states.js';
 import type { ActionInput } from '../rpc/actions.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
 import { abortable } from '../util/async.js';
@@ -10,6 +8,7 @@ import type { TaskRow } from '../views/tasks.js';
 import type { Cli } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { duration, examples } from './core/options.js';
+import { exitCodeOf } from './core/task-exit.js';
 import { addTaskOptions, jobOf, type TaskOptions } from './core/task-options.js';
 
 /** How long tidying up may take. The daemon goes on with it after that. */
@@ -22,16 +21,20 @@ interface RunOptions extends TaskOptions {
   giveUp?: number;
 }
 
-function describeFate({ ended, cause, state }: TaskRow): string {
-  if (!ended) return `is ${shortState(state)}`;
-  return cause ? describeCause(cause) : describeEnd(state);
-}
-
-function exitCodeOf(task: TaskRow): number {
-  if (task.exit_code !== null) return task.exit_code;
-  if (task.state === 'TASK_FINISHED') return 0;
-  const why = task.message ?? task.reason;
-  throw new TaskLost(`Task ${task.id} ${describeFate(task)}${why ? `: ${why}` : '.'}`);
+/** Joins the task's terminal. Gives the task's last row, or nothing if the user detached. */
+async function attendTerminal(cli: Cli, daemon: DaemonClient, { id }: TaskRow): Promise<TaskRow | undefined> {
+  const [{ withSandbox }, { throwAsLost }, { joinTerminal }] = await Promise.all([
+    import('./sandbox/sandboxes.js'),
+    import('./sandbox/session.js'),
+    import('./sandbox/task-terminal.js'),
+  ]);
+  const screen = cli.options.json ? cli.io.stderr : cli.io.stdout;
+  // An ephemeral task ends with its command, so there would be nothing to come back to.
+  const joining = { screen, fromStart: true, detachable: !daemon.target.ephemeral };
+  cli.clearProgress();
+  return withSandbox(daemon, id, cli.signal, async (sandbox) =>
+    (await joinTerminal(cli, sandbox, joining).catch(throwAsLost)) === 'ended' ? sandbox.task : undefined,
+  );
 }
 
 /** Streams the task's output until it ends or its agent is lost, and gives its last row. */
@@ -72,12 +75,13 @@ async function run(cli: Cli, daemon: DaemonClient, launch: ActionInput<'run'>, d
     const clusterSaidNo = ['refused', 'failed', 'timeout'].includes(codeOf(error) ?? '') && !daemon.target.readOnly;
     throw clusterSaidNo ? new TaskLost(messageOf(error)) : error;
   });
-  const task = detach ? launched.task : await attend(cli, daemon, launched.task);
+  const last = detach ? undefined : await (launch.job.terminal ? attendTerminal : attend)(cli, daemon, launched.task);
+  const task = last ?? launched.task;
   if (cli.options.json) cli.printJson(task);
   else if (detach) cli.print(task.id);
-  if (detach) return;
+  if (!last) return;
   if (!task.ended) await withdraw(cli, daemon, launch.token);
-  cli.exitCode = exitCodeOf(task);
+  cli.exitCode = exitCodeOf(task, launch.job);
 }
 
 /** An ephemeral daemon would go by itself once we have left. Waiting for it lets a script count on that. */
@@ -91,18 +95,27 @@ export function register(program: Command, cli: Cli): void {
   const command = program
     .command('run')
     .description(
-      'Find an offer, launch a task, stream its output, and exit with its code (125 if the cluster lost or refused it). Ctrl-C, SIGTERM and --timeout kill the task; a hang-up leaves it running.',
+      'Find an offer, launch a task, stream its output, and exit with its code (125 if the cluster lost or refused it). Ctrl-C, SIGTERM and --timeout kill the task; a hang-up leaves it running. With -t, Ctrl-C goes to the program, and Ctrl-P Ctrl-Q detaches.',
     )
-    .usage("[options] (-- PROGRAM ARG… | -c 'SHELL LINE')")
+    .usage("[options] (-- PROGRAM ARG… | -c 'SHELL LINE' | --image IMAGE)")
     .option('--host <agent>', 'run on this agent')
     .option('-d, --detach', "print the task's id, and leave it running")
     .option('--ephemeral', 'keep no state, and leave no daemon or framework behind (for cron and CI)')
     .option('--give-up <duration>', 'how long to wait for an offer that fits (default: 1m)', duration);
   addTaskOptions(command)
-    .addHelpText('after', examples('run -- echo hello', "run --detach --name web --ports 1 -c 'serve -p $PORT0'"))
+    .addHelpText(
+      'after',
+      examples(
+        'run -- echo hello',
+        'run -t --image debian -- bash',
+        "run --detach --name web --ports 1 -c 'serve -p $PORT0'",
+      ),
+    )
     .action(async (words: string[], options: RunOptions) => {
       const { host, detach = false, ephemeral, giveUp: giveUpMs, executorUri } = options;
       if (ephemeral && detach) throw invalid('An --ephemeral task ends with its command, so it cannot --detach.');
+      if (options.tty && !detach && !cli.io.stdin)
+        throw invalid('-t needs the keyboard, which is not free here. Run this command from a shell, or add --detach.');
       const job = jobOf(words, options, (line) => cli.warn(line));
       const launch = { token: randomUUID(), job, host, giveUpMs, executorUri };
       const daemon = await (ephemeral ? cli.attach({ ...(await cli.target()), ephemeral }) : cli.daemon());

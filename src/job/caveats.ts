@@ -98,6 +98,12 @@ function* containerCaveats(job: JobSpec): Caveats {
       "owns the sandbox, but Docker runs the task as the image's user. Add {key: user, value: …} to container.parameters.",
     );
   }
+  if (job.terminal && job.cmd === undefined && !job.args?.length && !job.sidecars?.length) {
+    yield warning(
+      ['terminal'],
+      "runs the image's own command beside Mesos's executor, so unless that is a shell, Ctrl-C ends the task. Name the program to avoid that.",
+    );
+  }
   if (container?.network === 'NONE' && ports.length > 0) {
     yield warning(['ports'], 'are taken on the host, but lead nowhere, because container.network is NONE.');
   }

@@ -168,10 +168,41 @@ function* executorProblems(job: JobSpec): Problems {
   );
 }
 
+function* imageCommandProblems(job: JobSpec): Problems {
+  const { cmd, args, entrypointArgs, container, executor } = job;
+  const hasCommand = cmd !== undefined || Boolean(args?.length);
+  if (entrypointArgs?.length) {
+    if (container?.image === undefined) yield [['entrypointArgs'], "are for an image's entrypoint. Name an image."];
+    if (hasCommand || executor) {
+      yield [['entrypointArgs'], "cannot go with cmd, args or executor, which replace the image's entrypoint."];
+    }
+  }
+  if (container?.image !== undefined && !hasCommand && usesBuiltInExecutor(job)) {
+    yield [
+      ['cmd'],
+      "is missing. A job with interactive or input needs a command, because the built-in executor cannot run the image's own.",
+    ];
+  }
+}
+
+function* terminalProblems(job: JobSpec): Problems {
+  if (!job.terminal) return;
+  if (job.container?.type === 'DOCKER') {
+    yield [['terminal'], '(-t) needs the Mesos containerizer: the Docker containerizer lets nobody attach to a task.'];
+  }
+  if (job.executor || usesBuiltInExecutor(job)) {
+    yield [
+      ['terminal'],
+      "(-t) is the task's input, so it cannot go with interactive, input or an executor of your own.",
+    ];
+  }
+}
+
 export function* ruleProblems(job: JobSpec): Problems {
   yield* nameProblems(['id'], job.id, MAX_ID_BYTES);
-  const imageHasCommand = job.container?.image !== undefined && !usesBuiltInExecutor(job);
-  yield* commandProblems([], job, job.executor !== undefined || imageHasCommand);
+  yield* imageCommandProblems(job);
+  yield* commandProblems([], job, job.executor !== undefined || job.container?.image !== undefined);
+  yield* terminalProblems(job);
   yield* resourceProblems(job);
   for (const [index, constraint] of (job.constraints ?? []).entries()) {
     const problem = constraintProblem(constraint);

@@ -90,6 +90,8 @@ export interface JobSpec {
   cmd?: string;
   /** A program and its arguments, run with no shell. */
   args?: string[];
+  /** Arguments for the image's entrypoint, in place of `cmd` and `args`. */
+  entrypointArgs?: string[];
   instances: number;
   cpus: number;
   /** Megabytes. */
@@ -117,6 +119,8 @@ export interface JobSpec {
   interactive?: boolean;
   /** The task's stdin. It implies the built-in executor. */
   input?: string;
+  /** Runs on a terminal, which `attach` joins. */
+  terminal?: boolean;
   executor?: JobExecutor;
   /** How often a failed instance is tried again. */
   retries?: number;

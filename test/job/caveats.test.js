@@ -78,6 +78,7 @@ const CONTAINERS = [
 const RUNNERS = [
   {},
   { cmd: undefined, args: ['true'] },
+  { cmd: undefined },
   { interactive: true },
   { sidecars: AROUND.sidecars[0] },
   { executor: { command: 'run' } },

@@ -59,6 +59,15 @@ export const FULL_JOBS = [
     ],
   },
   {
+    id: 'image',
+    entrypointArgs: ['--verbose', ''],
+    instances: 1,
+    cpus: 1,
+    mem: 32,
+    container: { type: 'MESOS', image: 'greeter' },
+    terminal: false,
+  },
+  {
     id: 'own',
     instances: 0,
     cpus: 1,

@@ -23,8 +23,13 @@ const web = { id: 'web', cmd: 'serve', instances: 1, cpus: 0.1, mem: 64 };
 
 test('every field can be written in JSON and in YAML, with paths relative to the file', () => {
   writeFileSync(join(folder, 'data.bin'), Buffer.from('AP8K', 'base64'));
-  const [full, group, own] = FULL_JOBS;
-  const written = [{ ...full, requirePorts: true }, group, { ...own, executor: { ...own.executor, data: 'data.bin' } }];
+  const [full, group, image, own] = FULL_JOBS;
+  const written = [
+    { ...full, requirePorts: true },
+    group,
+    image,
+    { ...own, executor: { ...own.executor, data: 'data.bin' } },
+  ];
   assert.deepEqual(read(written), { jobs: FULL_JOBS, warnings: [] });
   assert.deepEqual(read(stringify(written), 'job.yaml').jobs, FULL_JOBS);
   assert.deepEqual(app({ upload: ['data.bin'] }).upload, [join(folder, 'data.bin')]);

@@ -6,6 +6,7 @@ import { frameRecord } from '../../src/client/recordio.js';
 import { agent_Call } from '../../src/generated/codecs.js';
 import { findProcess } from '../../src/system/process-table.js';
 import { testCluster } from '../support/cluster.js';
+import { readRecording } from '../support/recordings.js';
 import { waitFor } from '../support/wait.js';
 import { agentUrl, askAgent, callOf, get, gist, Scheduler } from './wire.js';
 
@@ -167,4 +168,22 @@ test('a nested container needs a parent that exists and a plain name', async () 
   );
   await ask('WAIT_NESTED_CONTAINER', { container_id: { parent, value: 'a' } });
   assert.equal(await scheduler.read(offer, 'host', 'containers/a/stdout'), 'nested\n');
+});
+
+test('a network that the agent lacks fails the launch, as on a real agent', async () => {
+  const { state, reason, message } = readRecording('clusterd/container-refusals')
+    .map((line) => line.message?.update?.status)
+    .find((update) => update?.task_id.value === 'bridge');
+  await scheduler.launch([
+    ['bridge', 'true', { container: { type: 'MESOS', network_infos: [{ name: 'mesos-bridge' }] } }],
+  ]);
+  const ours = await scheduler.update('bridge');
+  assert.deepEqual([ours.state, ours.reason, ours.message], [state, reason, message]);
+});
+
+test("a task's terminal is copied to its stdout, to the last byte", async () => {
+  const container = { type: 'MESOS', tty_info: {} };
+  const used = await scheduler.launch([['terminal', 'test -t 0 && echo yes >&2; exit 3', { container }]]);
+  assert.equal((await scheduler.update('terminal')).message, 'Command exited with status 3');
+  assert.equal(await scheduler.read(used, 'terminal'), 'yes\r\n');
 });

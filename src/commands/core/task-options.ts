@@ -1,13 +1,14 @@
 // The options by which `accept` and `run` describe a task, and the job of one instance that they stand for.
 import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { caveatsOf, type Caveat } from '../../job/caveats.js';
 import { checkJob, parseConstraint } from '../../job/check.js';
 import {
   JOB_DEFAULTS,
   usesBuiltInExecutor,
   type JobConstraint,
+  type JobContainer,
   type JobExecutor,
   type JobSpec,
   type JobVolume,
@@ -38,6 +39,9 @@ export interface TaskOptions {
   label?: Pair[];
   user?: string;
   image?: string;
+  entrypointArgs?: boolean;
+  containerizer?: 'mesos' | 'docker';
+  tty?: boolean;
   fetch?: string[];
   upload?: string[];
   volume?: JobVolume[];
@@ -110,10 +114,15 @@ export function addTaskOptions(command: Command): Command {
     .option('-c, --command <line>', 'a shell line, in place of a program')
     .option('--name <name>', "the task's name (default: the program's)")
     .option('-i, --interactive', 'pass messages to its stdin, and send back the lines of its stdout')
+    .option('-t, --tty', "give it a terminal, which 'attach' joins (-it is the same)")
     .option('-e, --env <KEY=VALUE>', 'an environment variable (repeatable)', collectWith(parsePair))
     .option('--label <KEY=VALUE>', 'a label (repeatable)', collectWith(parsePair))
     .option('--user <user>', 'the user to run as')
-    .option('--image <image>', 'a container image')
+    .option('--image <image>', 'a container image; with no program, its own command runs')
+    .option('--entrypoint-args', "pass the words after -- to the image's entrypoint")
+    .addOption(
+      new Option('--containerizer <name>', 'what runs the image (default: mesos)').choices(['mesos', 'docker']),
+    )
     .option('--fetch <uri>', 'a file for the agent to fetch into the sandbox (repeatable)', collect)
     .option('--upload <file>', 'a file of yours for the sandbox (repeatable)', collectWith(existingFile))
     .option('--health-check <line>', 'a shell line that exits 0 while the task is healthy')
@@ -151,6 +160,28 @@ function executorOf({ executorCommand, executorId, data }: TaskOptions): JobExec
   throw invalid('--executor-id and --data are for an executor of your own. Add --executor-command.');
 }
 
+function containerOf({ image, containerizer }: TaskOptions): JobContainer | undefined {
+  if (image !== undefined) return { type: containerizer === 'docker' ? 'DOCKER' : 'MESOS', image };
+  if (containerizer === 'docker') throw invalid('--containerizer docker runs only images. Add --image.');
+  return undefined;
+}
+
+function checkProgram(words: string[], options: TaskOptions, usesBuiltIn: boolean): void {
+  const { command, image, entrypointArgs, executorCommand } = options;
+  if (entrypointArgs && (image === undefined || command !== undefined || words.length === 0)) {
+    throw invalid('--entrypoint-args is used as in: --image IMAGE --entrypoint-args -- ARG…');
+  }
+  if (command !== undefined && words.length > 0) {
+    throw invalid(
+      `Give a shell line with -c or a program after --, not both. If it is all one shell line, put it in quotes.`,
+    );
+  }
+  if (command !== undefined || executorCommand !== undefined || (words.length > 0 && !entrypointArgs)) return;
+  const forms = "-- PROGRAM ARG…, or -c 'SHELL LINE'";
+  if (image === undefined) throw invalid(`Say what to run: ${forms}.`);
+  if (usesBuiltIn) throw invalid(`-i needs a command, because its executor cannot run the image's own: ${forms}.`);
+}
+
 /** The options that stand for a job's fields, where the names differ. */
 const OPTION_NAMES: Record<string, string> = {
   args: 'The program',
@@ -159,27 +190,28 @@ const OPTION_NAMES: Record<string, string> = {
   executor: '--executor-command',
   healthCheck: '--health-check',
   ports: 'The ports',
+  terminal: '-t',
   volumes: 'The path of --volume',
 };
 
 const describeAsOption = ({ path: [field = ''], problem }: Caveat): string =>
   `${OPTION_NAMES[field] ?? `--${field}`} ${problem}`;
 
-export function jobOf(program: string[], options: TaskOptions, warn: (line: string) => void): JobSpec {
-  const { command, ports, image, healthCheck, grace } = options;
+export function jobOf(words: string[], options: TaskOptions, warn: (line: string) => void): JobSpec {
+  const { command, ports, image, healthCheck, grace, entrypointArgs, tty } = options;
   const executor = executorOf(options);
-  if (command !== undefined && program.length > 0) {
-    throw invalid(
-      `Give a shell line with -c or a program after --, not both. If it is all one shell line, put it in quotes.`,
-    );
-  }
-  if (command === undefined && program.length === 0 && !executor) {
-    throw invalid("Say what to run: -- PROGRAM ARG…, or -c 'SHELL LINE'.");
-  }
+  // A terminal takes the keys anyway, and `-it` is what people type.
+  const interactive = tty ? undefined : options.interactive;
+  checkProgram(words, options, interactive === true);
+  const program = entrypointArgs ? [] : words;
+  const line = command ?? executor?.command ?? image ?? '';
+  const term = tty && process.env['TERM'];
+  const env: Pair[] | undefined = term ? [['TERM', term], ...(options.env ?? [])] : options.env;
   const fields: JobSpec = {
-    id: options.name ?? nameOfProgram(program.length > 0 ? program : (command ?? executor?.command ?? '').split(/\s/)),
+    id: options.name ?? nameOfProgram(program.length > 0 ? program : line.split(/\s/)),
     cmd: command,
     args: program.length > 0 ? program : undefined,
+    entrypointArgs: entrypointArgs ? words : undefined,
     instances: 1,
     cpus: options.cpus,
     mem: options.mem,
@@ -188,17 +220,18 @@ export function jobOf(program: string[], options: TaskOptions, warn: (line: stri
     resources: options.resources,
     revocable: options.revocable,
     ports: ports ? Array.from({ length: ports }, () => ({})) : undefined,
-    env: options.env && Object.fromEntries(options.env),
+    env: env && Object.fromEntries(env),
     labels: options.label && Object.fromEntries(options.label),
     user: options.user,
     constraints: options.constraint,
     fetch: options.fetch?.map((uri) => ({ uri })),
     upload: options.upload,
-    container: image === undefined ? undefined : { type: 'MESOS', image },
+    container: containerOf(options),
     volumes: options.volume,
     healthCheck: healthCheck === undefined ? undefined : { protocol: 'COMMAND', command: healthCheck },
     killGraceSeconds: grace === undefined ? undefined : grace / 1000,
-    interactive: options.interactive,
+    interactive,
+    terminal: tty,
     executor,
   };
   // As the daemon will see it: without the absent fields.

@@ -1,7 +1,9 @@
-// What `exec` sends to its container: keys or piped bytes, the window's size, and heartbeats.
+// What a session sends to its container: keys or piped bytes, the window's size, and heartbeats.
 import { PassThrough, type Readable } from 'node:stream';
 import type { agent, ContainerID, TTYInfo } from '../../generated/types.js';
 import { toNanoseconds } from '../../mesos/durations.js';
+import { deferred } from '../../util/async.js';
+import { DetachKeys } from './detach-keys.js';
 
 /** Proxies close a connection that is idle for long. */
 const HEARTBEAT_MS = 30_000;
@@ -24,18 +26,28 @@ const control = (control: agent.ProcessIO.Control): agent.Call => processIo({ ty
 
 export interface SessionInput {
   calls: AsyncIterable<agent.Call>;
+  /** Resolves if the user types the detach keys. */
+  detached: Promise<void>;
   stop(): void;
 }
 
-/** Without `stdin` the container reads an end of file at once. `window` is given if it has a terminal. */
-export function sessionInput(
-  container_id: ContainerID,
-  stdin: Readable | undefined,
-  window: Window | undefined,
-): SessionInput {
+interface Source {
+  /** Without it, the container reads an end of file at once. */
+  stdin: (Readable & { isTTY?: boolean }) | undefined;
+  /** Given if the container has a terminal. */
+  window: Window | undefined;
+  detachable: boolean;
+}
+
+export function sessionInput(container_id: ContainerID, { stdin, window, detachable }: Source): SessionInput {
   const calls = new PassThrough({ objectMode: true });
   const send = (call: agent.Call): boolean => calls.writableEnded || calls.destroyed || calls.write(call);
-  const onData = (data: Buffer): unknown => data.length === 0 || send(typed(data)) || stdin?.pause();
+  const [detachKeys, detached] = [detachable ? new DetachKeys() : undefined, deferred()];
+  const onData = (data: Buffer): void => {
+    const { keys, detach } = detachKeys?.push(data) ?? { keys: data, detach: false };
+    if (keys.length > 0 && !send(typed(keys))) stdin?.pause();
+    if (detach) detached.resolve();
+  };
   const onResize = (): unknown => window && send(control({ type: 'TTY_INFO', tty_info: ttyInfo(window) }));
   const heartbeat = control({ type: 'HEARTBEAT', heartbeat: { interval: toNanoseconds(HEARTBEAT_MS) } });
   const timer = setInterval(send, HEARTBEAT_MS, heartbeat);
@@ -46,6 +58,8 @@ export function sessionInput(
     calls.end();
   };
   const onEnd = (): void => {
+    // A keyboard ends only when its window is closed, which must not log a shell out.
+    if (window && stdin?.isTTY) return;
     // Mesos takes an empty write for the end of a pipe. A terminal has no end, but its driver knows Ctrl-D.
     send(typed(window ? END_OF_TRANSMISSION : new Uint8Array()));
     if (!window) stop();
@@ -58,5 +72,5 @@ export function sessionInput(
   calls.on('drain', () => stdin?.resume());
   if (stdin) stdin.on('data', onData).on('end', onEnd).resume();
   else if (!window) onEnd();
-  return { calls, stop };
+  return { calls, detached: detached.promise, stop };
 }

@@ -18,6 +18,8 @@ export interface LaunchExtras {
   served: CommandInfo.URI[];
 }
 
+export type Program = Pick<JobSpec, 'cmd' | 'args' | 'entrypointArgs'>;
+
 export function environmentOf({ spec, instances, share, main }: InstanceLaunch): Record<string, string> {
   const ports = share.ports.flatMap((port, index): [string, string][] => {
     const name = spec.ports?.[index]?.name?.toUpperCase().replaceAll(/\W/g, '_');
@@ -29,15 +31,37 @@ export function environmentOf({ spec, instances, share, main }: InstanceLaunch):
     MESOS_TS_INDEX: String(main.index),
     MESOS_TS_INSTANCES: String(instances),
     MESOS_TS_TASK_ID: main.id,
+    ...(spec.terminal && { TERM: 'xterm' }),
     HOST: main.hostname ?? '',
     ...Object.fromEntries(ports),
     ...(ports.length > 0 && { PORTS: share.ports.join(',') }),
   };
 }
 
+/**
+ * Mesos's command executor shares its terminal and its process group with the task, so Ctrl-C would end it too. Job
+ * control gives the program a group of its own. The loop resumes it after Ctrl-Z, as there is no prompt to return to.
+ */
+const IN_FOREGROUND =
+  'trap : INT TERM; set -m; "$@"; s=$?; while [ $s = 148 ] && kill -0 %1 2>/dev/null; do fg >/dev/null; s=$?; done; exit $s';
+
+/** What the job's main task runs. */
+export function programOf(spec: JobSpec): Program {
+  const words = spec.cmd === undefined ? spec.args : ['/bin/sh', '-c', spec.cmd];
+  return spec.terminal && words?.length ? { args: ['/bin/sh', '-c', IN_FOREGROUND, 'sh', ...words] } : spec;
+}
+
+function invocationOf({ container }: JobSpec, { cmd, args, entrypointArgs }: Program): CommandInfo {
+  if (cmd !== undefined) return { shell: true, value: cmd };
+  // With no `value`, both containerizers run the image's entrypoint, and `arguments` replace its default ones.
+  if (!args?.length) return { shell: false, arguments: entrypointArgs };
+  // Docker passes `arguments` after `value`; everywhere else they are the whole argv.
+  return { shell: false, value: args[0], arguments: container?.type === 'DOCKER' ? args.slice(1) : args };
+}
+
 export function commandOf(
   spec: JobSpec,
-  run: Pick<JobSpec, 'cmd' | 'args'>,
+  run: Program,
   env: Record<string, string> | undefined,
   served: CommandInfo.URI[],
 ): CommandInfo {
@@ -46,12 +70,8 @@ export function commandOf(
     output_file: destPath,
     ...options,
   }));
-  // Docker passes `arguments` after `value`; everywhere else they are the whole argv.
-  const args = spec.container?.type === 'DOCKER' ? run.args?.slice(1) : run.args;
   return {
-    ...(run.cmd === undefined
-      ? { shell: false, value: run.args?.[0], arguments: args }
-      : { shell: true, value: run.cmd }),
+    ...invocationOf(spec, run),
     uris: [...fetched, ...served],
     environment: env && { variables: Object.entries(env).map(([name, value]) => ({ name, value })) },
     user: spec.user,

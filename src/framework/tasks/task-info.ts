@@ -4,7 +4,7 @@ import { encodeJob } from '../../job/encoding.js';
 import { killGraceMs, type JobSpec } from '../../job/spec.js';
 import { toNanoseconds } from '../../mesos/durations.js';
 import type { NewTask } from '../state/entries.js';
-import { commandOf, environmentOf, type InstanceLaunch, type LaunchExtras } from './command-info.js';
+import { commandOf, environmentOf, programOf, type InstanceLaunch, type LaunchExtras } from './command-info.js';
 import { containerOf } from './container-info.js';
 import { executorInfoOf } from './executor-info.js';
 
@@ -57,8 +57,8 @@ export function taskInfoOf(launch: InstanceLaunch, extras: LaunchExtras, executo
   if (executor) return { ...task, executor, data: dataOf(spec) };
   return {
     ...task,
-    command: commandOf(spec, spec, { ...environmentOf(launch), ...spec.env }, extras.served),
-    container: containerOf(launch),
+    command: commandOf(spec, programOf(spec), { ...environmentOf(launch), ...spec.env }, extras.served),
+    container: spec.terminal ? { type: 'MESOS', ...containerOf(launch), tty_info: {} } : containerOf(launch),
   };
 }
 

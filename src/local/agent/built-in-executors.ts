@@ -6,7 +6,7 @@ import { fromNanoseconds } from '../../mesos/durations.js';
 import { hasCapability } from '../../mesos/frameworks.js';
 import { messageOf } from '../../util/errors.js';
 import { LOOPBACK, newUuid, nowSeconds } from '../messages.js';
-import type { Container } from './container.js';
+import { checkNetworks, type Container } from './container.js';
 import { fetchAll } from './fetcher.js';
 import { RunningTask, type Report } from './running-task.js';
 import { linkVolumes, makeSandbox, relink } from './sandbox.js';
@@ -128,6 +128,7 @@ export class DefaultExecutor implements Channel {
       await makeSandbox(container.sandbox, container.account);
       await relink(container.sandbox, join(this.owner.container.sandbox, 'tasks', task.task_id.value));
       await linkVolumes(this.owner.agent.folder, task.resources ?? [], container.sandbox, container.account);
+      checkNetworks(task.container);
       await fetchAll(task.command, container);
       container.signal.throwIfAborted();
       container.env['MESOS_CONTAINER_IP'] = LOOPBACK;

@@ -2,12 +2,18 @@
 import type { StdioOptions } from 'node:child_process';
 import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CommandInfo, ContainerID, ContainerStatus } from '../../generated/types.js';
+import type { CommandInfo, ContainerID, ContainerInfo, ContainerStatus } from '../../generated/types.js';
 import type { ProcessEntry } from '../../system/process-table.js';
 import { deferred } from '../../util/async.js';
 import { LOOPBACK } from '../messages.js';
 import { SIGKILL, variablesOf, type Processes, type Spawned } from './processes.js';
 import type { Account } from './sandbox.js';
+
+/** Throws for a named network, as an agent with no CNI networks does. */
+export function checkNetworks(info: ContainerInfo | undefined): void {
+  const name = info?.network_infos?.find((network) => network.name !== undefined)?.name;
+  if (name !== undefined) throw new Error(`Unknown CNI network '${name}'`);
+}
 
 export class Container {
   /** Those that have ended stay, so that they can be waited for, until they are removed. */

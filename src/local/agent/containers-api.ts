@@ -12,6 +12,7 @@ import type { Executor } from './executor.js';
 import { fetchAll } from './fetcher.js';
 import { SIGKILL } from './processes.js';
 import { makeSandbox } from './sandbox.js';
+import { spawnMain } from './switchboard.js';
 
 /** What Mesos adds to a command task's resources for its executor. */
 const COMMAND_EXECUTOR = { cpus: 0.1, mem: 32 };
@@ -52,7 +53,7 @@ export async function launchNested(agent: Agent, call: api.Call.LaunchNestedCont
     await makeSandbox(container.sandbox, container.account);
     await fetchAll(call.command, container);
     container.signal.throwIfAborted();
-    container.follow(container.spawnLogged(call.command ?? {}));
+    container.follow(spawnMain(container, call.command, call.container?.tty_info));
   } catch (error) {
     await container.destroy();
     throw badRequest(messageOf(error));

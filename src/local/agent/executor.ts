@@ -13,10 +13,11 @@ import { messageOf } from '../../util/errors.js';
 import type { Launch } from '../link.js';
 import { frameworkIdOf, newUuid, nowSeconds, orLost } from '../messages.js';
 import { commandExecutor, DefaultExecutor, type Channel } from './built-in-executors.js';
-import type { Container } from './container.js';
+import { checkNetworks, type Container } from './container.js';
 import { containerFor, shutdownGraceOf, type AgentSite } from './executor-setup.js';
 import { fetchAll } from './fetcher.js';
 import { accountFor, linkVolumes, makeSandbox, markLatest } from './sandbox.js';
+import { spawnMain } from './switchboard.js';
 import type { TaskRecord } from './task-record.js';
 
 const REGISTRATION_MS = 60_000;
@@ -207,11 +208,12 @@ export class Executor {
       return this.destroy({ ...TERMINATED, state: 'TASK_DROPPED', message });
     }
     await linkVolumes(this.agent.folder, info.resources ?? [], container.sandbox, container.account);
+    checkNetworks(info.container);
     await fetchAll(info.command, container);
     if (container.signal.aborted) return;
     if (this.kind === 'command') return this.connect(commandExecutor(this));
     if (this.kind === 'default') return this.connect(new DefaultExecutor(this));
-    container.follow(container.spawnLogged(info.command ?? {}));
+    container.follow(spawnMain(container, info.command, info.container?.tty_info));
     const message = 'Executor did not register within 1mins';
     this.destroyAfter(REGISTRATION_MS, {
       state: 'TASK_FAILED',
@@ -228,6 +230,7 @@ export class Executor {
     const { sandbox, account } = this.container;
     for (let launch = this.queued[0]; launch; launch = this.queued[0]) {
       const { tasks, isGroup } = launch;
+      if (this.kind === 'command') for (const task of tasks) checkNetworks(task.container);
       const resources = this.kind === 'default' ? [] : tasks.flatMap((task) => task.resources ?? []);
       await linkVolumes(this.agent.folder, resources, sandbox, account);
       if (!this.channel || this.isTerminating) return;

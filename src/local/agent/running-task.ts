@@ -6,6 +6,7 @@ import { MAX_TIMER_MS } from '../../util/async.js';
 import { emptyCheckStatus, watchCheck } from './checks.js';
 import type { Container } from './container.js';
 import { describeExit, variablesOf, type Spawned } from './processes.js';
+import { spawnMain } from './switchboard.js';
 
 export const DEFAULT_GRACE_MS = 3000;
 
@@ -31,7 +32,7 @@ export class RunningTask {
     private readonly report: Report,
     private readonly reportsKilling: boolean,
   ) {
-    this.process = container.main = container.spawnLogged(info.command ?? {});
+    this.process = container.main = spawnMain(container, info.command, info.container?.tty_info);
     this.findings = { check_status: info.check && emptyCheckStatus(info.check) };
     report('TASK_STARTING', this.findings);
     report('TASK_RUNNING', this.findings);

@@ -1,8 +1,4 @@
-// A command run inside a task's container, with its input and output carried over HTTP.
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Writable } from 'node:stream';
+// A container's input and output carried over HTTP: those of a command run inside a task, or of a task's terminal.
 import { RecordDecoder } from '../../client/recordio.js';
 import { agent_Call, agent_ProcessIO } from '../../generated/codecs.js';
 import type { agent as api } from '../../generated/types.js';
@@ -14,7 +10,8 @@ import { badRequest, Refusal, type Exchange } from '../http/server.js';
 import type { Agent } from './agent.js';
 import type { Container } from './container.js';
 import { findContainer, nestIn } from './containers-api.js';
-import { inTerminal, resizeTerminal } from './terminal.js';
+import { spawnAttachable, switchboardOf, type Switchboard } from './switchboard.js';
+import { resizeTerminal } from './terminal.js';
 
 export const RECORDIO = 'application/recordio';
 
@@ -22,14 +19,6 @@ const HEARTBEAT_MS = 30_000;
 const MAX_INPUT_RECORD_BYTES = 64 * 2 ** 20;
 /** How long the answer to an input stream waits for the caller to end it, once the command has ended. */
 const INPUT_END_MS = 1000;
-
-interface Session {
-  stdin: Writable | null | undefined;
-  terminalFile: string | undefined;
-  hasInput: boolean;
-}
-
-const sessions = new WeakMap<Container, Session>();
 
 /** Older callers ask for the records' own type, and not for RecordIO. */
 function outputStream(exchange: Exchange): () => EventStream<api.ProcessIO> {
@@ -40,36 +29,44 @@ function outputStream(exchange: Exchange): () => EventStream<api.ProcessIO> {
   return () => new EventStream(exchange, agent_ProcessIO, headers, encoding);
 }
 
-export function launchSession(agent: Agent, exchange: Exchange, call: api.Call.LaunchNestedContainerSession): void {
-  const openStream = outputStream(exchange);
-  const container = nestIn(agent, call);
-  const stream = openStream();
-  const { command = {}, container: { tty_info } = {} } = call;
-  const terminalFile = tty_info && join(container.sandbox, `.terminal-${randomUUID()}`);
-  const send = (type: 'STDOUT' | 'STDERR', data: Buffer): boolean =>
-    stream.send({ type: 'DATA', data: { type, data } });
-
-  const wrapped = tty_info && terminalFile ? inTerminal(command, tty_info, terminalFile) : command;
-  const main = container.spawn(wrapped, 'pipe', (line) => send('STDERR', Buffer.from(line)));
-  container.follow(main);
-  const { stdin, stdout, stderr } = main.child ?? {};
-  sessions.set(container, { stdin: stdin?.on('error', () => {}), terminalFile, hasInput: false });
-
-  const outputs = [['STDOUT', stdout] as const, ['STDERR', stderr] as const].map(([type, output]) => {
-    output?.on('data', (data: Buffer) => send(type, data) || output.pause());
-    exchange.response.on('drain', () => output?.resume());
-    return new Promise((resolve) => (output ? output.once('close', resolve) : resolve(undefined)));
-  });
+/** Sends what the container writes from now on, until it has ended. */
+function relay(exchange: Exchange, stream: EventStream<api.ProcessIO>, container: Container): void {
+  const { outputs, drained } = switchboardOf(container);
+  for (const [type, output] of outputs) {
+    const send = (data: Buffer): unknown => stream.send({ type: 'DATA', data: { type, data } }) || output.pause();
+    output.on('data', send);
+    exchange.response.on('drain', () => output.resume());
+    void stream.closed.then(() => output.off('data', send).resume());
+  }
   stream.repeat(
     { type: 'CONTROL', control: { type: 'HEARTBEAT', heartbeat: { interval: toNanoseconds(HEARTBEAT_MS) } } },
     HEARTBEAT_MS,
   );
-  void Promise.all([...outputs, container.ended]).then(() => stream.end());
+  void Promise.all([drained, container.ended]).then(() => stream.end());
+}
+
+export function launchSession(agent: Agent, exchange: Exchange, call: api.Call.LaunchNestedContainerSession): void {
+  const openStream = outputStream(exchange);
+  const container = nestIn(agent, call);
+  const stream = openStream();
+  const { main, outputs } = spawnAttachable(container, call.command ?? {}, call.container?.tty_info, (line) =>
+    stream.send({ type: 'DATA', data: { type: 'STDERR', data: Buffer.from(line) } }),
+  );
+  container.follow(main);
+  relay(exchange, stream, container);
   void stream.closed.then(async () => {
     await container.destroy();
-    for (const pipe of [stdin, stdout, stderr]) pipe?.destroy();
-    if (terminalFile) rmSync(terminalFile, { force: true });
+    for (const [, output] of outputs) output.destroy();
   });
+}
+
+export function attachOutput(agent: Agent, exchange: Exchange, call: api.Call.AttachContainerOutput): void {
+  const openStream = outputStream(exchange);
+  const container = findContainer(agent, call.container_id);
+  // A refusal must come before the stream's headers.
+  switchboardOf(container);
+  relay(exchange, openStream(), container);
+  exchange.response.flushHeaders();
 }
 
 async function* inputCalls(exchange: Exchange): AsyncGenerator<api.Call.AttachContainerInput, void> {
@@ -94,7 +91,7 @@ async function* inputCalls(exchange: Exchange): AsyncGenerator<api.Call.AttachCo
 
 async function feed(
   calls: AsyncIterable<api.Call.AttachContainerInput>,
-  { stdin, terminalFile }: Session,
+  { stdin, terminalFile }: Switchboard,
   ended: AbortSignal,
 ): Promise<void> {
   for await (const call of calls) {
@@ -113,8 +110,7 @@ export async function attachInput(agent: Agent, exchange: Exchange): Promise<voi
   const { value: first } = await calls.next();
   if (first?.type !== 'CONTAINER_ID') throw badRequest("Expecting 'attach_container_input.type' to be CONTAINER_ID");
   const container = findContainer(agent, part(first, 'container_id'));
-  const session = sessions.get(container);
-  if (!session) throw new Refusal(500, 'I/O switchboard server was disabled for this container');
+  const session = switchboardOf(container);
   if (session.hasInput) throw new Refusal(409, 'Multiple input connections are not allowed');
   session.hasInput = true;
   const fed = feed(calls, session, container.signal).finally(() => (session.hasInput = false));
