@@ -8,6 +8,8 @@ import { holds } from '../support/property.js';
 const MESOS_LINES = [
   "[libprotobuf ERROR google/protobuf/wire_format_lite.cc:618] String field 'mesos.ExecutorInfo.name' contains invalid UTF-8 data \n",
   'I20261225 11:56:15.769083  7653 exec.cpp:164] Version: 1.12.0\n',
+  'I20261226 10:30:01.100000  7653 openssl.cpp:645] Will not verify server certificates!\nNOTE: Set LIBPROCESS_SSL_VERIFY_SERVER_CERT=1 to enable peer certificate verification\n',
+  'I20261226 10:30:01.100000  7653 openssl.cpp:636] LIBPROCESS_SSL_REQUIRE_CERT implies server certificate verification.\nLIBPROCESS_SSL_VERIFY_CERT set to true\n',
   'I1225 11:56:15.771000    12 executor.cpp:190] Received SUBSCRIBED event\n',
   "I1225 11:56:15.771000 12345 fetcher.cpp:618] Fetched 'http://h/é' to '/s/é'\n",
   'I1225 11:56:19.000001  7655 executor.cpp:935] Sent SIGTERM to the following process trees:\n[ \n-+- 1 sh -c x \n \\--- 2 sleep 9 \n]\n',

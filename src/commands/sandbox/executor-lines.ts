@@ -15,6 +15,14 @@ const MAX_HEADER_BYTES = 96;
 const PREAMBLE =
   /^(?:WARNING: Logging before InitGoogleLogging\(\)|Marked '\/' as rslave|Executing pre-exec command '|Prepared mount '|Preparing rootfs at |Changing root to \/)[^\n]*\n/;
 
+/** The first lines of the entries about TLS that have a second. */
+const TWO_LINES = [
+  'Will not verify server certificates!',
+  'Will not verify peer certificate!',
+  'implies server certificate verification.',
+  'implies peer certificate verification.',
+];
+
 /** Past this, text that looked like a log line is given up as the task's. */
 const MAX_HELD_BYTES = 2 ** 20;
 
@@ -22,6 +30,10 @@ const MAX_HELD_BYTES = 2 ** 20;
 function endOfEntry(text: string, from: number): number {
   const newline = text.indexOf('\n', from);
   if (newline < 0) return -1;
+  if (TWO_LINES.some((words) => text.endsWith(words, newline))) {
+    const second = text.indexOf('\n', newline + 1);
+    return second < 0 ? -1 : second + 1;
+  }
   if (!text.endsWith('process trees:', newline)) return newline + 1;
   const closing = /\s\]\n/g;
   closing.lastIndex = newline;
