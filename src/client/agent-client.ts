@@ -2,19 +2,29 @@
 import { isIP } from 'node:net';
 import { agent_Call, agent_ProcessIO, agent_Response } from '../generated/codecs.js';
 import type { agent } from '../generated/types.js';
+import { fillAgentTemplate } from '../mesos/agent-url.js';
 import type { ConnectionOptions } from '../mesos/connection.js';
+import { debug, outline } from '../util/debug.js';
 import { invalid } from '../util/errors.js';
 import { quote } from '../util/text.js';
 import { type Answer, borrow, bracketed, type MasterConnection, type MesosRequest } from './connection.js';
+import { ENCODINGS } from './encodings.js';
 import { frameRecord } from './recordio.js';
-import { type CallOptions, readReply } from './replies.js';
+import { type CallOptions, readJson, readReply } from './replies.js';
 import { encoded } from './subscription.js';
 
 const RECORDIO = 'application/recordio';
 
-/** An agent's base URL, from its pid, such as `slave(1)@10.0.0.5:5051`. Over TLS its hostname is used, if given. */
-export function agentUrl(connection: MasterConnection, pid: string, hostname?: string): string {
+/**
+ * An agent's base URL, from its pid, such as `slave(1)@10.0.0.5:5051`. Over TLS its hostname is used, if given.
+ * If the connection has an `agentUrl`, that is filled in, and its `{id}` needs `id`.
+ */
+export function agentUrl(connection: MasterConnection, pid: string, hostname?: string, id?: string): string {
   const [, ip = '', port] = /@(.+):(\d+)$/.exec(pid) ?? [];
+  if (connection.agentTemplate !== undefined && port !== undefined) {
+    const address = ip === '0.0.0.0' && hostname ? hostname : ip.replace(/^\[|\]$/g, '');
+    return fillAgentTemplate(connection.agentTemplate, { id, hostname: hostname || address, ip: address, port });
+  }
   const named = hostname && !isIP(hostname) && (connection.agentScheme === 'https' || ip === '0.0.0.0');
   const host = bracketed(named ? hostname : ip);
   const url = `${connection.agentScheme}://${host}:${port}`;
@@ -48,12 +58,16 @@ export class AgentClient {
    */
   async output(call: agent.Call, { signal }: CallOptions = {}): Promise<AsyncIterable<agent.ProcessIO>> {
     const { encoding } = this.connection;
-    const { headers, body } = encoded(this.connection, agent_Call, call);
+    const { headers, ...request } = encoded(this.connection, agent_Call, call);
     const streaming = { ...headers, accept: RECORDIO, 'message-accept': encoding.mediaType };
-    const { response } = await this.send({ headers: streaming, body, signal });
+    const { response } = await this.send({ ...request, headers: streaming, signal });
     return (async function* () {
       for await (const records of response.records()) {
-        for (const record of records) yield encoding.decode(agent_ProcessIO, record);
+        for (const record of records) {
+          const event = encoding.decode(agent_ProcessIO, record);
+          debug?.(`event from the agent, ${record.length} bytes: ${outline(event)}`);
+          yield event;
+        }
       }
     })();
   }
@@ -70,12 +84,17 @@ export class AgentClient {
     await response.text();
   }
 
+  /** @internal One of the older endpoints. */
+  async getJson(path: string, { signal }: CallOptions = {}): Promise<unknown> {
+    return readJson(await this.send({ headers: { accept: ENCODINGS.json.mediaType }, signal }, path), path);
+  }
+
   close(): Promise<void> {
     return this.release();
   }
 
-  private send(request: Omit<MesosRequest, 'path'>): Promise<Answer> {
+  private send(request: Omit<MesosRequest, 'path'>, path = '/api/v1'): Promise<Answer> {
     const peer = { kind: 'agent', url: this.url.replace(/\/+$/, ''), identity: this.connection.agentIdentity } as const;
-    return this.connection.send(peer, { ...request, path: '/api/v1' });
+    return this.connection.send(peer, { ...request, path });
   }
 }

@@ -1,14 +1,17 @@
 // The way to a cluster: finds the leader, follows redirects, and holds the credentials.
+import { checkAgentTemplate } from '../mesos/agent-url.js';
 import type { ConnectionOptions, CredentialSource } from '../mesos/connection.js';
 import { type MasterAddress, parseMaster } from '../mesos/master-address.js';
 import { followMasterFile } from '../system/master-file.js';
 import { abortable } from '../util/async.js';
+import { debug } from '../util/debug.js';
 import { invalid, MesosError } from '../util/errors.js';
 import { Identity } from './credentials.js';
 import { type Encoding, ENCODINGS } from './encodings.js';
 import { wasNeverSent } from './http/failures.js';
 import { HttpClient, type HttpRequest } from './http/http-client.js';
 import type { HttpResponse } from './http/response.js';
+import { MasterList, type Opinion, PROBE_TIMEOUT_MS } from './master-list.js';
 import { isRedirect, redirectTarget } from './redirects.js';
 import { accepted, type Peer, refusal } from './refusals.js';
 import type { ElectedMaster, LeaderWatch } from './zookeeper.js';
@@ -49,7 +52,10 @@ export class MasterConnection {
   private readonly agentHttp: HttpClient;
   private readonly identity: Identity;
   private readonly address: MasterAddress;
-  private readonly leaderListeners = new Set<() => void>();
+  /** Each with the master that it has subscribed to. */
+  private readonly leaderListeners = new Map<(error: MesosError) => void, string>();
+  private readonly unanswered = new Set<Peer>();
+  private list: MasterList | undefined;
   private watch: Promise<LeaderWatch> | undefined;
   private current: string | undefined;
   private closed = false;
@@ -57,6 +63,7 @@ export class MasterConnection {
   constructor(private readonly options: ConnectionOptions) {
     const { contentType = 'protobuf' } = options;
     if (!Object.hasOwn(ENCODINGS, contentType)) throw invalid('The content type is protobuf or json.');
+    if (options.agentUrl !== undefined) checkAgentTemplate(options.agentUrl);
     this.encoding = ENCODINGS[contentType];
     this.address = parseMaster(followMasterFile(options.master));
     this.identity = new Identity(options.credential ?? loginOf(this.address), options);
@@ -80,7 +87,12 @@ export class MasterConnection {
 
   /** @internal */
   get agentScheme(): 'http' | 'https' {
-    return this.options.agentTls ? 'https' : this.scheme;
+    return this.options.agentScheme ?? (this.options.agentTls ? 'https' : this.scheme);
+  }
+
+  /** @internal */
+  get agentTemplate(): string | undefined {
+    return this.options.agentUrl;
   }
 
   /** Who the credential says that we are. */
@@ -96,12 +108,13 @@ export class MasterConnection {
 
   async close(): Promise<void> {
     this.closed = true;
+    this.list?.close();
     await Promise.all([this.http.close(), this.agentHttp.close(), this.watch?.then((watch) => watch.close())]);
   }
 
-  /** @internal Calls `listener` when ZooKeeper names another leader. Returns the way to stop. */
-  onLeaderChange(listener: () => void): () => void {
-    this.leaderListeners.add(listener);
+  /** @internal Calls `listener` when another master has taken the lead from `url`. Returns the way to stop. */
+  onLeaderChange(url: string, listener: (error: MesosError) => void): () => void {
+    this.leaderListeners.set(listener, url);
     return () => this.leaderListeners.delete(listener);
   }
 
@@ -130,7 +143,11 @@ export class MasterConnection {
     for (let peer = first, redirects = 0, renewed = false; ;) {
       const { headers } = peer.identity;
       const url = new URL(peer.url + request.path);
-      const response = await http.request(url, { ...request, headers: { ...headers, ...request.headers } });
+      const asked = peer;
+      if (peer.kind === 'master') this.unanswered.add(asked);
+      const response = await http
+        .request(url, { ...request, headers: { ...headers, ...request.headers } })
+        .finally(() => this.unanswered.delete(asked));
       if (replayable && isRedirect(response.status)) {
         await response.text();
         peer = { ...peer, url: redirectTarget(peer.url, request.path, response.headers, redirects++) };
@@ -149,7 +166,28 @@ export class MasterConnection {
   async *candidates(signal?: AbortSignal): AsyncGenerator<string> {
     const last = this.current;
     if (last) yield last;
-    yield* (await abortable(this.lookUp(), signal)).filter((url) => url !== last);
+    const urls = await abortable(this.lookUp(), signal);
+    if (this.address.kind === 'list' && urls.length > 1 && !this.closed) {
+      this.list ??= new MasterList(urls, {
+        ask: (url) => this.askWhoLeads(url),
+        awaited: () => [...this.leaderListeners.values(), ...[...this.unanswered].map(({ url }) => url)],
+        onReplaced: (url) => this.leave(url),
+      });
+    }
+    for await (const url of this.list?.inTurn() ?? urls) if (url !== last) yield url;
+  }
+
+  /** Every master answers this, under any ACLs, by naming the leader. */
+  private async askWhoLeads(url: string): Promise<Opinion> {
+    const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
+    try {
+      const response = await this.http.request(new URL(`${url}/redirect`), { headers: this.identity.headers, signal });
+      await response.text();
+      const { location } = response.headers;
+      return isRedirect(response.status) && location ? { leader: new URL(location, url).host } : {};
+    } catch {
+      return { silent: signal.aborted };
+    }
   }
 
   private async lookUp(): Promise<string[]> {
@@ -176,9 +214,19 @@ export class MasterConnection {
   }
 
   private leaderChanged(elected: ElectedMaster): void {
-    if (this.current && this.urlsOf(elected).includes(this.current)) return;
-    this.current = undefined;
-    for (const listener of this.leaderListeners) listener();
+    const urls = this.urlsOf(elected);
+    debug?.(`ZooKeeper names the leader ${urls[0]}`);
+    for (const url of new Set([this.current, ...this.leaderListeners.values()]))
+      if (url && !urls.includes(url)) this.leave(url);
+  }
+
+  /** Ends every wait for a former leader, which may never answer. */
+  private leave(url: string): void {
+    const error = new MesosError('unreachable', `${url} no longer leads.`);
+    debug?.(error.message);
+    if (this.current === url) this.current = undefined;
+    this.http.abandon(url, error);
+    for (const [listener, subscribedTo] of this.leaderListeners) if (subscribedTo === url) listener(error);
   }
 }
 

@@ -3,10 +3,11 @@ import { master_Call, master_Event, master_Response } from '../generated/codecs.
 import type { master } from '../generated/types.js';
 import type { ConnectionOptions } from '../mesos/connection.js';
 import { isRecord } from '../mesos/json.js';
+import { debug, outline } from '../util/debug.js';
 import { borrow, type MasterConnection } from './connection.js';
 import { ENCODINGS } from './encodings.js';
 import { notMesos } from './refusals.js';
-import { type CallOptions, changesNothing, readReply, REPLY_SILENCE_MS } from './replies.js';
+import { type CallOptions, changesNothing, readJson, readReply } from './replies.js';
 import { splitDecodedEvent, splitEncodedEvent } from './state-parts.js';
 import { encoded, expectHeartbeats, openSubscription, type Subscription } from './subscription.js';
 
@@ -73,14 +74,7 @@ export class OperatorClient {
 
   private async readJson(path: string, signal: AbortSignal | undefined): Promise<unknown> {
     const headers = { accept: ENCODINGS.json.mediaType };
-    const { response, peer } = await this.connection.request({ path, headers, signal, repeatable: true });
-    response.silenceLimitMs = REPLY_SILENCE_MS;
-    const bytes = await response.bytes();
-    try {
-      return JSON.parse(bytes.toString());
-    } catch {
-      throw notMesos(peer, `its ${path} is not JSON`);
-    }
+    return readJson(await this.connection.request({ path, headers, signal, repeatable: true }), path);
   }
 
   private open(signal: AbortSignal | undefined): Promise<Subscription> {
@@ -88,7 +82,9 @@ export class OperatorClient {
   }
 
   private decode(record: Buffer, lean = false): master.Event {
-    return this.connection.encoding.decode(master_Event, record, lean);
+    const event = this.connection.encoding.decode(master_Event, record, lean);
+    debug?.(`operator event, ${record.length} bytes: ${outline(event)}`);
+    return event;
   }
 
   private *stateParts(subscription: Subscription, record: Buffer): Generator<OperatorPart> {
@@ -96,6 +92,7 @@ export class OperatorClient {
       this.connection.encoding === ENCODINGS.protobuf
         ? splitEncodedEvent(record)
         : splitDecodedEvent(this.decode(record));
+    debug?.(`the cluster's state, ${record.length} bytes: ${outline(event)}`);
     begin(subscription, event);
     for (const state of parts) yield { state, last: false };
     yield { state: {}, last: true };

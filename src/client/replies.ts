@@ -1,17 +1,29 @@
 // What operator calls to a master and to an agent have in common.
 import type { MessageType } from '../generated/runtime.js';
+import { debug } from '../util/debug.js';
 import { MesosError } from '../util/errors.js';
 import type { Answer } from './connection.js';
 import type { Encoding } from './encodings.js';
 import { notMesos } from './refusals.js';
 
-export const REPLY_SILENCE_MS = 60_000;
+const REPLY_SILENCE_MS = 60_000;
 
 export interface CallOptions {
   signal?: AbortSignal;
 }
 
 export const changesNothing = (call: { type?: string }): boolean => /^(GET|LIST|READ)_/.test(call.type ?? '');
+
+/** @internal */
+export async function readJson({ response, peer }: Answer, path: string): Promise<unknown> {
+  response.silenceLimitMs = REPLY_SILENCE_MS;
+  const bytes = await response.bytes();
+  try {
+    return JSON.parse(bytes.toString());
+  } catch {
+    throw notMesos(peer, `its ${path} is not JSON`);
+  }
+}
 
 /** @internal */
 export async function readReply<T>(
@@ -22,6 +34,7 @@ export async function readReply<T>(
 ): Promise<T | undefined> {
   response.silenceLimitMs = REPLY_SILENCE_MS;
   const bytes = await response.bytes();
+  debug?.(`read the answer to ${call.type} from ${peer.url}, ${bytes.length} bytes`);
   if (bytes.length === 0) {
     if (changesNothing(call)) throw notMesos(peer, `its answer to ${call.type} is empty`);
     return undefined;

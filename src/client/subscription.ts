@@ -11,6 +11,9 @@ const DEFAULT_HEARTBEAT_SECONDS = 15;
 /** Below this, a busy machine is taken for a dead master. */
 const MIN_SILENCE_MS = 1000;
 
+/** The master ended a stream in good order, so it was still running. */
+export class SubscriptionEnded extends MesosError {}
+
 export interface Subscription extends Answer {
   /** Batches of records. It never ends but by throwing. */
   records: AsyncGenerator<Buffer[], never>;
@@ -21,9 +24,9 @@ export function encoded<T>(
   { encoding }: MasterConnection,
   type: MessageType<T>,
   message: T,
-): { headers: { 'content-type': string; accept: string }; body: Buffer } {
+): { headers: { 'content-type': string; accept: string }; body: Buffer; message: T } {
   const { mediaType } = encoding;
-  return { headers: { 'content-type': mediaType, accept: mediaType }, body: encoding.encode(type, message) };
+  return { headers: { 'content-type': mediaType, accept: mediaType }, body: encoding.encode(type, message), message };
 }
 
 export function expectHeartbeats(response: HttpResponse, intervalSeconds: number | undefined): void {
@@ -48,9 +51,7 @@ export async function openSubscription<Call>(
   }
   response.silenceLimitMs = FIRST_EVENT_MS;
   async function* records(): AsyncGenerator<Buffer[], never> {
-    const stopListening = connection.onLeaderChange(() =>
-      response.close(new MesosError('unreachable', `${peer.url} no longer leads.`)),
-    );
+    const stopListening = connection.onLeaderChange(peer.url, (error) => response.close(error));
     try {
       yield* response.records();
     } catch (error) {
@@ -62,7 +63,7 @@ export async function openSubscription<Call>(
     } finally {
       stopListening();
     }
-    throw new MesosError('unreachable', `${peer.url} ended the subscription.`);
+    throw new SubscriptionEnded('unreachable', `${peer.url} ended the subscription.`);
   }
   return { response, peer, records: records() };
 }

@@ -1,6 +1,8 @@
 // Keeps the cluster state current from one operator subscription. It registers no framework.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { OperatorClient } from '../client/operator-client.js';
+import { SubscriptionEnded } from '../client/subscription.js';
+import type { master } from '../generated/types.js';
 import type { Status } from '../rpc/queries.js';
 import { backoffMs, sleep } from '../util/async.js';
 import type { Changes } from '../util/changes.js';
@@ -9,12 +11,18 @@ import { ClusterState } from './cluster-state.js';
 import { GaugeWatch, REST_FACTOR } from './gauge-watch.js';
 import { MasterAnswers } from './master-answers.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
+import { SubscriberLimit } from './subscriber-limit.js';
 
 const MIN_POLL_MS = 5000;
 const OVERDUE_CHECK_MS = 1000;
 const ELECTION_TIMEOUT_MS = 2000;
 /** A 404 or 405 is how a proxy that passes only some paths closes the others. */
 const isClosed = ({ code, status }: MesosError): boolean => code === 'unauthorized' || status === 404 || status === 405;
+
+const CROWDED = new MesosError(
+  'refused',
+  'The master has too many operator subscribers and dropped this one, so the cluster is polled, and its changes show late. Stop daemons that you do not need, or raise its --max_operator_event_stream_subscribers.',
+);
 
 const asMesosError = (error: unknown): MesosError =>
   error instanceof MesosError ? error : new MesosError('protocol', messageOf(error));
@@ -55,6 +63,7 @@ export class ClusterWatch {
     if (this.phase === 'stale')
       return `What we know of the cluster is ${this.loaded ? 'out of date' : 'missing'}: ${why}`;
     if (this.phase !== 'limited') return null;
+    if (this.error === CROWDED) return why;
     if (this.loaded)
       return `The operator API is closed to you, so changes in the cluster show late, and operator actions fail. ${why}`;
     return `The operator API is closed to you, so only this framework's tasks and the agents that made offers are known. ${why}`;
@@ -85,6 +94,7 @@ export class ClusterWatch {
   }
 
   private async run(signal: AbortSignal): Promise<void> {
+    const limit = new SubscriberLimit(this.operator);
     for (let failures = 0; !signal.aborted; failures++) {
       const started = Date.now();
       const error = await this.follow(signal).then(
@@ -93,16 +103,47 @@ export class ClusterWatch {
       );
       if (signal.aborted) return;
       if (this.phase === 'live' && Date.now() - started > MIN_POLL_MS) failures = 0;
+      if (error instanceof SubscriptionEnded) {
+        this.enter('stale', error);
+        await limit.noteEnd();
+        while (!signal.aborted && (await limit.mustWait())) await this.pollInCrowd(signal);
+        if (signal.aborted) return;
+      }
       this.resting = new AbortController();
       let restMs = backoffMs(failures, 200, 5000);
       if (isClosed(error)) {
         await this.poll(error, signal);
-        restMs = Math.max(MIN_POLL_MS, (Date.now() - started) * REST_FACTOR) * (this.wanted() ? 1 : 12);
-      } else {
+        restMs = this.restAfterPoll(started);
+      } else if (!(error instanceof SubscriptionEnded)) {
         this.enter('stale', error);
       }
       await sleep(restMs, this.resting.signal).catch(() => {});
     }
+  }
+
+  private restAfterPoll(started: number): number {
+    return Math.max(MIN_POLL_MS, (Date.now() - started) * REST_FACTOR) * (this.wanted() ? 1 : 12);
+  }
+
+  private async pollInCrowd(signal: AbortSignal): Promise<void> {
+    const started = Date.now();
+    try {
+      this.load((await this.operator.call({ type: 'GET_STATE' }, { signal }))?.get_state ?? {});
+      this.enter('limited', CROWDED);
+    } catch (error) {
+      this.enter('stale', asMesosError(error));
+    }
+    this.resting = new AbortController();
+    const restMs = this.phase === 'limited' ? this.restAfterPoll(started) : MIN_POLL_MS;
+    if (!signal.aborted) await sleep(restMs, this.resting.signal).catch(() => {});
+  }
+
+  private load(state: master.Response.GetState, electedTime?: number): void {
+    this.state.beginLoad();
+    this.state.loadPart(state, Date.now());
+    if (!this.loaded) this.dateFailover(electedTime);
+    this.state.endLoad(Date.now());
+    this.loaded = true;
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
@@ -140,11 +181,7 @@ export class ClusterWatch {
   private async poll(refusal: MesosError, signal: AbortSignal): Promise<void> {
     try {
       const state = await readStateEndpoints(this.operator, signal);
-      this.state.beginLoad();
-      this.state.loadPart(state, Date.now());
-      if (!this.loaded) this.dateFailover(state.electedTime);
-      this.state.endLoad(Date.now());
-      this.loaded = true;
+      this.load(state, state.electedTime);
     } catch {
       // The refusal says more than the failure of what stood in for it.
       this.state.agents.announcing = true;

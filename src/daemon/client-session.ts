@@ -2,7 +2,8 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import { isRecord } from '../mesos/json.js';
-import { readFrames, writeFrame, type DaemonFrame } from '../rpc/frames.js';
+import { readFrames, requestName, writeFrame, type DaemonFrame } from '../rpc/frames.js';
+import { debug, debugRequest } from '../util/debug.js';
 import { MesosError, messageOf } from '../util/errors.js';
 
 /** Room for a job file at its limit, several times over. */
@@ -66,6 +67,7 @@ export class ClientSession {
     // A broadcast waits for thousands of tasks under one signal.
     setMaxListeners(0, request.signal);
     this.open.set(id, request);
+    const replied = debug && debugRequest(`from a client: ${requestName(method, params)}`, params);
     try {
       const output = await this.handle(this, {
         method,
@@ -73,10 +75,12 @@ export class ClientSession {
         signal: request.signal,
         send: (item) => this.write({ id, item }),
       });
+      replied?.('done');
       void this.write({ id, output: output ?? null });
     } catch (error) {
       if (!(error instanceof MesosError)) this.onBug(error);
       const code = error instanceof MesosError ? error.code : 'failed';
+      replied?.(code);
       void this.write({ id, error: { code, message: messageOf(error) } });
     } finally {
       this.open.delete(id);

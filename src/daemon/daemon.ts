@@ -20,7 +20,7 @@ import type { ApiRequest } from './api/request.js';
 import { Attachment } from './attachment.js';
 import { ClientSession, type RawRequest } from './client-session.js';
 import { FileJournal } from './journal.js';
-import { logFault } from './log.js';
+import { logFault, logPath, startTrace } from './log.js';
 import { settleTarget } from './stored-target.js';
 
 const IDLE_MS = parseDuration(process.env['MESOS_TS_IDLE_TIMEOUT'] ?? '10m');
@@ -139,10 +139,11 @@ export class Daemon {
     return welcome;
   }
 
-  private async greet(session: ClientSession, { target, build }: Hello): Promise<Welcome> {
-    const welcome = { pid: process.pid, build: BUILD, version: VERSION };
+  private async greet(session: ClientSession, { target, build, debug }: Hello): Promise<Welcome> {
+    const welcome = { pid: process.pid, build: BUILD, version: VERSION, log: logPath(this.folder) };
     if (build !== BUILD) return { ...welcome, subscribed: this.attachment?.framework.subscription.active };
     if (this.leaving) return { ...welcome, moved: true };
+    if (debug && !session.socket.destroyed) session.socket.once('close', startTrace(this.folder));
     const isFirst = !this.attachment;
     const attachment = await this.attach(target);
     const { state } = this.store;

@@ -14,6 +14,8 @@ const FLAGS: Record<Exclude<keyof ConnectionOptions, 'master'>, string> = {
   headerFile: 'header file',
   tls: 'TLS settings',
   agentTls: 'TLS settings for agents',
+  agentScheme: 'scheme for agents',
+  agentUrl: '--agent-url',
   contentType: '--content-type',
 };
 
@@ -46,7 +48,9 @@ export function settleTarget(kept: StoredTarget | undefined, given: Target, usag
     if (otherAddress || otherCredential) return { ...kept, connection };
   }
 
-  const conflicts = conflictsWith(kept.connection, connection);
+  // It comes unasked from config.toml, so a framework that was stored without it must not refuse every command.
+  const settled = !update && (usage.hasFramework || usage.hasClients);
+  const conflicts = conflictsWith(kept.connection, settled ? { ...connection, agentScheme: undefined } : connection);
   // A secret inside an address may have been mistyped.
   const moves = otherAddress && (update || (!usage.hasFramework && !usage.hasWorked));
   if (conflicts.length === 0 && !moves) return kept;

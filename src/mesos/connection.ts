@@ -30,5 +30,9 @@ export interface ConnectionOptions {
   tls?: TlsOptions;
   /** Makes agents be reached by https, with these settings on top of `tls`. */
   agentTls?: TlsOptions;
+  /** `http` is for plain agents under a master that uses TLS. By default, agents have the master's scheme. */
+  agentScheme?: 'http' | 'https';
+  /** Where agents are, with `{id}`, `{hostname}`, `{ip}` and `{port}` for each one's own: `https://gateway/agent/{id}`. */
+  agentUrl?: string;
   contentType?: 'protobuf' | 'json';
 }

@@ -2,6 +2,7 @@
 import type { Socket } from 'node:net';
 import { BUILD, VERSION } from '../system/build.js';
 import { connectToOwner } from '../system/instance-lock.js';
+import { debug } from '../util/debug.js';
 import { MesosError } from '../util/errors.js';
 import type { Hello, Welcome } from './frames.js';
 import { Link, LinkLost } from './link.js';
@@ -26,10 +27,13 @@ async function greet(
   mayReplace: boolean,
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
-  const hello: Hello = { target, build: BUILD, version: VERSION };
+  const hello: Hello = { target, build: BUILD, version: VERSION, debug: debug !== undefined };
   const welcome = await link.request<Welcome>('hello', hello, { signal });
   if (welcome.moved) return false;
-  if (welcome.build === BUILD) return true;
+  if (welcome.build === BUILD) {
+    debug?.(`the daemon, process ${welcome.pid}, traces to ${welcome.log}`);
+    return true;
+  }
   if (!mayReplace || isNewer(welcome.version, VERSION)) {
     throw new MesosError(
       'invalid',

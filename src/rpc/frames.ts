@@ -9,6 +9,8 @@ export interface Hello {
   target: Target;
   build: string;
   version: string;
+  /** Asks the daemon to trace to its log. */
+  debug?: boolean;
 }
 
 export interface Welcome {
@@ -19,6 +21,8 @@ export interface Welcome {
   moved?: boolean;
   /** It holds a subscription, or is trying to. */
   subscribed?: boolean;
+  /** The path of its log. */
+  log?: string;
 }
 
 export interface ActParams {
@@ -36,6 +40,9 @@ export type DaemonFrame =
   | { id: number; error: { code: ErrorCode; message: string } }
   /** Sent to every client when someone stops the daemon, so that they wait instead of starting it again. */
   | { stopped: true };
+
+export const requestName = (method: string, params: unknown): string =>
+  method === 'act' || method === 'plan' ? `${method} ${(params as ActParams | undefined)?.name}` : method;
 
 const MAX_FRAME_CHARACTERS = 400 * 2 ** 20;
 

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
-import { abortError, MesosError } from '../util/errors.js';
-import { readFrames, writeFrame, type DaemonFrame } from './frames.js';
+import { debug, debugRequest, outline } from '../util/debug.js';
+import { abortError, codeOf, MesosError } from '../util/errors.js';
+import { readFrames, requestName, writeFrame, type DaemonFrame } from './frames.js';
 
 export interface RequestOptions<Item = never> {
   signal?: AbortSignal;
@@ -53,11 +54,17 @@ export class Link {
       if (signal) this.pending.get(id)?.reject(abortError(signal));
     };
     signal?.addEventListener('abort', cancel);
+    const replied = debug && debugRequest(`to the daemon: ${requestName(method, params)}`, params);
     try {
-      return (await new Promise<unknown>((resolve, reject) => {
+      const output = await new Promise<unknown>((resolve, reject) => {
         this.pending.set(id, { resolve, reject, onItem });
         writeFrame(this.socket, { id, method, params });
-      })) as Output;
+      });
+      replied?.('done');
+      return output as Output;
+    } catch (error) {
+      replied?.(codeOf(error) ?? 'no answer');
+      throw error;
     } finally {
       this.pending.delete(id);
       signal?.removeEventListener('abort', cancel);
@@ -81,6 +88,7 @@ export class Link {
   }
 
   private deliver(request: Pending, item: unknown): void {
+    debug?.(`event from the daemon: ${outline(item)}`);
     try {
       const handled = request.onItem?.(item as never);
       if (!(handled instanceof Promise)) return;

@@ -56,7 +56,7 @@ export interface Status {
   roles: string[];
   /** `idle`: nothing has needed the scheduler. `evicted`: another scheduler took the framework. */
   subscription: 'idle' | 'connecting' | 'connected' | 'disconnected' | 'evicted';
-  /** How current the cluster state is. `limited`: the operator API is closed to us, and `warning` says what is missing. */
+  /** How current the cluster state is. `limited`: we have no operator subscription, and `warning` says why. */
   cluster: 'loading' | 'live' | 'stale' | 'limited';
   /** Since when what we show may be out of date. */
   stale_since: Time | null;
@@ -106,8 +106,10 @@ export interface Sandbox {
   /** Such as `http://10.0.0.5:5051`. Null if the agent is unknown. */
   agent_url: string | null;
   agent_state: AgentRow['state'] | null;
-  /** On that agent. */
-  path: string;
+  /** The latest run of its executor on that agent, which need not be the task's own. */
+  latest_run: string;
+  /** The task's folder inside its run, with a leading slash. Empty unless it is of a group. */
+  subfolder: string;
   /** From the outermost container inwards. Empty until the task has reported. */
   container_ids: string[];
   /** Whether the Docker containerizer runs it, which has no `exec`. */

@@ -83,7 +83,7 @@ describe('finding the leader', () => {
     });
     await new OperatorClient(connection).call({ type: 'MARK_AGENT_GONE' });
     assert.equal(await answering(connection), leader.port);
-    assert.equal(leaderless.requests.length, 1, 'the leader is remembered');
+    assert.equal(leaderless.requests.filter(({ call }) => call).length, 1, 'the leader is remembered');
     leader.close();
     assert.equal(await answering(connection), heir.port);
     heir.close();
@@ -95,7 +95,7 @@ describe('finding the leader', () => {
     const other = await fakeMaster(t);
     const connection = connect(t, { master: `${crashing.address},${other.address}` });
     await assert.rejects(new OperatorClient(connection).call({ type: 'MARK_AGENT_GONE' }), { code: 'unreachable' });
-    assert.deepEqual(other.requests, []);
+    assert.deepEqual(other.calls('MARK_AGENT_GONE'), []);
     assert.equal(await answering(connection), other.port);
   });
 

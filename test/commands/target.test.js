@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { resolveTarget } from '../../src/commands/settings/target.js';
+import { settleTarget } from '../../src/daemon/stored-target.js';
 import { scratchFiles } from '../support/fake-master.js';
 
 /** Makes a scratch folder the home, and gives the way to write files there. */
@@ -13,7 +14,7 @@ function emptyHome(t) {
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, before);
   });
-  for (const name of Object.keys(before)) if (/^(MESOS|LIBPROCESS)_/.test(name)) delete process.env[name];
+  for (const name of Object.keys(before)) if (/^(MESOS|LIBPROCESS|SSL)_/.test(name)) delete process.env[name];
   Object.assign(process.env, { HOME: write.folder, MESOS_TS_HOME: write.folder });
   mkdirSync(join(write.folder, '.mesos'));
   return write;
@@ -83,6 +84,32 @@ test('LIBPROCESS_SSL_* turn TLS on, and flags win over them', async (t) => {
   assert.equal((await tls()).insecure, true);
   const pem = write('mine.pem', '');
   assert.deepEqual(await tls({ cacert: pem, cert: pem }), { caFile: pem, certFile: pem });
+});
+
+test("the older SSL_* count only beside SSL_ENABLED, and the system's CAs are no client certificate", async (t) => {
+  emptyHome(t);
+  const tls = async () => (await target({ master: 'm1' })).connection.tls;
+  Object.assign(process.env, { SSL_CA_FILE: '/old', SSL_CERT_FILE: '/c', LIBPROCESS_SSL_ENABLED: '1' });
+  assert.deepEqual(await tls(), {});
+  delete process.env.LIBPROCESS_SSL_ENABLED;
+  process.env.SSL_ENABLED = 'true';
+  assert.deepEqual(await tls(), { caFile: '/old' });
+  Object.assign(process.env, { SSL_KEY_FILE: '/k', LIBPROCESS_SSL_CA_FILE: '/new' });
+  assert.deepEqual(await tls(), { caFile: '/new', certFile: '/c', keyFile: '/k' });
+});
+
+test('[agent] ssl = false and a context say how to reach agents', async (t) => {
+  const write = emptyHome(t);
+  write('.mesos/config.toml', '[master]\naddress = "m1"\nssl = true\n[agent]\nssl = false\n');
+  const given = await target();
+  assert.deepEqual(given.connection, { master: 'm1', tls: {}, agentScheme: 'http' });
+  const kept = { cluster: given.cluster, framework: given.framework, connection: { master: 'm1', tls: {} } };
+  assert.equal(settleTarget(kept, given, { hasFramework: true }), kept, 'a stored framework goes on working');
+  assert.equal(settleTarget(kept, { ...given, update: true }, { hasFramework: true }).connection.agentScheme, 'http');
+
+  write('config.yaml', 'contexts:\n  a:\n    master: m1\n    agentUrl: https://gw/agent/{id}\n');
+  assert.equal((await target({ context: 'a' })).connection.agentUrl, 'https://gw/agent/{id}');
+  await assert.rejects(target({ agentUrl: 'https://gw/{name}' }), { code: 'invalid', message: /knows only/ });
 });
 
 test("a context's settings hold, with paths counted from its file, and flags win", async (t) => {

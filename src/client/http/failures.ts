@@ -51,6 +51,10 @@ export const wasNeverSent = (error: unknown): boolean => error instanceof Error 
 export const isTlsFailure = (error: unknown): boolean =>
   error instanceof Error && (codeOf(error.cause) ?? '') in TLS_REASONS;
 
+/** For the trace. A server's own words may quote the request, so a refusal is given by its status. */
+export const describeFailure = (error: unknown): string =>
+  error instanceof MesosError && error.status ? `HTTP ${error.status}` : messageOf(error);
+
 export function cannotReach(peer: string, cause: unknown): MesosError {
   if (cause instanceof MesosError) return cause;
   if (cause instanceof Error && cause.name === 'HTTPParserError') {

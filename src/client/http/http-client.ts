@@ -1,9 +1,10 @@
 // HTTP for every Mesos API. It knows nothing of leaders, credentials or messages.
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
+import { debug, debugRequest } from '../../util/debug.js';
 import { abortError } from '../../util/errors.js';
 import { Dialer, type DialOptions } from './dialer.js';
-import { cannotReach, unanswered } from './failures.js';
+import { cannotReach, describeFailure, unanswered } from './failures.js';
 import { Pipeline } from './pipeline.js';
 import { HttpResponse, lastValues } from './response.js';
 import { Agent } from './undici.js';
@@ -18,11 +19,15 @@ export interface HttpRequest {
   signal?: AbortSignal;
   /** How long to wait for the reply to begin: a minute by default, 0 for no limit. Its body has no limit. */
   replyTimeoutMs?: number;
+  /** What the body holds, for the trace. */
+  message?: unknown;
 }
 
 export class HttpClient {
   private readonly dialer: Dialer;
   private readonly agent: Agent;
+  /** The requests whose reply has not begun, by the way to fail each. */
+  private readonly waiting = new Map<(error: Error) => void, URL>();
 
   constructor(options: DialOptions = {}) {
     this.dialer = new Dialer(options);
@@ -34,23 +39,29 @@ export class HttpClient {
   }
 
   /** Resolves with any status, once the headers are in. The reply has its connection until it is read or closed. */
-  request(url: URL, { headers, body, signal, replyTimeoutMs = REPLY_TIMEOUT_MS }: HttpRequest): Promise<HttpResponse> {
+  request(url: URL, request: HttpRequest): Promise<HttpResponse> {
+    const { headers, body, signal, replyTimeoutMs = REPLY_TIMEOUT_MS } = request;
     return new Promise((resolve, reject) => {
       if (signal?.aborted) throw abortError(signal);
       const route = this.dialer.route(url);
+      const { waiting } = this;
       const peer = url.host;
+      const replied = debug && debugRequest(`${body ? 'POST' : 'GET'} ${url.origin}${url.pathname}`, request.message);
+      let failure: Error | undefined;
       let response: HttpResponse | undefined;
       let sent: Dispatcher.DispatchController | undefined;
       const finish = (error?: Error): void => {
         signal?.removeEventListener('abort', cancel);
+        if (waiting.delete(fail)) replied?.(describeFailure(error));
         if (response) response.end(error);
         else reject(error);
       };
-      const cancel = (): void => {
-        if (!signal) return;
-        finish(abortError(signal));
-        sent?.abort(abortError(signal));
+      const fail = (error: Error): void => {
+        finish((failure = error));
+        sent?.abort(error);
       };
+      const cancel = (): void => signal && fail(abortError(signal));
+      waiting.set(fail, url);
       signal?.addEventListener('abort', cancel);
       this.agent.dispatch(
         {
@@ -64,10 +75,12 @@ export class HttpClient {
         {
           onRequestStart(controller) {
             sent = controller;
-            if (signal?.aborted) cancel();
+            if (failure) controller.abort(failure);
           },
           onResponseStart(controller, status, replyHeaders) {
             if (status < 200) return;
+            waiting.delete(fail);
+            replied?.(`HTTP ${status}`);
             response = new HttpResponse(status, lastValues(replyHeaders), {
               peer,
               resume: () => controller.resume(),
@@ -84,6 +97,12 @@ export class HttpClient {
         },
       );
     });
+  }
+
+  /** Fails the requests under this base URL whose reply has not begun. */
+  abandon(base: string, error: Error): void {
+    const prefix = new URL(`${base}/`).href;
+    for (const [fail, url] of this.waiting) if (url.href.startsWith(prefix)) fail(error);
   }
 
   /** A connection of its own for calls that must stay in order. Close it when done. */

@@ -3,6 +3,7 @@ import { scheduler_Call, scheduler_Event } from '../../generated/codecs.js';
 import type { scheduler } from '../../generated/types.js';
 import type { ConnectionOptions } from '../../mesos/connection.js';
 import { abortable, backoffMs, deferred, sleep } from '../../util/async.js';
+import { debug, outline } from '../../util/debug.js';
 import { abortError, MesosError } from '../../util/errors.js';
 import { printable } from '../../util/text.js';
 import { borrow, type MasterConnection } from '../connection.js';
@@ -153,6 +154,7 @@ export abstract class SchedulerLifecycle extends Emitter<SchedulerEvents> {
       for (const record of records) {
         if (this.state !== 'running') return await this.ended.promise.then(() => {});
         const event = connection.encoding.decode(scheduler_Event, record, this.options.lean);
+        debug?.(`scheduler event, ${record.length} bytes: ${outline(event)}`);
         if (!this.session && event.type !== 'ERROR' && !event.subscribed) {
           throw notMesos(subscription.peer, 'its stream does not start with SUBSCRIBED');
         }

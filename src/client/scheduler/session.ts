@@ -2,8 +2,10 @@
 import { scheduler_Call } from '../../generated/codecs.js';
 import type { FrameworkID, scheduler } from '../../generated/types.js';
 import { deferred, type Deferred } from '../../util/async.js';
+import { debug, debugRequest } from '../../util/debug.js';
 import { MesosError } from '../../util/errors.js';
 import type { MasterConnection } from '../connection.js';
+import { describeFailure } from '../http/failures.js';
 import type { Pipeline, Rejection } from '../http/pipeline.js';
 import { isRedirect, redirectTarget } from '../redirects.js';
 import { callRefusal, type Peer } from '../refusals.js';
@@ -51,7 +53,12 @@ export class Session {
   /** Takes `call` over: it must be the caller's own copy. */
   send(call: scheduler.Call, done?: Done): void {
     call.framework_id = this.frameworkId;
-    this.post(call.type ?? 'UNKNOWN', this.connection.encoding.encode(scheduler_Call, call), this.firstLeg, done);
+    this.post(
+      call.type ?? 'UNKNOWN',
+      this.connection.encoding.encode(scheduler_Call, call),
+      this.firstLeg,
+      debug ? this.traced(call, done) : done,
+    );
     this.pending++;
   }
 
@@ -64,6 +71,14 @@ export class Session {
     this.closed = true;
     clearTimeout(this.lastWord);
     for (const pipeline of this.pipelines.values()) pipeline.close();
+  }
+
+  private traced(call: scheduler.Call, done: Done | undefined): Done {
+    const replied = debugRequest(`POST ${this.firstLeg.peer.url}${SCHEDULER_PATH}`, call);
+    return (error) => {
+      replied(error ? describeFailure(error) : 'taken');
+      done?.(error);
+    };
   }
 
   private post(type: scheduler.Call.Type, body: Uint8Array, leg: Leg, done: Done | undefined): void {

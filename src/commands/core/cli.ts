@@ -15,6 +15,7 @@ export type Options = GlobalOptions & {
   quiet?: boolean;
   yes?: boolean;
   confirm?: string;
+  debug?: boolean;
   /** Milliseconds. */
   timeout?: number;
 };

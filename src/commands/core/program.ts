@@ -1,6 +1,7 @@
 // Turns a command line into a run of one command, loading only that command's module.
 import { Command, type Option } from 'commander';
 import { VERSION } from '../../system/build.js';
+import { setDebugOutput } from '../../util/debug.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
 import { addGlobalOptions } from '../settings/target.js';
@@ -29,7 +30,8 @@ export function createProgram({ io }: Cli): Command {
     .option('-q, --quiet', 'print ids only')
     .option('-y, --yes', 'answer yes to a confirmation')
     .option('--confirm <name>', 'answer a confirmation that wants a name typed')
-    .option('--timeout <duration>', 'give up after this long, with exit code 124', duration);
+    .option('--timeout <duration>', 'give up after this long, with exit code 124', duration)
+    .option('--debug', 'trace requests, replies and events to stderr, and the daemon to its log');
   addGlobalOptions(program);
   return program;
 }
@@ -101,6 +103,13 @@ function optionsFor(command: Command, globals: readonly Option[], io: Io): Optio
   return { ...values, readOnly: io.ui.daemon.target.readOnly };
 }
 
+/** The UI has the terminal to itself, so there only the daemon's trace, or a redirected one, can be read. */
+function startTrace({ io, options }: Cli, name: string): void {
+  if (io.ui || !(options.debug || /^(1|true)$/i.test(process.env['MESOS_TS_DEBUG'] ?? ''))) return;
+  const hidden = name === 'ui' && io.stderr.isTTY;
+  setDebugOutput((line) => hidden || io.stderr.write(`${line}\n`));
+}
+
 async function dispatch(words: readonly string[], cli: Cli, onName: (name: string) => void) {
   const program = createProgram(cli);
   const globals = [...program.options];
@@ -122,7 +131,10 @@ async function dispatch(words: readonly string[], cli: Cli, onName: (name: strin
 
   await loadCommand(program, name, cli);
   if (position >= 0) onName(name);
-  program.hook('preAction', (_, command) => cli.begin(optionsFor(command, globals, cli.io)));
+  program.hook('preAction', (_, command) => {
+    cli.begin(optionsFor(command, globals, cli.io));
+    startTrace(cli, name);
+  });
   await program.parseAsync(args, { from: 'user' });
 }
 

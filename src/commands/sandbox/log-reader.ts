@@ -51,7 +51,8 @@ export class LogReader {
       if (failure) throw failure;
       const lastRound = ended;
       try {
-        for await (const piece of lastRound ? this.log.read() : this.log.poll()) {
+        const pieces = lastRound ? this.log.read() : (await sandbox.hasOwnRun()) ? this.log.poll() : [];
+        for await (const piece of pieces) {
           pause = FIRST_POLL_MS;
           yield piece;
         }

@@ -3,11 +3,12 @@ import { setMaxListeners } from 'node:events';
 import { AgentClient } from '../../client/agent-client.js';
 import { MasterConnection } from '../../client/connection.js';
 import type { Piece, RemoteFolder } from '../../client/files/remote-file.js';
+import { RunFolders } from '../../client/files/run-folders.js';
 import type { agent, FileInfo } from '../../generated/types.js';
 import { exactTaskName } from '../../mesos/ids.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import type { Sandbox } from '../../rpc/queries.js';
-import { invalid, MesosError } from '../../util/errors.js';
+import { codeOf, invalid, MesosError } from '../../util/errors.js';
 import { listSome, quote } from '../../util/text.js';
 import type { TaskRow } from '../../views/tasks.js';
 
@@ -24,11 +25,15 @@ export function pathInSandbox(text: string): string {
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 export class TaskSandbox implements RemoteFolder {
+  /** On the agent. It is set once it can change no more. */
+  private path: string | undefined;
+
   constructor(
     private readonly daemon: DaemonClient,
     private readonly connection: MasterConnection,
     public place: Sandbox,
     readonly signal: AbortSignal,
+    private readonly runs = new RunFolders(),
   ) {}
 
   get task(): TaskRow {
@@ -50,6 +55,10 @@ export class TaskSandbox implements RemoteFolder {
     return exactTaskName(this.task.framework_id, this.task.id);
   }
 
+  private get hasOwnExecutorId(): boolean {
+    return this.task.executor_id?.includes(this.task.id) === true;
+  }
+
   /** An agent may come back at another address. */
   async refresh(): Promise<void> {
     const [place] = await this.daemon.query('sandboxes', { names: [this.exactName] }, { signal: this.signal });
@@ -62,10 +71,17 @@ export class TaskSandbox implements RemoteFolder {
     this.place = { ...this.place, task };
   }
 
+  /** Whether `runs/latest` is known to be no other task's. Until a task reports, a reused id leads to the run before. */
+  async hasOwnRun(): Promise<boolean> {
+    if (this.hasOwnExecutorId) return true;
+    if (this.place.container_ids.length === 0) await this.refresh();
+    return this.place.container_ids.length > 0;
+  }
+
   async read(file: string, offset: number, length = READ_BYTES): Promise<Piece> {
     const reply = await this.ask({
       type: 'READ_FILE',
-      read_file: { path: `${this.place.path}/${file}`, offset, length },
+      read_file: { path: `${await this.locate()}/${file}`, offset, length },
     });
     const { data = new Uint8Array(), size = 0 } = reply?.read_file ?? {};
     return { data: Buffer.from(data.buffer, data.byteOffset, data.length), size };
@@ -74,7 +90,7 @@ export class TaskSandbox implements RemoteFolder {
   /** Sorted by name, with paths counted from the sandbox. */
   async list(folder: string): Promise<FileInfo[]> {
     const prefix = folder && `${folder}/`;
-    const path = folder ? `${this.place.path}/${folder}` : this.place.path;
+    const path = (await this.locate()) + (folder && `/${folder}`);
     const reply = await this.ask({ type: 'LIST_FILES', list_files: { path } });
     return (reply?.list_files?.file_infos ?? [])
       .map((entry) => ({ ...entry, path: prefix + baseName(entry.path) }))
@@ -84,8 +100,14 @@ export class TaskSandbox implements RemoteFolder {
   /** Why the agent has no such file. */
   async explainMissing(file: string): Promise<MesosError> {
     const { name, ended, state } = this.task;
-    const exists = await this.list('').then(Boolean, () => false);
-    if (exists) {
+    const entries = await this.list('').catch(() => undefined);
+    if (entries?.length === 0 && ended) {
+      return new MesosError(
+        'not_found',
+        `${name} never started, so it has no ${quote(file)}. ${this.task.message ?? ''}`.trim(),
+      );
+    }
+    if (entries) {
       return new MesosError(
         'not_found',
         `The sandbox of ${name} has no ${quote(file)}. 'mesos-ts ls' shows what it has.`,
@@ -100,7 +122,41 @@ export class TaskSandbox implements RemoteFolder {
     return new MesosError('not_found', `${name} has no sandbox: ${why}.`);
   }
 
-  private async ask(call: agent.Call): Promise<agent.Response | undefined> {
+  private async locate(): Promise<string> {
+    if (this.path) return this.path;
+    // Only a task's reports name its containers.
+    if (this.place.container_ids.length === 0) await this.refresh();
+    const {
+      latest_run: latest,
+      subfolder,
+      container_ids: [containerId, nested],
+      task,
+    } = this.place;
+    const findable = containerId !== undefined || (task.ended && !this.hasOwnExecutorId);
+    const run = findable && { agentId: task.agent_id, taskId: task.id, containerId, latest };
+    const folder = (run && (await this.patiently((signal) => this.runs.find(this.agent, run, signal)))) || latest;
+    // If a group's executor itself failed to start, only that executor's own files say why.
+    const stillborn = task.ended && subfolder !== '' && !nested && !(await this.exists(folder + subfolder));
+    const path = stillborn ? folder : folder + subfolder;
+    if (task.ended || (containerId && (nested || !subfolder))) this.path = path;
+    return path;
+  }
+
+  private async exists(path: string): Promise<boolean> {
+    try {
+      await this.ask({ type: 'LIST_FILES', list_files: { path } });
+      return true;
+    } catch (error) {
+      if (codeOf(error) === 'not_found') return false;
+      throw error;
+    }
+  }
+
+  private ask(call: agent.Call): Promise<agent.Response | undefined> {
+    return this.patiently((signal) => this.agent.call(call, { signal }));
+  }
+
+  private async patiently<T>(asking: (signal: AbortSignal) => Promise<T>): Promise<T> {
     // Not AbortSignal.any, which on Node 20 keeps a little of each signal for as long as the longest-lived one.
     const limit = new AbortController();
     const cancel = (): void => limit.abort(this.signal.reason);
@@ -109,7 +165,7 @@ export class TaskSandbox implements RemoteFolder {
     this.signal.addEventListener('abort', cancel);
     if (this.signal.aborted) cancel();
     try {
-      return await this.agent.call(call, { signal: limit.signal });
+      return await asking(limit.signal);
     } finally {
       clearTimeout(timer);
       this.signal.removeEventListener('abort', cancel);
@@ -132,13 +188,14 @@ export async function withSandboxes<T>(
   if (places.length === 0)
     throw new MesosError('not_found', `${listSome(names)} ${names.length === 1 ? 'has' : 'have'} no tasks yet.`);
   const connection = new MasterConnection(options);
+  const runs = new RunFolders();
   const scope = new AbortController();
   const cancel = (): void => scope.abort(signal?.reason);
   setMaxListeners(0, scope.signal);
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   try {
-    return await use(places.map((place) => new TaskSandbox(daemon, connection, place, scope.signal)));
+    return await use(places.map((place) => new TaskSandbox(daemon, connection, place, scope.signal, runs)));
   } finally {
     signal?.removeEventListener('abort', cancel);
     scope.abort();

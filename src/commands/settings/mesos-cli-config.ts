@@ -36,5 +36,6 @@ export function readMesosCliConfig(path: string): Partial<ConnectionOptions> {
     ...('principal' in agent && { agentCredential: credential('agent') }),
     ...(master['ssl'] === true && { tls: tlsOf(master) }),
     ...(agent['ssl'] === true && { agentTls: tlsOf(agent) }),
+    ...(agent['ssl'] === false && { agentScheme: 'http' as const }),
   };
 }

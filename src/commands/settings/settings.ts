@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { checkAgentTemplate } from '../../mesos/agent-url.js';
 import type { ConnectionOptions, CredentialSource, TlsOptions } from '../../mesos/connection.js';
 import { parseHeaderLines } from '../../mesos/headers.js';
 import { fileProblem } from '../../system/user-files.js';
@@ -17,6 +18,7 @@ export interface Settings {
   principal?: string;
   secretFile?: string;
   agentCredential?: string;
+  agentUrl?: string;
   /** `Name: value`, or `@FILE`. */
   header?: string[];
   cacert?: string;
@@ -35,6 +37,7 @@ export const SETTING_KINDS = {
   principal: 'text',
   secretFile: 'path',
   agentCredential: 'path',
+  agentUrl: 'text',
   header: 'list',
   cacert: 'path',
   cert: 'path',
@@ -104,15 +107,17 @@ function checkFile(path: string | undefined, flag: string): void {
 /** What was not given stays absent. A mistake in a file shows here, before a daemon starts with it. */
 export async function connectionSettings(given: Settings): Promise<Omit<ConnectionOptions, 'master'>> {
   const settings = absoluteSettings(given);
-  const { agentCredential, header = [], cacert, cert, key, insecure, contentType } = settings;
+  const { agentCredential, agentUrl, header = [], cacert, cert, key, insecure, contentType } = settings;
   const [headerFile, another] = header.filter((line) => line.startsWith('@')).map((line) => line.slice(1));
   if (another !== undefined) throw invalid('Only one --header may name a file. Put all the headers in it.');
   if (key !== undefined && cert === undefined) throw invalid('--key needs --cert, the certificate that it belongs to.');
+  if (agentUrl !== undefined) checkAgentTemplate(agentUrl);
   const inline = header.filter((line) => !line.startsWith('@'));
   const tls: TlsOptions = present({ caFile: cacert, certFile: cert, keyFile: key, insecure: insecure || undefined });
   const connection = present({
     credential: credentialOf(settings),
     agentCredential: agentCredential === undefined ? undefined : { file: agentCredential },
+    agentUrl,
     headers: inline.length > 0 ? parseHeaderLines(inline) : undefined,
     headerFile,
     tls: Object.keys(tls).length > 0 ? tls : undefined,
@@ -134,7 +139,11 @@ export async function connectionSettings(given: Settings): Promise<Omit<Connecti
 
 /** Mesos's own tools skip verification unless it is asked for. We skip it only if it is turned off in so many words. */
 export function withLibprocessTls(connection: ConnectionOptions, env: NodeJS.ProcessEnv): ConnectionOptions {
-  const variable = (name: string): string | undefined => env[`LIBPROCESS_SSL_${name}`] || undefined;
+  // Other programs use the older names too. To OpenSSL, SSL_CERT_FILE is the system's CAs, which have no key.
+  const older: NodeJS.ProcessEnv = env['SSL_ENABLED'] ? { ...env } : {};
+  if (!older['SSL_KEY_FILE'] && !env['LIBPROCESS_SSL_KEY_FILE']) delete older['SSL_CERT_FILE'];
+  const variable = (name: string): string | undefined =>
+    env[`LIBPROCESS_SSL_${name}`] || older[`SSL_${name}`] || undefined;
   const path = (name: string): string | undefined => variable(name) && absolutePath(variable(name) ?? '');
   if (!/^(1|true)$/i.test(variable('ENABLED') ?? '')) return connection;
   const verify = variable('VERIFY_SERVER_CERT') ?? variable('VERIFY_CERT') ?? '';

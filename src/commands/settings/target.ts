@@ -38,6 +38,7 @@ export function addGlobalOptions(command: Command): void {
     .option('--principal <name>', 'who to be, with --secret-file or an Authorization --header')
     .option('--secret-file <file>', "a file that holds the principal's secret")
     .option('--agent-credential <file>', "a credential for agents, if not the master's")
+    .option('--agent-url <template>', 'where agents are: a URL with {id}, {hostname}, {ip} or {port}')
     .option('--header <header>', "'Name: value', or @FILE, to send with every request", addTo)
     .option('--cacert <file>', "the CA that signed the cluster's certificates")
     .option('--cert <file>', 'a TLS client certificate')

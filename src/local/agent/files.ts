@@ -22,6 +22,8 @@ async function locate(agent: Agent, path: string): Promise<[string, Stats]> {
   const short = isUnder(path, agent.sandboxes) ? path.slice(agent.sandboxes.length) : path;
   const [run] = SANDBOX.exec(short) ?? [];
   if (!run || posix.normalize(run) !== run) throw new Refusal(404);
+  // Only the latest run has a short name.
+  if (short === path && basename(run) !== 'latest') throw new Refusal(404);
   const found = await Promise.all([realpath(join(agent.sandboxes, run)), realpath(`${agent.sandboxes}${short}`)]).catch(
     () => undefined,
   );

@@ -18,18 +18,22 @@ export function sandboxOf(framework: Framework, task: TaskRecord): Sandbox {
   const { agents } = framework.cluster.state;
   const agent = agents.byId.get(task.agentId);
   const containers = task.container?.split('/') ?? [];
-  const executorFolder = sandboxPath(task.frameworkId, task.executorId ?? task.id);
   const type =
     isOwn(task) && task.job
       ? task.job.spec.container?.type
       : openExtras(framework.cluster.state.task(task.frameworkId, task.id))?.container?.type;
   // The default executor gives each task of a group a container and a folder inside its own.
-  const inGroup = containers.length > 1 || (isOwn(task) && task.executor === 'group');
+  // It links that folder as `tasks/ID` only once the whole group has launched.
+  const nested = containers
+    .slice(1)
+    .map((id) => `/containers/${id}`)
+    .join('');
   return {
     task: framework.taskRow(task),
-    agent_url: agent?.pid ? agentUrl(framework.connection, agent.pid, agent.hostname) : null,
+    agent_url: agent?.pid ? agentUrl(framework.connection, agent.pid, agent.hostname, agent.id) : null,
     agent_state: agent?.state ?? null,
-    path: inGroup ? `${executorFolder}/tasks/${task.id}` : executorFolder,
+    latest_run: sandboxPath(task.frameworkId, task.executorId ?? task.id),
+    subfolder: nested || (isOwn(task) && task.executor === 'group' ? `/tasks/${task.id}` : ''),
     container_ids: containers,
     docker: type === 'DOCKER',
   };
@@ -44,7 +48,10 @@ export async function callAgent(
   const name = agent?.hostname ?? agentId;
   if (!agent?.pid) throw new MesosError('unreachable', `The address of the agent ${name} is not known.`);
   if (isLost(agent.state)) throw new MesosError('unreachable', `The agent ${name} is ${agent.state}.`);
-  const client = new AgentClient(framework.connection, agentUrl(framework.connection, agent.pid, agent.hostname));
+  const client = new AgentClient(
+    framework.connection,
+    agentUrl(framework.connection, agent.pid, agent.hostname, agent.id),
+  );
   const patience = AbortSignal.timeout(AGENT_PATIENCE_MS);
   try {
     return await client.call(call, { signal: call.type?.startsWith('WAIT_') ? signal : patience });
