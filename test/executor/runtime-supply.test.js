@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { RuntimeSupply } from '../../src/framework/tasks/runtime-supply.js';
 import { OWN_NODE_LABEL } from '../../src/messages/executor-start.js';
+import { readRecording } from '../support/recordings.js';
 
 const job = { spec: { interactive: true } };
 const RUNNING = { source: 'SOURCE_EXECUTOR' };
 const TIMED_OUT = { reason: 'REASON_EXECUTOR_REGISTRATION_TIMEOUT', message: 'Late' };
-const TERMINATED = { reason: 'REASON_EXECUTOR_TERMINATED', message: 'Executor terminated' };
+const TERMINATED = readRecording('clusterd/executor-without-node').at(-1).message.update.status;
 
 function setUp(settings = {}, hasOwnRuntime = true) {
   const files = { hasOwnRuntime, runtimeDownloads: 0, shareRuntime: async (_, path = '/own.tar.gz') => `us:${path}` };

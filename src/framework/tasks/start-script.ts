@@ -24,6 +24,6 @@ export const START_SCRIPT = [
   // An older one is better than none.
   `command -v node >/dev/null && exec node ${EXECUTOR_FILE}`,
   '_n=$(uname -m 2>/dev/null); case $_n in aarch64) _n=arm64;; x86_64|"") _n=x64;; esac',
-  `echo "mesos-ts: There is no Node.js here, and none that runs here came with the task. Name one: ${RUNTIME_ADVICE} https://nodejs.org/dist/${RELEASE}/node-${RELEASE}-linux-$_n.tar.gz" >&2`,
+  `echo "mesos-ts: There is no Node.js here, and none that runs here came with the task. For busybox or Alpine, see docs/messages.md. Otherwise: ${RUNTIME_ADVICE} https://nodejs.org/dist/${RELEASE}/node-${RELEASE}-linux-$_n.tar.gz" >&2`,
   'exit 127',
 ].join('\n');
