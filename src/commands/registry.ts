@@ -57,6 +57,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   preemptions: operate('List and answer what the cluster wants back', () => import('./preemptions.js')),
   agent: operate('Drain, deactivate or reactivate agents, or mark them gone', () => import('./agent.js')),
   maintenance: operate("Schedule machines' maintenance, and take them down", () => import('./maintenance.js')),
+  resize: operate("Change a running task's memory limit (Clusterd)", () => import('./resize.js')),
   reserve: operate('Set resources aside for a role', reservations),
   unreserve: operate('Give reserved resources back', reservations),
   volume: operate('Create, list and destroy persistent volumes', () => import('./volume.js')),

@@ -101,6 +101,11 @@ export interface Actions {
   maintenance: Action<
     AgentChoice & { operation: 'schedule' | 'cancel' | 'down' | 'up'; inMs?: number; forMs?: number }
   >;
+  /** Sets the memory limit of the task's container, and reads it back. `tasks` are all those in the container. */
+  resize: Action<
+    { task: string; megabytes: number },
+    { tasks: TaskAtStake[]; mem_limit_bytes: number; previous_mem_limit_bytes: number }
+  >;
   /** Any call, as JSON text. `json` is the response, if it has one. */
   call: Action<{ api: 'scheduler' | 'operator' | 'agent'; json: string; agent?: string }, { json: string | null }>;
 }
@@ -145,15 +150,19 @@ const once = { changes: always, asks: never, mayKill: never, repeatable: false }
 const repeatable = { ...once, repeatable: true };
 const dangerous = { ...once, asks: always };
 
-/** Only calls that read are let through without a question. */
-function callChanges({ api, json }: ActionInput<'call'>): boolean {
+/** The type of a call that has not been checked yet. */
+export function callTypeOf(json: string): string | undefined {
   try {
     const { type } = JSON.parse(json) as { type?: unknown };
-    return api === 'scheduler' || typeof type !== 'string' || !/^(GET_[A-Z_]+|LIST_FILES|READ_FILE)$/.test(type);
+    return typeof type === 'string' ? type : undefined;
   } catch {
-    return true;
+    return undefined;
   }
 }
+
+/** Only calls that read are let through without a question. */
+const callChanges = ({ api, json }: ActionInput<'call'>): boolean =>
+  api === 'scheduler' || !/^(GET_[A-Z_]+|LIST_FILES|READ_FILE|READ_LOG)$/.test(callTypeOf(json) ?? '');
 
 export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } = {
   start: { ...repeatable, asks: ({ frameworkId }) => frameworkId !== undefined },
@@ -185,5 +194,6 @@ export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } =
   destroyVolume: dangerous,
   agent: dangerous,
   maintenance: dangerous,
+  resize: dangerous,
   call: { ...once, changes: callChanges, asks: callChanges },
 };

@@ -35,7 +35,10 @@ test("contexts are added, used and removed, and the file's other lines stay", em
 async function doctor(...args) {
   const { code, stdout } = await cli.run('doctor --json', ...args);
   const steps = JSON.parse(stdout);
-  assert.equal(steps.map(({ step }) => step).join(), 'address,leader,tls,credentials,role,operator_api,agents');
+  assert.equal(
+    steps.map(({ step }) => step).join(),
+    'address,leader,tls,credentials,role,operator_api,agents,exec,features',
+  );
   const troubles = steps.filter(({ result }) => result === 'failed' || result === 'warning');
   return [code, ...troubles.map(({ step, result, message }) => `${step} ${result}: ${message}`)].join(' | ');
 }

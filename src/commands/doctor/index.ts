@@ -8,7 +8,8 @@ import type { Cli } from '../core/cli.js';
 import { collect, examples } from '../core/options.js';
 import { paintFor } from '../core/style.js';
 import { chooseCluster } from '../settings/target.js';
-import { examine, failed, type Finding, type Setup, STEPS } from './steps.js';
+import { failed, type Finding, STEPS } from './finding.js';
+import { examine, type Setup } from './steps.js';
 
 const TONES = { ok: 'good', warning: 'warning', failed: 'bad', skipped: 'quiet' } as const;
 

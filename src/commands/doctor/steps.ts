@@ -12,16 +12,8 @@ import type { ConnectionOptions } from '../../mesos/connection.js';
 import { abortable } from '../../util/async.js';
 import { codeOf, MesosError, messageOf } from '../../util/errors.js';
 import { count, listSome, quote } from '../../util/text.js';
-
-export const STEPS = ['address', 'leader', 'tls', 'credentials', 'role', 'operator_api', 'agents'] as const;
-
-export interface Finding {
-  step: (typeof STEPS)[number];
-  /** After a `warning` the tool works, with something missing. */
-  result: 'ok' | 'warning' | 'failed' | 'skipped';
-  message: string;
-  error?: unknown;
-}
+import { abilitiesOf, execFinding, featuresFinding, type Abilities } from './abilities.js';
+import { failed, ok, type Finding } from './finding.js';
 
 export interface Setup {
   connection: MasterConnection;
@@ -34,15 +26,6 @@ export interface Setup {
 const MASTER_WAIT_MS = 20_000;
 const AGENT_WAIT_MS = 5000;
 const AGENTS_ASKED = 20;
-
-const ok = (step: Finding['step'], message: string): Finding => ({ step, result: 'ok', message });
-
-export const failed = (step: Finding['step'], error: unknown): Finding => ({
-  step,
-  result: 'failed',
-  message: messageOf(error),
-  error,
-});
 
 /** Closing the connection ends whatever this gave up on. */
 async function answerWithin<T>(ms: number, who: string, { signal }: Setup, work: Promise<T>): Promise<T> {
@@ -123,29 +106,34 @@ async function role(setup: Setup): Promise<Finding> {
   }
 }
 
-async function agents(setup: Setup, all: master.Response.GetAgents.Agent[]): Promise<Finding> {
+/** Gives what the agent can do, or else why it could not be asked. */
+async function askAgent(
+  setup: Setup,
+  { pid = '', agent_info: { hostname } }: master.Response.GetAgents.Agent,
+): Promise<Abilities | string> {
+  try {
+    const client = new AgentClient(setup.connection, agentUrl(setup.connection, pid, hostname));
+    await answerWithin(AGENT_WAIT_MS, client.url, setup, client.call({ type: 'GET_VERSION' }));
+    return await answerWithin(AGENT_WAIT_MS, client.url, setup, abilitiesOf(client, hostname));
+  } catch (error) {
+    return `${hostname}: ${messageOf(error)}`;
+  }
+}
+
+async function agents(setup: Setup, all: master.Response.GetAgents.Agent[]): Promise<[Finding, Abilities[]]> {
   const active = all.filter((agent) => agent.active);
-  if (active.length === 0) return { step: 'agents', result: 'warning', message: 'none is active, so no task can run.' };
+  if (active.length === 0)
+    return [{ step: 'agents', result: 'warning', message: 'none is active, so no task can run.' }, []];
   const stride = Math.ceil(active.length / AGENTS_ASKED);
   const asked = active.filter((_, index) => index % stride === 0);
-  const ask = async ({ pid = '', agent_info: { hostname } }: master.Response.GetAgents.Agent): Promise<string[]> => {
-    try {
-      const client = new AgentClient(setup.connection, agentUrl(setup.connection, pid, hostname));
-      await answerWithin(AGENT_WAIT_MS, client.url, setup, client.call({ type: 'GET_VERSION' }));
-      return [];
-    } catch (error) {
-      return [`${hostname}: ${messageOf(error)}`];
-    }
-  };
-  const problems = (await Promise.all(asked.map(ask))).flat();
+  const answers = await Promise.all(asked.map((agent) => askAgent(setup, agent)));
+  const problems = answers.filter((answer) => typeof answer === 'string');
+  const abilities = answers.filter((answer) => typeof answer !== 'string');
   const sample =
     asked.length < active.length ? `${asked.length} asked of ${active.length}` : count(active.length, 'agent');
-  if (problems.length === 0) return ok('agents', `${sample}, all answering`);
-  return {
-    step: 'agents',
-    result: 'warning',
-    message: `${sample}; logs, ls and exec will not work on ${problems.length}. ${problems[0]}`,
-  };
+  if (problems.length === 0) return [ok('agents', `${sample}, all answering`), abilities];
+  const message = `${sample}; logs, ls and exec will not work on ${problems.length}. ${problems[0]}`;
+  return [{ step: 'agents', result: 'warning', message }, abilities];
 }
 
 async function* operatorApi(setup: Setup): AsyncGenerator<Finding, void, void> {
@@ -159,8 +147,12 @@ async function* operatorApi(setup: Setup): AsyncGenerator<Finding, void, void> {
     const message = `closed to us: what we know of the cluster is limited, and operator actions fail. ${messageOf(error)}`;
     return yield { step: 'operator_api', result: 'warning', message };
   }
-  yield ok('operator_api', `open, on Mesos ${replies[0]?.get_version?.version_info.version}`);
-  yield await agents(setup, replies[1]?.get_agents?.agents ?? []);
+  const version = replies[0]?.get_version?.version_info.version;
+  yield ok('operator_api', `open, on Mesos ${version}`);
+  const [finding, abilities] = await agents(setup, replies[1]?.get_agents?.agents ?? []);
+  yield finding;
+  yield execFinding(abilities);
+  yield featuresFinding(version, abilities);
 }
 
 /** From the leader on. A refused role does not keep the steps after it from being tried. */

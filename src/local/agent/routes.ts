@@ -7,13 +7,20 @@ import { authenticate, Refusal, type Exchange, type Handler } from '../http/serv
 import { LOOPBACK } from '../messages.js';
 import type { Credential } from '../settings.js';
 import type { Agent } from './agent.js';
+import { readLog, updateMemoryLimit, withMemoryLimits } from './clusterd-calls.js';
 import { findContainer, killContainer, launchNested, listContainers, removeContainer } from './containers-api.js';
 import { serveExecutor } from './executor-api.js';
 import { listFiles, readFile, serveDownload, serveRead } from './files.js';
 import { attachInput, launchSession, RECORDIO } from './sessions.js';
 
 const aboutAgent = (agent: Agent): About => ({
-  flags: () => ({ hostname: agent.info.hostname, ip: LOOPBACK, port: String(agent.info.port), work_dir: agent.folder }),
+  flags: () => ({
+    hostname: agent.info.hostname,
+    ip: LOOPBACK,
+    port: String(agent.info.port),
+    work_dir: agent.folder,
+    agent_subsystems: 'container_exec',
+  }),
   metrics: () => ({
     'slave/registered': agent.link ? 1 : 0,
     'slave/frameworks_active': agent.frameworks.length,
@@ -63,11 +70,15 @@ async function answer(agent: Agent, call: api.Call): Promise<api.Response | unde
     case 'GET_RESOURCE_PROVIDERS':
       return { get_resource_providers: {} };
     case 'GET_CONTAINERS':
-      return { get_containers: { containers: await listContainers(agent, call.get_containers) } };
+      return {
+        get_containers: { containers: withMemoryLimits(agent, await listContainers(agent, call.get_containers)) },
+      };
     case 'LIST_FILES':
       return { list_files: { file_infos: await listFiles(agent, part(call, 'list_files').path) } };
     case 'READ_FILE':
       return { read_file: await readFile(agent, part(call, 'read_file')) };
+    case 'READ_LOG':
+      return { read_log: await readLog(agent, part(call, 'read_log')) };
     case 'WAIT_CONTAINER':
       return { wait_container: await waitFor(part(call, 'wait_container')) };
     case 'WAIT_NESTED_CONTAINER':
@@ -92,6 +103,8 @@ async function perform(agent: Agent, call: api.Call): Promise<void> {
       return removeContainer(agent, part(call, 'remove_container').container_id);
     case 'REMOVE_NESTED_CONTAINER':
       return removeContainer(agent, part(call, 'remove_nested_container').container_id);
+    case 'UPDATE_CONTAINER_MEMORY_LIMIT':
+      return updateMemoryLimit(agent, part(call, 'update_container_memory_limit'));
     case 'ATTACH_CONTAINER_INPUT':
       throw new Refusal(415, `Expecting 'Content-Type' to be ${RECORDIO} for ${call.type} call`);
     default:

@@ -104,6 +104,9 @@ function perform(master: Master, call: api.Call): void {
       return setQuota(master, part(call, 'set_quota').quota_request);
     case 'REMOVE_QUOTA':
       return removeQuota(master, part(call, 'remove_quota').role);
+    case 'READ_LOG':
+      part(call, 'read_log');
+      throw new Refusal(404);
     case 'LIST_FILES':
     case 'READ_FILE':
       throw new Refusal(404);

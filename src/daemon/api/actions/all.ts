@@ -10,5 +10,6 @@ export { broadcast, message } from './messages.js';
 export { decline, offers, revive, suppress } from './offers.js';
 export { run } from './one-off.js';
 export { createVolume, destroyVolume, reserve, unreserve } from './reservations.js';
+export { resize } from './resize.js';
 export { answerPreemption, reconcile, shutdown } from './scheduler-calls.js';
 export { start } from './start.js';

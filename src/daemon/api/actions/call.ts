@@ -2,8 +2,9 @@
 import type { agent, master, scheduler } from '../../../generated/types.js';
 import { parseJson, stringifyJson } from '../../../mesos/json.js';
 import { fromJson } from '../../../mesos/schema-check.js';
+import { featureOfCall, isUnknownCall, needOf } from '../../../mesos/versions.js';
 import type { ActionInput } from '../../../rpc/actions.js';
-import { invalid, messageOf } from '../../../util/errors.js';
+import { invalid, MesosError, messageOf } from '../../../util/errors.js';
 import { callAgent } from '../queries/sandboxes.js';
 import { needCluster, needScheduler } from '../request.js';
 import type { Handler } from './handler.js';
@@ -36,6 +37,19 @@ function checked<Call extends { type?: string }>({ api, json, agent }: ActionInp
   return call;
 }
 
+/** Mesos says of a call that it does not know that it has no type, and of a missing log nothing at all. */
+function explainRefusal({ api, agent }: ActionInput<'call'>, type: string, error: unknown): never {
+  if (type === 'READ_LOG' && error instanceof MesosError && error.status === 404)
+    throw new MesosError(
+      'not_found',
+      'There is no such log. A master or an agent has one only if it was started with --log_dir, and a container only while it runs.',
+    );
+  const feature = featureOfCall(api, type);
+  if (!feature || !isUnknownCall(error)) throw error;
+  const who = api === 'agent' ? `The agent ${agent}` : 'The master';
+  throw new MesosError('refused', `${who} does not know ${type}, which needs ${needOf(feature)}.`);
+}
+
 export const call: Handler<'call'> = {
   async plan(_context, input) {
     const parsed = checked(input);
@@ -47,13 +61,14 @@ export const call: Handler<'call'> = {
   },
   async run(request, input) {
     const { framework, names, signal } = request;
-    const { type } = checked(input);
+    const { type = '' } = checked(input);
+    const explain = (error: unknown): never => explainRefusal(input, type, error);
     let response: unknown;
     if (input.api === 'operator') {
-      response = await framework.cluster.operator.call(checked<master.Call>(input), { signal });
+      response = await framework.cluster.operator.call(checked<master.Call>(input), { signal }).catch(explain);
     } else if (input.api === 'agent') {
       await needCluster(request);
-      response = await callAgent(request, names.agent(input.agent ?? '').id, checked<agent.Call>(input));
+      response = await callAgent(request, names.agent(input.agent ?? '').id, checked<agent.Call>(input)).catch(explain);
     } else {
       const sent = checked<scheduler.Call>(input);
       await (await needScheduler(request)).call(sent);

@@ -40,13 +40,13 @@ export const atStake = (framework: Framework, task: TaskRecord): TaskAtStake => 
 const NAMED_TASKS = 10;
 
 /** One line for each framework: `marathon: 2 tasks (web-1, web-2)`. */
-export function tasksByFramework(framework: Framework, tasks: readonly TaskRecord[]): string[] {
+export function tasksByFramework(framework: Framework, tasks: readonly TaskRecord[], most = NAMED_TASKS): string[] {
   const groups = new Map<string, TaskRecord[]>();
   for (const task of tasks) if (!groups.get(task.frameworkId)?.push(task)) groups.set(task.frameworkId, [task]);
   return [...groups.values()].map((group) => {
     const names = listSome(
       group.map((task) => task.name),
-      NAMED_TASKS,
+      most,
     );
     return `${framework.frameworkNameOf(group[0] as TaskRecord)}: ${count(group.length, 'task')} (${names})`;
   });

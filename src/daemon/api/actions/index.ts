@@ -7,6 +7,7 @@ import type { ApiRequest } from '../request.js';
 import * as all from './all.js';
 import { atStake, type ActionRequest, type Handler } from './handler.js';
 import { runUnlessRefused } from './refused-calls.js';
+import { checkVersion, runIfSupported } from './version-gate.js';
 
 const HANDLERS: { [Name in ActionName]: Handler<Name> } = all;
 
@@ -26,6 +27,7 @@ export async function plan<Name extends ActionName>(
   input: ActionInput<Name>,
 ): Promise<Plan<Name>> {
   const { framework } = request;
+  await checkVersion(request, name, input);
   const draft = (await handlerOf(name).plan?.(forChanges(request), input)) ?? {
     question: `Go ahead with ${name}?`,
     input,
@@ -63,7 +65,7 @@ export async function act<Name extends ActionName>(
   const handler = handlerOf(name);
   const { store } = request.framework;
   const { changes, asks } = ACTIONS[name];
-  if (!changes(input)) return handler.run(request, input);
+  if (!changes(input)) return runIfSupported(request, name, input, () => handler.run(request, input));
 
   if (request.readOnly)
     throw new MesosError('refused', 'This client is read-only, so it changes nothing and takes no offers.');
@@ -72,7 +74,9 @@ export async function act<Name extends ActionName>(
   if (name === 'stop') return handler.run(request, input);
   if (store.journal.failure) throw store.journal.failure;
   const run = (within: ActionRequest): Promise<unknown> => handler.run(forChanges(within), input);
-  const output = await (handler.needs ? runUnlessRefused(request, handler.needs, run) : run(request));
+  const output = await runIfSupported(request, name, input, () =>
+    handler.needs ? runUnlessRefused(request, handler.needs, run) : run(request),
+  );
   await store.stored();
   return output;
 }
