@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
-import { MesosError, messageOf } from '../util/errors.js';
 import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
-import { explainLaunch } from './core/task-exit.js';
 import { addTaskOptions, jobOf, type TaskOptions } from './core/task-options.js';
 
 export function register(program: Command, cli: Cli): void {
@@ -15,14 +13,7 @@ export function register(program: Command, cli: Cli): void {
     .addHelpText('after', examples('accept a1 -i --name echo -- cat', "accept O7 --cpus 2 --mem 1G -c 'make test'"))
     .action(async (offer: string, words: string[], options: TaskOptions) => {
       const job = jobOf(words, options, (line) => cli.warn(line));
-      const { task, message } = await cli
-        .act('accept', { offer, job, executorUri: options.executorUri })
-        .catch((error: unknown) => {
-          const explained = explainLaunch(messageOf(error), job);
-          throw explained && error instanceof MesosError
-            ? new MesosError(error.code, `${job.id} could not start. ${explained}`)
-            : error;
-        });
+      const { task, message } = await cli.act('accept', { offer, job, executorUri: options.executorUri });
       if (cli.options.json) return cli.printJson(task);
       if (cli.forPeople) cli.inform(message);
       cli.print(task.id);

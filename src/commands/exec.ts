@@ -8,8 +8,8 @@ import type { Cli } from './core/cli.js';
 import { TaskLost } from './core/exit.js';
 import { examples } from './core/options.js';
 import { withSandbox, type TaskSandbox } from './sandbox/sandboxes.js';
-import { ttyInfo } from './sandbox/session-input.js';
 import { converse, hasEnded, runningContainer, throwAsLost } from './sandbox/session.js';
+import { ttyInfo } from './sandbox/session-input.js';
 
 interface ExecOptions {
   interactive?: boolean;

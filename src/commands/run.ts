@@ -81,7 +81,7 @@ async function run(cli: Cli, daemon: DaemonClient, launch: ActionInput<'run'>, d
   else if (detach) cli.print(task.id);
   if (!last) return;
   if (!task.ended) await withdraw(cli, daemon, launch.token);
-  cli.exitCode = exitCodeOf(task, launch.job);
+  cli.exitCode = exitCodeOf(task);
 }
 
 /** An ephemeral daemon would go by itself once we have left. Waiting for it lets a script count on that. */

@@ -11,7 +11,6 @@ const WORDS_OF_LACK: [AgentLack, string][] = [
   ['bridge', "Unknown CNI network 'mesos-bridge'"],
 ];
 
-/** `message` is a task's, or one that quotes it. */
 export const agentLackIn = (message: string): AgentLack | undefined =>
   WORDS_OF_LACK.find(([, words]) => message.includes(words))?.[0];
 

@@ -318,3 +318,11 @@ test('whatever happens, the indexes stay true and a snapshot gives the same stat
     500,
   );
 });
+
+test("Mesos's words for a missing containerizer are replaced in the task and in its job's failure", () => {
+  const { launch, report, task, job } = story({ container: { type: 'DOCKER', image: 'i' } });
+  launch('a');
+  report('a', 'FAILED', { message: 'Abnormal executor termination: unknown container' });
+  assert.match(task('a').message, /^The agent lacks the docker containerizer/);
+  assert.match(job.failure, /^job-0 failed: The agent lacks the docker containerizer/);
+});

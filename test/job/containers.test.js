@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { refusal } from '../../src/client/refusals.js';
-import { exitCodeOf } from '../../src/commands/core/task-exit.js';
 import { jobOf } from '../../src/commands/core/task-options.js';
 import { groupOperationOf, taskInfoOf } from '../../src/framework/tasks/task-info.js';
 import { findJobProblem } from '../../src/job/check.js';
@@ -95,9 +94,6 @@ test("a real agent's failed launches say what it lacked", () => {
     statuses.map(({ message = '' }) => agentLackIn(message)),
     ['containerizer', 'bridge', 'bridge', undefined, undefined],
   );
-  const row = { ...statuses[0], id: 't', hostname: 'a1', exit_code: null, ended: true };
-  assert.throws(() => exitCodeOf(row, job([], { image: 'i', containerizer: 'docker' })), /lacks the docker container/);
-  assert.throws(() => exitCodeOf(row, job(['true'])), /lacks the mesos containerizer/);
 });
 
 test("a real agent's refusals to attach and to exec are told from one by its ACLs", () => {

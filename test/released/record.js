@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { FULL_JOBS } from '../jobs/every-field.js';
+import { FULL_JOBS } from '../job/every-field.js';
 import { scratchCli } from '../support/cli.js';
 import { emitDeclarations, flattenDeclarations } from './observe/declarations.js';
 import { conversation } from './observe/frames.js';

@@ -1,5 +1,6 @@
 // The reducer's part for status updates, which may come twice, late, or as a master's guess.
 import { applyReport, endsTask, explainEnd, isPresumedLost } from '../../cluster/task-record.js';
+import { agentLackIn, describeAgentLack } from '../../mesos/container-refusals.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { UpdateEntry } from './entries.js';
 import { neverRan, onTaskAlive, onTaskEnded, onTaskWithdrawn } from './jobs.js';
@@ -42,6 +43,8 @@ export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnT
   countState(state, task.state, -1);
   countState(state, update.state, 1);
   applyReport(task, update, at);
+  const lack = task.state === 'TASK_FAILED' && agentLackIn(update.message ?? '');
+  if (lack) task.message = describeAgentLack(lack, task.job?.spec.container?.type);
   if (update.withdrawn) {
     retireTask(state, task);
     forgetTask(state, task);
