@@ -1,9 +1,16 @@
 import type { Command } from 'commander';
 import { parseMegabytes } from '../mesos/sizes.js';
+import type { VolumeChoice } from '../rpc/disk-choice.js';
 import type { Cli } from './core/cli.js';
 import { actOrPlan, DRY_RUN } from './core/dry-run.js';
 import { addList } from './core/list.js';
 import { examples, reader } from './core/options.js';
+import { DISK_SOURCE } from './core/disk-source.js';
+
+interface CreateOptions extends VolumeChoice {
+  size: number;
+  role?: string;
+}
 
 const CREATE_EXAMPLE = 'volume create a1 data --size 2GB --role db';
 
@@ -20,12 +27,19 @@ export function register(program: Command, cli: Cli): void {
     .description('Create a volume, reserving its disk if need be.')
     .argument('<agent>', "an agent's id, the end of it, or its hostname")
     .argument('<name>', "the volume's id")
-    .requiredOption('--size <size>', 'megabytes, or 512M, 2GB, 2Gi', reader(parseMegabytes))
+    .requiredOption(
+      '--size <size>',
+      'megabytes, or 512M, 2GB, 2Gi; a MOUNT disk of at least this size goes whole',
+      reader(parseMegabytes),
+    )
     .option('--role <role>', "the role that it is for (default: the framework's)")
-    .addHelpText('after', examples(CREATE_EXAMPLE))
-    .action(async (agent: string, id: string, { size, role }: { size: number; role?: string }) => {
+    .option(...DISK_SOURCE)
+    .option('--shared', 'let several tasks use it at once')
+    .addHelpText('after', examples(CREATE_EXAMPLE, `${CREATE_EXAMPLE} --disk-source mount --shared`))
+    .action(async (agent: string, id: string, { size, role, diskSource, shared }: CreateOptions) => {
       const { principal } = await cli.target();
-      cli.report(await cli.act('createVolume', { agent, id, megabytes: size, role, principal }), [id]);
+      const input = { agent, id, megabytes: size, role, principal, diskSource, shared };
+      cli.report(await cli.act('createVolume', input), [id]);
     });
 
   group

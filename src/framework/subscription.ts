@@ -17,6 +17,8 @@ const CAPABILITIES: FrameworkInfo.Capability.Type[] = [
   'TASK_KILLING_STATE',
   'GPU_RESOURCES',
   'REVOCABLE_RESOURCES',
+  'SHARED_RESOURCES',
+  'REGION_AWARE',
 ];
 
 /** How long a command waits for a framework that exists to get its master back. It covers a failover. */

@@ -156,11 +156,13 @@ export class Machine {
     const { master, settings, folder, processes, taskPath } = this.host;
     const rack = { name: 'rack', type: 'TEXT', text: { value: `r${(this.index % RACKS) + 1}` } } as const;
     const { hostname } = this;
+    const { resources = settings.resources, domain } = settings.unlike.get(hostname) ?? {};
     const info = {
       id: master.newId('agent'),
       hostname,
       port: this.server.port,
-      resources: settings.resources,
+      resources,
+      domain,
       attributes: [rack],
     };
     return new Agent(info, join(folder, 'agents', hostname), processes, taskPath, settings);

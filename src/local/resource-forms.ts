@@ -1,5 +1,6 @@
 // Mesos writes a reservation in an old form (`role`, `reservation`) and a new one (`reservations`). Inside, all is new.
 import type { Resource } from '../generated/types.js';
+import { diskRoot } from '../mesos/disks.js';
 import { addResources, itemsOf, rangesOf, reservedRole, scalarOf } from '../mesos/resources.js';
 
 export function upgradeResource({ role = '*', reservation, ...resource }: Resource): Resource {
@@ -41,14 +42,17 @@ export function amountText(resource: Pick<Resource, 'type' | 'scalar' | 'ranges'
 }
 
 function resourceText(resource: Resource): string {
-  const { name, allocation_info, reservations, disk, revocable } = resource;
+  const { name, allocation_info, reservations, disk, revocable, shared } = resource;
+  const source = [disk?.source?.type, diskRoot(resource)].filter(Boolean).join(':');
+  const volume = disk?.persistence && `${disk.persistence.id}:${disk.volume?.container_path}`;
   const stack = reservations?.map(({ type, role, principal }) => `(${[type, role, principal].filter(Boolean).join()})`);
   return [
     name,
     allocation_info ? `(allocated: ${allocation_info.role})` : '',
     stack ? `(reservations: [${stack.join()}])` : '',
-    disk?.persistence ? `[${disk.persistence.id}:${disk.volume?.container_path}]` : '',
+    disk ? `[${[source, volume].filter(Boolean).join()}]` : '',
     revocable ? '{REV}' : '',
+    shared ? '<SHARED>' : '',
     `:${amountText(resource)}`,
   ].join('');
 }

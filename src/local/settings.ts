@@ -1,5 +1,5 @@
 // What can be set about a cluster, checked and with its defaults.
-import type { Resource } from '../generated/types.js';
+import type { DomainInfo, Resource } from '../generated/types.js';
 import { parseResources } from '../mesos/resource-text.js';
 import { invalid } from '../util/errors.js';
 import { upgradeResource } from './resource-forms.js';
@@ -25,6 +25,8 @@ export interface LocalClusterOptions {
   allocationMs?: number;
   /** Closes the cluster. */
   signal?: AbortSignal;
+  /** @internal What sets single agents apart, by hostname. The master is in the region `home`. */
+  unlike?: Record<string, { resources?: string; region?: string }>;
   /** @internal The time before an unacknowledged update is first sent again. */
   resendMs?: number;
   /** @internal How long a restarted agent waits for its executors. */
@@ -52,6 +54,9 @@ export interface Settings {
   bare: boolean;
   resources: Resource[];
   revocable: Resource[];
+  unlike: Map<string, { resources: Resource[] | undefined; domain: DomainInfo | undefined }>;
+  /** The master has one only if an agent has. */
+  domain: DomainInfo | undefined;
   heartbeatMs: number;
   allocationMs: number;
   resendMs: number;
@@ -70,14 +75,26 @@ function whole(what: string, value: number, least: number, most: number): number
   throw invalid(`${what} must be a whole number from ${least} to ${most}, not ${value}.`);
 }
 
+const domainIn = (name: string): DomainInfo => ({ fault_domain: { region: { name }, zone: { name: `${name}-1` } } });
+
+const readResources = (text: string): Resource[] => parseResources(text).map(upgradeResource);
+
 /** @internal */
 export function readSettings(options: LocalClusterOptions): Settings {
+  const unlike = Object.entries(options.unlike ?? {});
   return {
     agents: whole('The number of agents', options.agents ?? 3, 0, MAX_AGENTS),
     port: whole('The port', options.port ?? 0, 0, 65_535),
     bare: options.bare ?? false,
-    resources: parseResources(options.resources ?? DEFAULT_RESOURCES).map(upgradeResource),
+    resources: readResources(options.resources ?? DEFAULT_RESOURCES),
     revocable: parseResources(options.revocable ?? '').map((resource) => ({ ...resource, revocable: {} })),
+    unlike: new Map(
+      unlike.map(([hostname, { resources, region }]) => [
+        hostname,
+        { resources: resources ? readResources(resources) : undefined, domain: region ? domainIn(region) : undefined },
+      ]),
+    ),
+    domain: unlike.some(([, { region }]) => region) ? domainIn('home') : undefined,
     heartbeatMs: whole('heartbeatMs', options.heartbeatMs ?? 15_000, 1, DAY_MS),
     allocationMs: whole('allocationMs', options.allocationMs ?? 1000, 1, DAY_MS),
     resendMs: options.resendMs ?? 10_000,

@@ -1,5 +1,6 @@
 // Cuts what a task wants out of what is offered, so that the pieces keep their reservation and allocation.
 import type { Resource } from '../generated/types.js';
+import { goesWhole, isOnDisk } from './disks.js';
 import { firstInRanges } from './ranges.js';
 import {
   commonAmount,
@@ -8,11 +9,13 @@ import {
   rangesOf,
   rangesResource,
   reservedRole,
+  sameKind,
   scalarOf,
 } from './resources.js';
 
 export interface Demand {
-  /** An entry with no reservation takes from any role, reserved parts first. One with a role takes only from it. */
+  /** An entry with no reservation takes from any role, reserved parts first. One with a role takes only from it.
+   * A disk with a `source` takes only from such a disk, and gets a MOUNT disk whole. A shared volume stays in `rest`. */
   resources: readonly Resource[];
   /** How many ports of any number are wanted besides. */
   anyPorts?: number;
@@ -30,19 +33,20 @@ function serves(offered: Resource, wanted: Resource, revocable: boolean): boolea
   // Volumes and special disks hold somebody's data, so they are used only by name.
   const volume = wanted.disk?.persistence?.id;
   if (volume !== undefined) return offered.disk?.persistence?.id === volume;
-  if (offered.disk?.persistence || offered.disk?.source) return false;
+  if (offered.disk?.persistence || !isOnDisk(offered, wanted)) return false;
   const role = reservedRole(wanted);
   return role === '*' || role === reservedRole(offered);
 }
 
 /** Moves `wanted` from `rest` to `taken`, and tells whether all of it was there. */
 function take(rest: Resource[], taken: Resource[], wanted: Resource, revocable: boolean): boolean {
+  if (wanted.disk?.persistence || goesWhole(wanted)) return takeWhole(rest, taken, wanted, revocable);
   let missing = wanted;
   for (const reserved of [true, false]) {
     for (let index = 0; index < rest.length; index++) {
       const offered = rest[index] as Resource;
       if (!serves(offered, wanted, revocable) || (reservedRole(offered) !== '*') !== reserved) continue;
-      const piece = wanted.disk?.persistence ? wholeVolume(offered, wanted) : commonAmount(offered, missing);
+      const piece = commonAmount(offered, missing);
       if (isEmptyResource(piece)) continue;
       taken.push(piece);
       rest[index] = lessAmount(offered, piece);
@@ -53,23 +57,55 @@ function take(rest: Resource[], taken: Resource[], wanted: Resource, revocable: 
   return false;
 }
 
-function wholeVolume(offered: Resource, wanted: Resource): Resource {
-  return { ...offered, disk: { ...offered.disk, volume: wanted.disk?.volume ?? offered.disk?.volume } };
+/** Takes the smallest volume or MOUNT disk that is large enough. */
+function takeWhole(rest: Resource[], taken: Resource[], wanted: Resource, revocable: boolean): boolean {
+  const [offered] = rest
+    .filter((other) => serves(other, wanted, revocable) && scalarOf(other) >= scalarOf(wanted))
+    // Not even a shared volume may be in one task twice.
+    .filter((other) => !taken.some((piece) => sameKind(piece, other)))
+    .sort((a, b) => scalarOf(a) - scalarOf(b));
+  if (!offered) return false;
+  const volume = wanted.disk?.volume;
+  taken.push(volume ? { ...offered, disk: { ...offered.disk, volume } } : offered);
+  if (!offered.shared) rest.splice(rest.indexOf(offered), 1);
+  return true;
 }
 
-/** Mesos refuses a task that mixes the revocable and the firm part of one resource. */
-function hasEnoughRevocable(offered: readonly Resource[], wanted: Resource): boolean {
-  const parts = offered.filter((resource) => serves(resource, wanted, true));
-  return parts.length > 0 && parts.reduce((sum, part) => sum + scalarOf(part), 0) >= scalarOf(wanted);
+/**
+ * The names of the resources to take from the revocable part. Mesos refuses a mix of the revocable and the firm part
+ * of one resource, within a task and between tasks and their executor, so one choice holds for all `demands`.
+ * `settled` is what an executor that runs already holds.
+ */
+export function revocableNames(
+  offered: readonly Resource[],
+  demands: readonly Demand[],
+  settled: readonly Resource[] = [],
+): string[] {
+  const names: string[] = [];
+  for (const { resources } of demands) for (const { name, revocable } of resources) if (revocable) names.push(name);
+  if (!demands.every(({ revocable }) => revocable)) return names;
+  for (const { name, revocable } of settled) if (revocable) names.push(name);
+  for (const { name, revocable } of offered) {
+    if (!revocable || settled.some((resource) => resource.name === name)) continue;
+    if (name === 'ports' && demands.some(({ anyPorts }) => anyPorts)) continue;
+    const rest = [...offered];
+    const fits = (wanted: Resource): boolean =>
+      wanted.name !== name || isEmptyResource(wanted) || take(rest, [], wanted, true);
+    if (demands.every(({ resources }) => resources.every(fits))) names.push(name);
+  }
+  return names;
 }
 
 export function cutResources(offered: readonly Resource[], demand: Demand): Cut {
+  return cutWithRevocable(offered, demand, revocableNames(offered, [demand]));
+}
+
+export function cutWithRevocable(offered: readonly Resource[], demand: Demand, revocable: readonly string[]): Cut {
   const rest = [...offered];
   const taken: Resource[] = [];
   for (const wanted of demand.resources) {
     if (isEmptyResource(wanted)) continue;
-    const revocable = Boolean(wanted.revocable) || (demand.revocable === true && hasEnoughRevocable(rest, wanted));
-    if (!take(rest, taken, wanted, revocable)) return { fits: false, lacking: wanted.name };
+    if (!take(rest, taken, wanted, revocable.includes(wanted.name))) return { fits: false, lacking: wanted.name };
   }
 
   let ports: number[] = [];

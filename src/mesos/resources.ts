@@ -87,7 +87,7 @@ export const lessAmount = (a: Resource, b: Resource): Resource => combine(a, b, 
 /** The amount that both have, keeping the reservation and allocation of `a`. */
 export const commonAmount = (a: Resource, b: Resource): Resource => combine(a, b, OVERLAP);
 
-/** The sum, with one entry for each kind of resource. */
+/** The sum, with one entry for each kind of resource. A shared volume counts once, however often it is there. */
 export function addResources(...lists: readonly (readonly Resource[])[]): Resource[] {
   const sum: Resource[] = [];
   for (const list of lists) {
@@ -95,8 +95,8 @@ export function addResources(...lists: readonly (readonly Resource[])[]): Resour
       if (isEmptyResource(resource)) continue;
       const index = sum.findIndex((other) => sameKind(other, resource));
       const existing = sum[index];
-      if (existing) sum[index] = combine(existing, resource, SUM);
-      else sum.push(resource);
+      if (!existing) sum.push(resource);
+      else if (!resource.shared) sum[index] = combine(existing, resource, SUM);
     }
   }
   return sum;
@@ -108,6 +108,13 @@ export function subtractResources(from: readonly Resource[], taken: readonly Res
     .map((resource) => taken.reduce((rest, part) => (sameKind(rest, part) ? lessAmount(rest, part) : rest), resource))
     .filter((resource) => !isEmptyResource(resource));
 }
+
+/** What others can still use of `total`. A shared volume is never used up. */
+export const unusedResources = (total: readonly Resource[], used: readonly Resource[]): Resource[] =>
+  subtractResources(
+    total,
+    used.filter(({ shared }) => !shared),
+  );
 
 /** Whether all of `part` is in `whole`, reservation for reservation. */
 export const containsResources = (whole: readonly Resource[], part: readonly Resource[]): boolean =>

@@ -1,5 +1,6 @@
 import { describe, test } from 'node:test';
 import { testCluster } from '../support/cluster.js';
+import { WITH_DISKS } from './disks.js';
 import { replay } from './replay.js';
 
 const SCENARIOS = [
@@ -27,6 +28,9 @@ describe('the cluster answers as the recorded one did', { concurrency: true }, (
     test(`${name}, in ${encoding}`, async () =>
       replay(await testCluster({ auth: false }), `protobuf/${name}`, { encoding }));
   }
+
+  test('disk sources, shared volumes and revocable resources, on Clusterd', async () =>
+    replay(await testCluster({ auth: false, agents: 1, resources: WITH_DISKS }), 'clusterd/disks-and-revocable'));
 
   test('an agent partition', async () => {
     const cluster = await testCluster({ auth: false, agents: 1 });

@@ -2,6 +2,8 @@
 import type { ClusterWatch } from '../../cluster/cluster-watch.js';
 import type { Offer } from '../../generated/types.js';
 import type { Changes } from '../../util/changes.js';
+import { GPU_PATIENCE_MS, type ClusterFacts } from '../placement/gpu-patience.js';
+import { isRemote, regionOf } from '../placement/regions.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
 import type { Launcher } from '../tasks/launcher.js';
@@ -14,7 +16,7 @@ const LARGE_CLUSTER_REFUSAL_MS = 60_000;
 
 /** Somebody who waits for offers. */
 export interface OfferWaiter {
-  /** The hostname or id of the one agent that will do. Its offer is held even if the pool is full. */
+  /** The hostname or id of the one agent that will do. Its offer is held even if the pool is full, or it is in another region. */
   agent?: string;
   /** Otherwise, which offers are of interest. */
   matches?: (offer: Offer) => boolean;
@@ -30,9 +32,9 @@ export class OfferPolicy {
 
   constructor(
     private readonly store: Store,
-    private readonly subscription: Pick<Subscription, 'decline' | 'refusals' | 'updateFramework'>,
+    private readonly subscription: Pick<Subscription, 'decline' | 'master' | 'refusals' | 'updateFramework'>,
     private readonly cluster: Pick<ClusterWatch, 'state' | 'phase' | 'loaded'>,
-    private readonly launcher: Pick<Launcher, 'placeWaiting' | 'readyJobs' | 'hasReadyWork'>,
+    private readonly launcher: Pick<Launcher, 'placeWaiting' | 'readyJobs' | 'hasReadyWork' | 'spared'>,
     changes: Changes,
   ) {
     this.pool = new OfferPool(store, changes, {
@@ -45,6 +47,10 @@ export class OfferPolicy {
       () => store.settings.roles,
       () => changes.wake(),
     );
+  }
+
+  get homeRegion(): string | undefined {
+    return regionOf(this.subscription.master);
   }
 
   /** Offers keep coming until the returned function is called. */
@@ -72,7 +78,8 @@ export class OfferPolicy {
         this.pool.hold(offer);
         continue;
       }
-      const refuseMs = hasReadyWork ? usual : refusalLeft || usual;
+      const untilNeeded = this.launcher.spared.has(offer.agent_id.value) ? GPU_PATIENCE_MS : usual;
+      const refuseMs = hasReadyWork ? untilNeeded : refusalLeft || usual;
       const ids = unwanted.get(refuseMs);
       if (ids) ids.push(offer.id.value);
       else unwanted.set(refuseMs, [offer.id.value]);
@@ -83,7 +90,7 @@ export class OfferPolicy {
 
   /** Tries the held offers, and any new ones, on the jobs that wait. Returns the ids of those that were spent. */
   placeWaitingJobs(arrived: Offer[] = []): Set<string> {
-    const spent = this.launcher.placeWaiting([...this.pool.offers, ...arrived]);
+    const spent = this.launcher.placeWaiting([...this.pool.offers, ...arrived], this.facts());
     for (const id of spent) this.pool.remove(id);
     return spent;
   }
@@ -91,12 +98,16 @@ export class OfferPolicy {
   /** Spends these offers on that job alone. */
   placeOn(offers: Offer[], jobKey: string): void {
     const job = this.store.state.jobs.get(jobKey);
-    for (const id of this.launcher.placeWaiting(offers, job ? [job] : [])) this.pool.remove(id);
+    for (const id of this.launcher.placeWaiting(offers, this.facts(), job ? [job] : [])) this.pool.remove(id);
   }
 
   decline(ids: string[], refuseMs: number): Promise<void> {
     if (refuseMs > 0) this.requester.noteFilter();
     return this.subscription.decline(ids, refuseMs);
+  }
+
+  private facts(): ClusterFacts {
+    return { homeRegion: this.homeRegion, agentsListed: this.cluster.loaded };
   }
 
   private isWanted(offer: Offer, refused: boolean): boolean {
@@ -106,6 +117,7 @@ export class OfferPolicy {
         if (isFrom(offer, agent)) return true;
       } else if (
         !refused &&
+        !isRemote(offer, this.homeRegion) &&
         !this.store.state.paused &&
         this.pool.hasRoom(offer.agent_id.value) &&
         (matches?.(offer) ?? true)

@@ -2,7 +2,7 @@
 import type { Resource } from '../../generated/types.js';
 import { volumeFolder } from '../../job/caveats.js';
 import { JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
-import { cutResources, type Demand } from '../../mesos/resource-cut.js';
+import { cutWithRevocable, revocableNames, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { rangesResource, scalarResource } from '../../mesos/resources.js';
 import { executorResources } from './executor-share.js';
@@ -56,18 +56,23 @@ export const partsOf = (demand: InstanceDemand, withExecutor: boolean): Demand[]
   ...(withExecutor && demand.executor ? [demand.executor] : []),
 ];
 
-/** The instance's share of `offered` and what is left, or the name of the resource that falls short. */
+/**
+ * The instance's share of `offered` and what is left, or the name of the resource that falls short.
+ * `runningExecutor` is what the executor holds, as far as we know, if it needs no share.
+ */
 export function cutInstance(
   spec: JobSpec,
   demand: InstanceDemand,
   offered: Resource[],
-  withExecutor: boolean,
+  runningExecutor: readonly Resource[] | undefined,
 ): { share: InstanceShare; rest: Resource[] } | string {
   let rest = offered;
   let anyPorts: number[] = [];
   const taken: Resource[][] = [];
-  for (const part of partsOf(demand, withExecutor)) {
-    const cut = cutResources(rest, part);
+  const parts = partsOf(demand, !runningExecutor);
+  const revocable = revocableNames(offered, parts, runningExecutor);
+  for (const part of parts) {
+    const cut = cutWithRevocable(rest, part, revocable);
     if (!cut.fits) return cut.lacking;
     if (part === demand.main) anyPorts = cut.ports;
     taken.push(cut.taken);

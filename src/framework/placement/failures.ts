@@ -1,5 +1,6 @@
 // Why a job cannot be placed, in numbers.
 import type { Resource } from '../../generated/types.js';
+import { diskName, goesWhole, isOnDisk } from '../../mesos/disks.js';
 import { countInRanges } from '../../mesos/ranges.js';
 import type { Demand } from '../../mesos/resource-cut.js';
 import { formatAmount, summarizeResources } from '../../mesos/resource-summary.js';
@@ -12,6 +13,21 @@ export type PlacementFailure =
 
 /** Bounds the memory of many waiting jobs on a large cluster. */
 const MAX_AGENTS = 2000;
+
+export const NEAR_MAINTENANCE: PlacementFailure = { one: 'is near maintenance', many: 'are near maintenance' };
+export const KEPT_FOR_GPU_WORK: PlacementFailure = {
+  one: 'has GPUs, and is used if no other offers room',
+  many: 'have GPUs, and are used if no other offers room',
+};
+export const OTHER_KIND: PlacementFailure = {
+  one: 'runs the executor on resources that differ from the task in being revocable',
+  many: 'run the executor on resources that differ from the task in being revocable',
+};
+
+export function inOtherRegion(region: string | undefined): PlacementFailure {
+  const where = `in another region (the constraint @region:IS:${region} asks for it)`;
+  return { one: `is ${where}`, many: `are ${where}` };
+}
 
 export const failsConstraint = (text: string): PlacementFailure => ({ one: `fails ${text}`, many: `fail ${text}` });
 
@@ -26,6 +42,14 @@ export function shortage(name: string, parts: Demand[], offered: Resource[]): Pl
     ({ disk }) => disk?.persistence && !there.some((other) => other.disk?.persistence?.id === disk.persistence?.id),
   );
   if (volume) return { needs: `the volume ${volume.disk?.persistence?.id}`, resource: name, has: undefined };
+
+  const special = wanted.find(({ disk }) => disk?.source);
+  if (special) {
+    const sizes = there.filter((other) => !other.disk?.persistence && isOnDisk(other, special)).map(scalarOf);
+    const has = goesWhole(special) ? Math.max(0, ...sizes) : sizes.reduce(addScalars, 0);
+    const needs = `${formatAmount(name, scalarOf(special))} of a ${diskName(special)}`;
+    if (has < scalarOf(special)) return { needs, resource: name, has };
+  }
 
   const anyPorts = name === 'ports' ? (parts[0]?.anyPorts ?? 0) : 0;
   if (anyPorts > 0 && wanted.length === 0)
@@ -43,11 +67,17 @@ export function shortage(name: string, parts: Demand[], offered: Resource[]): Pl
   const usable = there.filter(
     (resource) => !resource.disk?.persistence && !resource.disk?.source && (!role || reservedRole(resource) === role),
   );
+  const total = (kind: boolean): number =>
+    usable
+      .filter((resource) => Boolean(resource.revocable) === kind)
+      .map(scalarOf)
+      .reduce(addScalars, 0);
   const others = parts.slice(1).some((part) => part.resources.some((resource) => resource.name === name));
   return {
     needs: `${formatAmount(name, amount)} ${label}${others ? " (with its executor's share)" : ''}`,
     resource: name,
-    has: usable.map(scalarOf).reduce(addScalars, 0),
+    // The revocable and the firm part cannot be added up.
+    has: Math.max(total(true), total(false)),
   };
 }
 

@@ -3,8 +3,17 @@ import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import { fieldValue, Rule } from './constraints.js';
 import { cutInstance, demandOf, partsOf, type InstanceShare } from './demand.js';
-import { failsConstraint, shortage, type PlacementFailure, type PlacementFailures } from './failures.js';
-import type { Slot } from './slots.js';
+import {
+  failsConstraint,
+  inOtherRegion,
+  KEPT_FOR_GPU_WORK,
+  NEAR_MAINTENANCE,
+  OTHER_KIND,
+  shortage,
+  type PlacementFailures,
+} from './failures.js';
+import { asksForRegion, isRemote, regionOf } from './regions.js';
+import { hasGpus, type Slot } from './slots.js';
 
 export interface PlacementRequest {
   spec: JobSpec;
@@ -19,6 +28,12 @@ export interface PlacementRequest {
   avoid?: ReadonlySet<string>;
   /** How many groups a GROUP_BY without a number should wait for. */
   expectedGroups?: (field: string) => number;
+  /** The master's. Agents elsewhere are used only if the job asks for their region. */
+  homeRegion?: string;
+  /** For a job that needs no GPU. It is asked when only agents with GPUs have room; by default they are then used. */
+  mayUseGpuAgents?: () => boolean;
+  /** What the job's shared executor holds on an agent where it runs. */
+  executorOn?: (agentId: string) => Resource[] | undefined;
   now: number;
 }
 
@@ -31,11 +46,15 @@ export interface Assignment {
 
 const KEPT_CUTS = 5000;
 const MAINTENANCE_NEAR_MS = 3_600_000;
-const NEAR_MAINTENANCE: PlacementFailure = { one: 'is near maintenance', many: 'are near maintenance' };
+
+const usesShared = ({ main }: InstanceShare): boolean => main.some(({ shared }) => shared);
+
+const differInKind = (ours: Resource[], theirs: Resource[]): boolean =>
+  ours.some((a) => theirs.some((b) => a.name === b.name && !a.revocable !== !b.revocable));
 
 type Cut = ReturnType<typeof cutInstance>;
 
-type Candidate = Pick<Assignment, 'slot' | 'values'> & { taken: number };
+type Candidate = Pick<Assignment, 'slot' | 'values'>;
 
 /** Candidates that are alike to every GROUP_BY. They are filled one after another, which packs each accept. */
 interface Group {
@@ -48,6 +67,9 @@ class Placement {
   private readonly demand;
   /** Agents that offer the same share one list of resources, so its cut is worked out once. */
   private readonly cuts = new Map<Resource[], Cut>();
+  /** Kept only where a slot may take a limited number. */
+  private readonly taken = new Map<Slot, number>();
+  private readonly assignments: Assignment[] = [];
 
   constructor(
     private readonly request: PlacementRequest,
@@ -62,13 +84,29 @@ class Placement {
   }
 
   run(slots: Slot[]): Assignment[] {
-    const assignments: Assignment[] = [];
+    const { agent, instances, mayUseGpuAgents } = this.request;
+    const spares = agent === undefined && !hasGpus(this.demand.main.resources);
+    const scarce = spares ? slots.filter((slot) => slot.hasGpus) : [];
+    const others = scarce.length > 0 ? slots.filter((slot) => !slot.hasGpus) : slots;
+    this.fill(others);
+    const fitting = this.assignments.length < instances ? this.groupCandidates(scarce) : [];
+    if (fitting.length === 0) return this.assignments;
+    // The others come again, because a GROUP_BY may let them grow once these have caught up.
+    if (mayUseGpuAgents?.() ?? true) this.fill([...others, ...scarce]);
+    else
+      for (const { slot } of fitting.flatMap(({ candidates }) => candidates))
+        this.failures.set(slot.agentId, () => KEPT_FOR_GPU_WORK);
+    return this.assignments;
+  }
+
+  private fill(slots: Slot[]): void {
+    const { assignments } = this;
     let groups = this.groupCandidates(slots);
     // Each round gives every group one turn, which keeps them level.
     for (let before = -1; assignments.length > before; groups = groups.filter((g) => g.next < g.candidates.length)) {
       before = assignments.length;
       for (const group of groups) {
-        if (assignments.length === this.request.instances) return assignments;
+        if (assignments.length === this.request.instances) return;
         const assignment = this.placeIn(group);
         if (assignment) assignments.push(assignment);
       }
@@ -77,7 +115,6 @@ class Placement {
       const rule = this.refusing(values, true);
       if (rule) this.failures.set(slot.agentId, () => failsConstraint(rule.text));
     }
-    return assignments;
   }
 
   private count(values: (string | null)[]): void {
@@ -92,10 +129,15 @@ class Placement {
   }
 
   private groupCandidates(slots: Slot[]): Group[] {
-    const { agent, avoid, now } = this.request;
+    const { spec, agent, avoid, now } = this.request;
+    const homeRegion = asksForRegion(spec) ? undefined : this.request.homeRegion;
     const groups = new Map<string, Group>();
     for (const slot of slots) {
       if (agent !== undefined && agent !== slot.agentId && agent !== slot.hostname) continue;
+      if (isRemote(slot, homeRegion)) {
+        this.failures.set(slot.agentId, () => inOtherRegion(regionOf(slot)));
+        continue;
+      }
       if (
         agent === undefined &&
         (avoid?.has(slot.agentId) || (slot.maintenanceAt ?? Infinity) <= now + MAINTENANCE_NEAR_MS)
@@ -103,7 +145,7 @@ class Placement {
         this.failures.set(slot.agentId, () => NEAR_MAINTENANCE);
         continue;
       }
-      const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)), taken: 0 };
+      const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)) };
       const key = candidate.values.filter((_, index) => this.rules[index]?.balances).join('\n');
       const group = groups.get(key);
       if (group) {
@@ -124,23 +166,41 @@ class Placement {
       return undefined;
     }
     const { spec } = this.request;
-    const withExecutor = spec.executor?.id === undefined || !slot.executorIds.includes(spec.executor.id);
-    const cut = (withExecutor && this.cuts.get(slot.rest)) || cutInstance(spec, this.demand, slot.rest, withExecutor);
-    if (withExecutor && this.cuts.size < KEPT_CUTS) this.cuts.set(slot.rest, cut);
-    if (typeof cut !== 'string') return cut;
-    this.failures.set(slot.agentId, () => shortage(cut, partsOf(this.demand, withExecutor), slot.rest));
-    return undefined;
+    const running = this.runningExecutor(slot);
+    const cut = (!running && this.cuts.get(slot.rest)) || cutInstance(spec, this.demand, slot.rest, running);
+    if (!running && this.cuts.size < KEPT_CUTS) this.cuts.set(slot.rest, cut);
+    if (typeof cut === 'string') {
+      this.failures.set(slot.agentId, () => shortage(cut, partsOf(this.demand, !running), slot.rest));
+      return undefined;
+    }
+    if (running && differInKind(cut.share.main, running)) {
+      this.failures.set(slot.agentId, () => OTHER_KIND);
+      return undefined;
+    }
+    // Mesos lets any number of tasks in one accept use a shared volume, but a group must have it alone. It comes again.
+    const clashes = slot.sharedBy === 'group' || (slot.sharedBy === 'tasks' && this.demand.sidecars.length > 0);
+    return clashes && usesShared(cut.share) ? undefined : cut;
+  }
+
+  /** What the job's shared executor holds, if the agent has it already. */
+  private runningExecutor({ agentId, executorIds, newExecutors }: Slot): Resource[] | undefined {
+    const id = this.request.spec.executor?.id;
+    if (id === undefined) return undefined;
+    return newExecutors?.get(id) ?? (executorIds.includes(id) ? (this.request.executorOn?.(agentId) ?? []) : undefined);
   }
 
   private placeIn(group: Group): Assignment | undefined {
     for (let candidate; (candidate = group.candidates[group.next]); group.next++) {
       if (this.refusing(candidate.values, true)) return undefined;
-      const cut = candidate.taken < (this.request.perSlot ?? Infinity) && this.fit(candidate);
-      if (!cut) continue;
-      candidate.taken++;
       const { slot, values } = candidate;
-      const sharedExecutor = this.request.spec.executor?.id;
-      if (sharedExecutor !== undefined && cut.share.executor) slot.executorIds.push(sharedExecutor);
+      const { spec, perSlot = Infinity } = this.request;
+      const taken = this.taken.get(slot) ?? 0;
+      const cut = taken < perSlot && this.fit(candidate);
+      if (!cut) continue;
+      if (perSlot < Infinity) this.taken.set(slot, taken + 1);
+      if (spec.executor?.id !== undefined && cut.share.executor)
+        (slot.newExecutors ??= new Map()).set(spec.executor.id, cut.share.executor);
+      if (usesShared(cut.share)) slot.sharedBy = cut.share.sidecars.length > 0 ? 'group' : 'tasks';
       slot.rest = cut.rest;
       this.count(values);
       return { slot, values, share: cut.share };

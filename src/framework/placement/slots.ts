@@ -1,6 +1,6 @@
 import type { Offer, Resource } from '../../generated/types.js';
 import { maintenanceStart, roleOf } from '../../mesos/offers.js';
-import { addResources } from '../../mesos/resources.js';
+import { addResources, isEmptyResource } from '../../mesos/resources.js';
 import type { AgentFacts } from './constraints.js';
 
 /** What one accept can spend: the offers of one agent to one role. */
@@ -10,10 +10,18 @@ export interface Slot extends AgentFacts {
   /** Shrinks as tasks are placed. */
   rest: Resource[];
   executorIds: string[];
+  /** What each shared executor got that was placed here, and so has yet to start. */
+  newExecutors?: Map<string, Resource[]>;
+  /** Who was given a shared volume here. */
+  sharedBy?: 'tasks' | 'group';
   maintenanceAt?: number;
+  hasGpus: boolean;
 }
 
-/** Agents with no maintenance ahead come first, and of those the ones with no GPUs, which other work would crowd out. */
+export const hasGpus = (resources: readonly Resource[]): boolean =>
+  resources.some((resource) => resource.name === 'gpus' && !isEmptyResource(resource));
+
+/** Agents with no maintenance ahead come first. */
 export function joinOffers(offers: Iterable<Offer>, now: number): Slot[] {
   const slots = new Map<string, Slot>();
   for (const offer of offers) {
@@ -29,11 +37,9 @@ export function joinOffers(offers: Iterable<Offer>, now: number): Slot[] {
       rest: earlier ? addResources(earlier.rest, resources) : resources,
       executorIds: offer.executor_ids?.map(({ value }) => value) ?? [],
       maintenanceAt: maintenanceStart(offer, now),
+      hasGpus: earlier?.hasGpus === true || hasGpus(resources),
     });
   }
   const latest = Number.MAX_SAFE_INTEGER;
-  const gpus = (slot: Slot): number => Number(slot.rest.some(({ name }) => name === 'gpus'));
-  return [...slots.values()].sort(
-    (a, b) => (b.maintenanceAt ?? latest) - (a.maintenanceAt ?? latest) || gpus(a) - gpus(b),
-  );
+  return [...slots.values()].sort((a, b) => (b.maintenanceAt ?? latest) - (a.maintenanceAt ?? latest));
 }

@@ -1,17 +1,20 @@
 // Places waiting instances on offers, and stores each launch before it is sent.
 import { randomBytes } from 'node:crypto';
 import type { AgentRecord } from '../../cluster/records.js';
-import type { Offer } from '../../generated/types.js';
+import { ExecutorInfo as ExecutorCodec } from '../../generated/codecs.js';
+import type { Offer, Resource } from '../../generated/types.js';
 import type { WaitReason } from '../jobs/wait-reason.js';
 import { fieldValue } from '../placement/constraints.js';
 import { executorKind } from '../placement/executor-share.js';
 import { PlacementFailures } from '../placement/failures.js';
+import { GpuPatience, type ClusterFacts } from '../placement/gpu-patience.js';
 import { place, type Assignment } from '../placement/place.js';
-import { joinOffers, type Slot } from '../placement/slots.js';
+import { asksForRegion, isRemote } from '../placement/regions.js';
+import { hasGpus, joinOffers, type Slot } from '../placement/slots.js';
 import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
 import type { NewTask } from '../state/entries.js';
 import { unfinishedOf } from '../state/jobs.js';
-import type { Job, OwnTask } from '../state/state.js';
+import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { PlannedInstance } from './launch-builder.js';
 import type { LaunchSender } from './launch-sender.js';
@@ -40,6 +43,9 @@ function* placedValues(job: Job): Generator<(string | null)[]> {
 }
 
 export class Launcher {
+  /** The agents with GPUs that the last placement passed over, and that a job will take if no other turns up. */
+  readonly spared = new Set<string>();
+  private readonly gpuPatience: GpuPatience;
   private readonly failures = new WeakMap<Job, PlacementFailures>();
 
   constructor(
@@ -48,7 +54,9 @@ export class Launcher {
     private readonly sender: Pick<LaunchSender, 'sendWhenStored' | 'instancesPerAccept' | 'refusals'>,
     private readonly refusals: Pick<Refusals, 'of'>,
     private readonly preemptions: Pick<Preemptions, 'vacating'>,
-  ) {}
+  ) {
+    this.gpuPatience = new GpuPatience(agents);
+  }
 
   /** Those with an instance that could be launched now. */
   readyJobs(): Job[] {
@@ -90,16 +98,19 @@ export class Launcher {
   }
 
   /** Returns the ids of the offers that were spent. Each agent gets one accept, whichever jobs it serves. */
-  placeWaiting(offers: Offer[], jobs = this.readyJobs()): Set<string> {
+  placeWaiting(offers: Offer[], cluster: ClusterFacts = {}, jobs = this.readyJobs()): Set<string> {
+    this.spared.clear();
     const spent = new Set<string>();
     // While the disk is full, a launch could not be sent, and would hold its offer until then.
     if (jobs.length === 0 || offers.length === 0 || this.store.journal.failure) return spent;
     const now = Date.now();
     const slots = joinOffers(offers, now);
+    // An offer does not show the GPUs that are in use.
+    for (const slot of slots) slot.hasGpus ||= hasGpus(this.agents.get(slot.agentId)?.resources ?? []);
     const launches = new Map<Slot, PlannedInstance[]>();
     for (const job of jobs) {
       const indexes = this.readyIndexes(job, now);
-      for (const assignment of this.assign(job, this.countReady(job, now), slots, now)) {
+      for (const assignment of this.assign(job, slots, cluster, now)) {
         const planned = launches.get(assignment.slot) ?? [];
         planned.push(this.record(job, indexes.next().value as number, assignment));
         launches.set(assignment.slot, planned);
@@ -125,12 +136,21 @@ export class Launcher {
     for (const index of job.queue) if ((job.instances[index]?.notBefore ?? 0) <= now) yield index;
   }
 
-  private assign(job: Job, instances: number, slots: Slot[], now: number): Assignment[] {
+  private assign(job: Job, slots: Slot[], cluster: ClusterFacts, now: number): Assignment[] {
+    const instances = this.countReady(job, now);
+    const { homeRegion } = cluster;
     const failures = this.failures.get(job) ?? new PlacementFailures();
     this.failures.set(job, failures);
     const expectedGroups =
-      now < job.submittedAt + GROUP_PATIENCE_MS ? (field: string) => this.countGroups(field) : undefined;
-    return place(
+      now < job.submittedAt + GROUP_PATIENCE_MS
+        ? (field: string) => this.countGroups(field, asksForRegion(job.spec) ? undefined : homeRegion)
+        : undefined;
+    const mayUseGpuAgents = (): boolean => {
+      if (this.gpuPatience.isOver(job, cluster, now)) return true;
+      for (const slot of slots) if (slot.hasGpus) this.spared.add(slot.agentId);
+      return false;
+    };
+    const assignments = place(
       {
         spec: job.spec,
         instances,
@@ -139,17 +159,28 @@ export class Launcher {
         agent: job.agent,
         avoid: this.preemptions.vacating(),
         expectedGroups,
+        homeRegion,
+        mayUseGpuAgents,
+        executorOn: (agentId) => this.sharedExecutorOn(agentId, job),
         now,
       },
       slots,
       failures,
     );
+    if (assignments.length === instances) this.gpuPatience.forget(job);
+    return assignments;
   }
 
-  private countGroups(field: string): number {
+  private sharedExecutorOn(agentId: string, { spec }: Job): Resource[] | undefined {
+    const kept = this.store.state.sharedExecutors.get(executorKey(agentId, spec.executor?.id ?? ''));
+    return kept === undefined ? undefined : ExecutorCodec.decode(Buffer.from(kept, 'base64')).resources;
+  }
+
+  private countGroups(field: string, onlyRegion: string | undefined): number {
     const values = new Set<string | null>([null]);
     for (const { hostname = '', attributes, domain, state } of this.agents.values()) {
-      if (state === 'active') values.add(fieldValue({ hostname, attributes, domain }, field));
+      if (state === 'active' && !isRemote({ domain }, onlyRegion))
+        values.add(fieldValue({ hostname, attributes, domain }, field));
     }
     return values.size - 1;
   }

@@ -51,7 +51,7 @@ export class Agent implements AgentPort {
   ) {
     this.id = info.id?.value ?? '';
     this.sandboxes = join(folder, 'slaves', this.id);
-    this.total = [...settings.resources, ...settings.revocable];
+    this.total = [...(info.resources ?? []), ...settings.revocable];
   }
 
   get frameworks(): FrameworkInfo[] {

@@ -143,10 +143,13 @@ export function accept(master: Master, framework: Framework, call: scheduler.Cal
 
   const role = first.allocation_info?.role ?? '*';
   const offered = addResources(...offers.map(({ resources = [] }) => resources));
-  const site: Site = { framework, agent, role, available: offered };
+  const site: Site = { framework, agent, role, available: offered, shared: offered.filter(({ shared }) => shared) };
   for (const operation of operations) {
     if (isLaunch(operation)) launchAll(master, site, operation);
-    else site.available = allocateTo(role, operateOnOffer(master, site, operation));
+    else {
+      site.available = allocateTo(role, operateOnOffer(master, site, operation));
+      site.shared = site.available.filter(({ shared }) => shared);
+    }
   }
   // What an operation has just made is not refused, so that it comes back in the next offer.
   const made = subtractResources(site.available, offered);

@@ -1,5 +1,6 @@
 // Decides who is offered what: dominant resource fairness, first between roles and then between frameworks.
 import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generated/types.js';
+import { goesWhole } from '../../mesos/disks.js';
 import { hasCapability, rolesOf } from '../../mesos/frameworks.js';
 import {
   containsResources,
@@ -7,6 +8,7 @@ import {
   reservedRole,
   scalarOf,
   subtractResources,
+  unusedResources,
 } from '../../mesos/resources.js';
 import { isVolume, quantityOf } from '../resource-forms.js';
 import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';
@@ -22,6 +24,7 @@ function mayUse({ info }: Framework, role: string, resource: Resource): boolean 
   const reservedFor = reservedRole(resource);
   if (reservedFor !== '*' && !isWithinRole(role, reservedFor)) return false;
   if (resource.revocable && !hasCapability(info, 'REVOCABLE_RESOURCES')) return false;
+  if (resource.shared && !hasCapability(info, 'SHARED_RESOURCES')) return false;
   return (resource.reservations?.length ?? 0) < 2 || hasCapability(info, 'RESERVATION_REFINEMENT');
 }
 
@@ -33,9 +36,11 @@ function isWorthOffering({ info }: Framework, role: string, resources: Resource[
   return resources.length > 0 && (choices.length === 0 || choices.some(isMet));
 }
 
-function wantsAgent(framework: Framework, role: string, agent: Agent): boolean {
+function wantsAgent(master: Master, framework: Framework, role: string, agent: Agent): boolean {
   // Machines with GPUs are kept for the frameworks that can use them.
   if (quantityOf(agent.total, 'gpus') > 0 && !hasCapability(framework.info, 'GPU_RESOURCES')) return false;
+  const [region, home] = [agent.info, master.info].map(({ domain }) => domain?.fault_domain?.region.name);
+  if (region !== undefined && region !== home && !hasCapability(framework.info, 'REGION_AWARE')) return false;
   return framework.agentTests.get(role)?.(agent.info) ?? true;
 }
 
@@ -43,7 +48,8 @@ function withinQuota(resources: Resource[], role: string, shares: Shares): Resou
   return resources
     .map((resource) => {
       if (!resource.scalar || resource.reservations || resource.revocable || isVolume(resource)) return resource;
-      return { ...resource, scalar: { value: Math.min(scalarOf(resource), shares.headroom(role, resource.name)) } };
+      const value = Math.min(scalarOf(resource), shares.headroom(role, resource.name));
+      return { ...resource, scalar: { value: goesWhole(resource) && value < scalarOf(resource) ? 0 : value } };
     })
     .filter((resource) => !isEmptyResource(resource));
 }
@@ -78,13 +84,13 @@ function expireFilters(master: Master, framework: Framework): void {
 function offerAgent(master: Master, agent: Agent, frameworks: Framework[], shares: Shares): Offer[] {
   const candidates = frameworks.flatMap((framework) =>
     rolesOf(framework.info)
-      .filter((role) => !framework.suppressed.has(role) && wantsAgent(framework, role, agent))
+      .filter((role) => !framework.suppressed.has(role) && wantsAgent(master, framework, role, agent))
       .map((role) => ({ framework, role })),
   );
   if (candidates.length === 0) return [];
 
   const offers: Offer[] = [];
-  let free = subtractResources(agent.total, [...agent.used(), ...agent.offered()]);
+  let free = unusedResources(agent.total, [...agent.used(), ...agent.offered()]);
   for (const { framework, role } of shares.neediestFirst(candidates)) {
     const usable = free.filter((resource) => mayUse(framework, role, resource));
     const resources = withinQuota(usable, role, shares);

@@ -1,5 +1,6 @@
 // Why Mesos would refuse resources, in its words.
 import type { Resource } from '../../generated/types.js';
+import { goesWhole } from '../../mesos/disks.js';
 import { countInRanges, normalizeRanges } from '../../mesos/ranges.js';
 import { containsResources, itemsOf, rangesOf, sameKind, scalarOf } from '../../mesos/resources.js';
 import { isVolume, quantityOf } from '../resource-forms.js';
@@ -44,6 +45,13 @@ function reservationProblem({ role = '*', reservation, reservations = [] }: Reso
   });
 }
 
+function sharingProblem(resource: Resource): Problem {
+  if (!resource.shared || isVolume(resource)) return undefined;
+  return resource.name === 'disk'
+    ? 'Only persistent volumes can be shared'
+    : `Resource ${resource.name} cannot be shared`;
+}
+
 /** A fault of form, which fails the whole operation. */
 export const malformedProblem = (resources: readonly Resource[]): Problem =>
   firstProblem(resources, (resource) => {
@@ -51,14 +59,14 @@ export const malformedProblem = (resources: readonly Resource[]): Problem =>
     if (resource.disk && resource.name !== 'disk') return `DiskInfo should not be set for ${resource.name} resource`;
     return prefixed(
       `Resource '${resource.name}' is invalid: `,
-      amountProblem(resource) ?? reservationProblem(resource),
+      amountProblem(resource) ?? reservationProblem(resource) ?? sharingProblem(resource),
     );
   });
 
-function diskProblem({ disk, reservations, revocable, shared }: Resource): Problem {
-  if (shared) return 'The local cluster has no shared volumes';
+function diskProblem({ disk, reservations, revocable }: Resource): Problem {
   if (!disk) return undefined;
-  if (!disk.persistence) return disk.volume ? 'Non-persistent volume not supported' : 'DiskInfo is set but empty';
+  if (!disk.persistence && disk.volume) return 'Non-persistent volume not supported';
+  if (!disk.persistence) return disk.source ? undefined : 'DiskInfo is set but empty';
   if (revocable) return 'Persistent volumes cannot be created from revocable resources';
   if (!reservations) return 'Persistent volumes cannot be created from unreserved resources';
   if (!disk.volume) return "Expecting 'volume' to be set for persistent volume";
@@ -66,17 +74,20 @@ function diskProblem({ disk, reservations, revocable, shared }: Resource): Probl
   return prefixed('Invalid persistence ID for persistent volume: ', mesosIdProblem(disk.persistence.id));
 }
 
+export function mixProblem(resources: readonly Resource[]): Problem {
+  const mixed = resources.find((a) => a.revocable && resources.some((b) => b.name === a.name && !b.revocable));
+  return mixed && `Cannot use both revocable and non-revocable '${mixed.name}' at the same time`;
+}
+
 export function resourcesProblem(resources: readonly Resource[]): Problem {
   if (quantityOf(resources, 'gpus') % 1 !== 0)
     return "Invalid 'gpus' resource: The 'gpus' resource must be an unsigned integer";
-  const mixed = resources.find((a) => a.revocable && resources.some((b) => b.name === a.name && !b.revocable));
-  if (mixed) return `Cannot use both revocable and non-revocable '${mixed.name}' at the same time`;
   return prefixed('Invalid DiskInfo: ', firstProblem(resources, diskProblem));
 }
 
-/** Whether `wanted` can be taken from `available`. A volume is taken whole or not at all. */
+/** Whether `wanted` can be taken from `available`. A volume or a MOUNT disk is taken whole or not at all. */
 export const canTake = (available: readonly Resource[], wanted: readonly Resource[]): boolean =>
   containsResources(available, wanted) &&
   wanted
-    .filter(isVolume)
+    .filter((resource) => isVolume(resource) || goesWhole(resource))
     .every((volume) => available.some((other) => sameKind(other, volume) && scalarOf(other) === scalarOf(volume)));

@@ -13,7 +13,7 @@ import { addResources } from '../../mesos/resources.js';
 import { imageProblem, sameMessage, scopedKey } from '../messages.js';
 import { quantityOf, resourcesText } from '../resource-forms.js';
 import { firstProblem, firstRepeat, mesosIdProblem, prefixed, type Problem } from './check-framework.js';
-import { canTake, resourcesProblem } from './check-resources.js';
+import { canTake, mixProblem, resourcesProblem } from './check-resources.js';
 import type { Agent, Framework } from './state.js';
 
 /** Where a launch goes, and what is left of its offers. */
@@ -22,6 +22,8 @@ export interface Site {
   agent: Agent;
   role: string;
   available: Resource[];
+  /** The shared volumes on offer. Tasks may use them again and again, but a group only if they are still available. */
+  shared: Resource[];
 }
 
 const when = (condition: unknown, problem: string): Problem => (condition ? problem : undefined);
@@ -74,6 +76,7 @@ function commonProblem(task: TaskInfo, { framework, agent }: Site): Problem {
     prefixed('Task uses invalid health check: ', checkProblem(task.health_check, 'health check')) ??
     when(resources.length === 0, 'Task uses no resources') ??
     prefixed('Task uses invalid resources: ', resourcesProblem(resources)) ??
+    prefixed('Task mixes revocable and non-revocable resources: ', mixProblem(resources)) ??
     prefixed("Task's `CommandInfo` is invalid: ", commandProblem(task.command)) ??
     limitsProblem(task) ??
     imageProblem(task.container)
@@ -104,6 +107,7 @@ function executorProblem(executor: ExecutorInfo, site: Site): Problem {
     when(executor.type === 'CUSTOM' && !executor.command, "'ExecutorInfo.command' must be set for 'CUSTOM' executor") ??
     when(isNegative(executor.shutdown_grace_period), "ExecutorInfo's 'shutdown_grace_period' must be non-negative") ??
     prefixed('Executor uses invalid resources: ', resourcesProblem(executor.resources ?? [])) ??
+    prefixed('Executor mixes revocable and non-revocable resources: ', mixProblem(executor.resources ?? [])) ??
     when(
       running && !sameExecutor(running, executor),
       'ExecutorInfo is not compatible with existing ExecutorInfo with same ExecutorID.',
@@ -113,10 +117,12 @@ function executorProblem(executor: ExecutorInfo, site: Site): Problem {
   );
 }
 
+const heldBy = (holders: (TaskInfo | ExecutorInfo | undefined)[]): Resource[] =>
+  holders.flatMap((holder) => holder?.resources ?? []);
+
 /** What a launch takes from its offers. An executor that already runs has its share. */
 export function neededBy(tasks: TaskInfo[], executor: ExecutorInfo | undefined, site: Site): Resource[] {
-  const holders = executor && !runningExecutor(executor, site) ? [...tasks, executor] : tasks;
-  return holders.flatMap(({ resources = [] }) => resources);
+  return heldBy(executor && !runningExecutor(executor, site) ? [...tasks, executor] : tasks);
 }
 
 function fitProblem(needed: Resource[], { available, role }: Site, requiredBy: string): Problem {
@@ -136,7 +142,19 @@ export function taskProblem(task: TaskInfo, site: Site): Problem {
     (executor && executorProblem(executor, site)) ??
     when(executor?.type === 'DEFAULT', "'ExecutorInfo.type' must be 'CUSTOM'") ??
     when(executor && !executor.command, "'ExecutorInfo.command' must be set") ??
-    fitProblem(neededBy([task], executor, site), site, 'task and its executor is')
+    when(
+      heldBy([executor]).some(({ shared }) => shared),
+      `Executor resources ${resourcesText(heldBy([executor]))} should not contain any shared resources`,
+    ) ??
+    prefixed(
+      'Task and its executor mix revocable and non-revocable resources: ',
+      mixProblem(heldBy([task, executor])),
+    ) ??
+    fitProblem(
+      neededBy([task], executor, site),
+      { ...site, available: addResources(site.available, site.shared) },
+      'task and its executor is',
+    )
   );
 }
 
@@ -161,6 +179,10 @@ export function groupProblem(tasks: TaskInfo[], executor: ExecutorInfo, site: Si
       `${subject} uses less memory (${has('mem') ? `${has('mem')}MB` : 'None'}) than the minimum required (32MB)`,
     ) ??
     when(has('disk') === 0, `${subject} uses no disk`) ??
+    prefixed(
+      'Task group and executor mix revocable and non-revocable resources: ',
+      mixProblem(heldBy([...tasks, executor])),
+    ) ??
     fitProblem(neededBy(tasks, executor, site), site, 'task group and its executor are')
   );
 }

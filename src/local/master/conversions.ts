@@ -1,5 +1,7 @@
 // What each operation on resources takes and gives, or why it is not valid.
-import type { Offer, Resource } from '../../generated/types.js';
+import type { FrameworkInfo, Offer, Resource } from '../../generated/types.js';
+import { goesWhole } from '../../mesos/disks.js';
+import { hasCapability } from '../../mesos/frameworks.js';
 import { addScalars, reservedRole, sameKind, scalarOf } from '../../mesos/resources.js';
 import { badRequest, refuseIf } from '../http/server.js';
 import { allocateTo, isVolume, resourcesText, upgradeResource } from '../resource-forms.js';
@@ -16,6 +18,7 @@ export interface Actor {
   principal: string | undefined;
   /** The role of the offer. An operator has none. */
   role?: string;
+  framework?: FrameworkInfo;
 }
 
 function checked(resources: Resource[] = []): Resource[] {
@@ -39,7 +42,10 @@ function lessReservation(resource: Resource): Resource {
   return { ...resource, reservations: reservations.length > 1 ? reservations.slice(0, -1) : undefined };
 }
 
-const plainDisk = (volume: Resource): Resource => ({ ...volume, disk: undefined });
+const plainDisk = ({ disk, shared: _shared, ...volume }: Resource): Resource => ({
+  ...volume,
+  disk: disk?.source && { source: disk.source },
+});
 
 const resized = (disk: Resource, value: number): Resource => ({ ...disk, scalar: { value } });
 
@@ -78,7 +84,12 @@ function create(volumes: Resource[], actor: Actor, agent: Agent): Conversion {
   );
   const repeated = firstRepeat(names);
   if (repeated) throw badRequest(`Persistence ID '${repeated.slice(repeated.indexOf(' ') + 1)}' is not unique`);
-  for (const { disk } of volumes) {
+  for (const volume of volumes) {
+    const { disk, shared } = volume;
+    if (shared && actor.framework && !hasCapability(actor.framework, 'SHARED_RESOURCES'))
+      throw badRequest(
+        `Create volume operation for '${resourcesText([volume])}' has been attempted by framework '${actor.framework.id?.value}' with no SHARED_RESOURCES capability`,
+      );
     requirePrincipal(actor, disk?.persistence?.principal, 'volume');
     if (disk?.volume?.mode === 'RO')
       throw badRequest('Not a persistent volume: Read-only persistent volume not supported');
@@ -96,7 +107,8 @@ function destroy(volumes: Resource[], agent: Agent): Conversion {
 function grow(given: Offer.Operation.GrowVolume): Conversion {
   const [volume, addition] = [...checkedVolumes([given.volume]), ...checked([given.addition])] as [Resource, Resource];
   if (scalarOf(addition) <= 0) throw badRequest("The size of 'GrowVolume.addition' field must be greater than zero");
-  if (!sameKind(plainDisk(volume), addition)) {
+  if (volume.shared) throw badRequest('Growing a shared persistent volume is not supported');
+  if (goesWhole(volume) || !sameKind(plainDisk(volume), addition)) {
     throw badRequest("Incompatible resources in the 'GrowVolume.volume' and 'GrowVolume.addition' fields");
   }
   return {
@@ -111,6 +123,8 @@ function shrink(given: Offer.Operation.ShrinkVolume): Conversion {
   if (!(less > 0)) throw badRequest("Value of 'ShrinkVolume.subtract' must be greater than zero");
   if (less >= scalarOf(volume))
     throw badRequest("Value of 'ShrinkVolume.subtract' must be smaller than the size of 'ShrinkVolume.volume'");
+  if (goesWhole(volume)) throw badRequest('Shrinking a volume on a MOUNT disk is not supported');
+  if (volume.shared) throw badRequest('Shrinking a shared persistent volume is not supported');
   return {
     consumed: [volume],
     converted: [resized(volume, addScalars(scalarOf(volume), -less)), resized(plainDisk(volume), less)],

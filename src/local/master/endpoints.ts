@@ -41,6 +41,7 @@ function agentJson(master: Master, agent: Agent): object {
     hostname: agent.info.hostname,
     port: agent.info.port,
     attributes: attributes(agent.info.attributes),
+    domain: agent.info.domain,
     pid: agent.pid,
     registered_time: seconds(agent.registeredAt),
     reregistered_time: seconds(agent.reregisteredAt),

@@ -39,6 +39,7 @@ export function makeOffer(
     url: agent.url,
     resources: allocateTo(role, resources),
     attributes: agent.info.attributes,
+    domain: agent.info.domain,
     executor_ids: executors.length > 0 ? executors.map(({ executor_id }) => executor_id) : undefined,
     unavailability: unavailabilityOf(master, agent.machine),
     allocation_info: { role },

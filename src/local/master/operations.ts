@@ -53,6 +53,11 @@ const operationsOf = (master: Master, { id }: Framework): Operation[] =>
 const findOperation = (master: Master, framework: Framework, id: string): Operation | undefined =>
   operationsOf(master, framework).find(({ info }) => info.id?.value === id);
 
+function rescindOffersOf(master: Master, agent: Agent, needed: Resource[]): void {
+  const isNeeded = (resource: Resource): boolean => needed.some((other) => sameKind(other, resource));
+  for (const offer of agent.offers) if (offer.resources?.some(isNeeded)) rescindOffer(master, offer);
+}
+
 /** Returns what is available afterwards. */
 export function operateOnOffer(
   master: Master,
@@ -60,8 +65,18 @@ export function operateOnOffer(
   info: Offer.Operation,
 ): Resource[] {
   try {
-    const conversion = conversionOf(info, { principal: framework.info.principal, role }, agent);
+    const conversion = conversionOf(
+      info,
+      { principal: framework.info.principal, role, framework: framework.info },
+      agent,
+    );
     if (!canTake(available, conversion.consumed)) throw badRequest(shortage(available, conversion));
+    // Others may have been offered a shared volume that is now destroyed.
+    rescindOffersOf(
+      master,
+      agent,
+      conversion.consumed.filter(({ shared }) => shared),
+    );
     apply(master, agent, info, conversion, framework);
     return convert(available, conversion);
   } catch (error) {
@@ -81,8 +96,7 @@ export function operateOnAgent(
   const agent = master.agents.get(agentId ?? '');
   if (!agent) throw badRequest('No agent found with specified ID');
   const conversion = conversionOf(info, { principal }, agent);
-  const isNeeded = (resource: Resource): boolean => conversion.consumed.some((other) => sameKind(other, resource));
-  for (const offer of agent.offers) if (offer.resources?.some(isNeeded)) rescindOffer(master, offer);
+  rescindOffersOf(master, agent, conversion.consumed);
   const free = allocateTo(undefined, subtractResources(agent.total, agent.used()));
   if (!canTake(free, conversion.consumed)) throw new Refusal(409, shortage(free, conversion));
   if (!agent.link) throw new Refusal(409, 'The agent is disconnected');

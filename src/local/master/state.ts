@@ -173,6 +173,7 @@ export class Master {
       hostname: LOOPBACK,
       version: MESOS_VERSION,
       address: { hostname: LOOPBACK, ip: LOOPBACK, port },
+      domain: settings.domain,
       capabilities: [{ type: 'AGENT_UPDATE' }, { type: 'AGENT_DRAINING' }, { type: 'QUOTA_V2' }],
     };
   }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { isFrom } from '../../../framework/offers/policy.js';
 import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place } from '../../../framework/placement/place.js';
+import { isRemote } from '../../../framework/placement/regions.js';
 import { joinOffers } from '../../../framework/placement/slots.js';
 import type { Offer } from '../../../generated/types.js';
 import type { JobSpec } from '../../../job/spec.js';
@@ -18,11 +19,11 @@ import { awaitStart, checkSubmittable, ONE_OFF_PATIENCE_MS } from './one-off.js'
 /** A wait that is longer than this is announced. */
 const QUIET_WAIT_MS = 1500;
 
-function whyNoFit(spec: JobSpec, offered: Offer[]): string | undefined {
+function whyNoFit({ framework }: ApiRequest, spec: JobSpec, offered: Offer[]): string | undefined {
   const failures = new PlacementFailures();
   const now = Date.now();
   const placed = place(
-    { spec, instances: 1, agent: offered[0]?.agent_id.value, now },
+    { spec, instances: 1, agent: offered[0]?.agent_id.value, homeRegion: framework.offers.homeRegion, now },
     joinOffers(offered, now),
     failures,
   );
@@ -68,9 +69,9 @@ async function obtainFitting(request: ActionRequest, agent: string, spec: JobSpe
       `${hostname} made no offer in ${formatDuration(ONE_OFF_PATIENCE_MS)}. It may be full, or held by another framework.`,
     );
 
-  const why = whyNoFit(spec, held());
+  const why = whyNoFit(request, spec, held());
   if (!why) return held();
-  if (pool.overfull)
+  if (pool.overfull || held().some((offer) => isRemote(offer, framework.offers.homeRegion)))
     pool.release(
       held()
         .map(({ id }) => id.value)
@@ -93,7 +94,7 @@ export const accept: Handler<'accept'> = {
     const named = request.names.matchOffers(input.offer)?.get() ?? [];
     // The agent's other offers are spent only if the one that was named is too small.
     const offered =
-      named.length > 0 && named.every((offer) => isFrom(offer, agent)) && !whyNoFit(spec, named)
+      named.length > 0 && named.every((offer) => isFrom(offer, agent)) && !whyNoFit(request, spec, named)
         ? named
         : await obtainFitting(request, agent, spec);
 

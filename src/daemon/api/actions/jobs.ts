@@ -4,14 +4,15 @@ import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place } from '../../../framework/placement/place.js';
-import type { Slot } from '../../../framework/placement/slots.js';
+import { regionOf } from '../../../framework/placement/regions.js';
+import { hasGpus, type Slot } from '../../../framework/placement/slots.js';
 import { jobHasEnded, MAX_UNFINISHED_INSTANCES, unfinishedOf } from '../../../framework/state/jobs.js';
 import type { Job, OwnTask } from '../../../framework/state/state.js';
 import { instanceName } from '../../../framework/tasks/launcher.js';
 import { encodeJob } from '../../../job/encoding.js';
 import { MAX_INSTANCES, type JobSpec } from '../../../job/spec.js';
 import { summarizeResources } from '../../../mesos/resource-summary.js';
-import { reservedRole, subtractResources } from '../../../mesos/resources.js';
+import { reservedRole, unusedResources } from '../../../mesos/resources.js';
 import type { ActionInput, ActionOutput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { count, listSome } from '../../../util/text.js';
@@ -148,7 +149,8 @@ function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
     maintenanceAt: agent.maintenanceAt,
     offerIds: [],
     executorIds: [],
-    rest: subtractResources(
+    hasGpus: hasGpus(agent.resources),
+    rest: unusedResources(
       agent.resources,
       framework
         .tasksOn(agent)
@@ -156,6 +158,12 @@ function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
         .flatMap((task) => task.resources),
     ).filter((resource) => roles.has(reservedRole(resource))),
   }));
+}
+
+/** A dry run has no subscription to learn it from. */
+async function homeRegionOf({ cluster }: Framework, slots: Slot[]): Promise<string | undefined> {
+  if (!slots.some(({ domain }) => domain)) return undefined;
+  return regionOf((await cluster.operator.call({ type: 'GET_MASTER' }))?.get_master?.master_info);
 }
 
 export const dryRun: Handler<'dryRun'> = {
@@ -167,6 +175,7 @@ export const dryRun: Handler<'dryRun'> = {
     await request.framework.cluster.answers.markMaintenance(false);
     const leaving = liveTasksOf(replacedJobs(framework, input));
     const slots = freeSlots(framework, leaving);
+    const homeRegion = await homeRegionOf(framework, slots);
     const killed = leaving.map((task) => atStake(framework, task));
     const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
     for (const { spec, existing, step } of stepsOf(framework, input)) {
@@ -176,7 +185,7 @@ export const dryRun: Handler<'dryRun'> = {
         continue;
       }
       const failures = new PlacementFailures();
-      const placed = place({ spec, instances: spec.instances, now: Date.now() }, slots, failures);
+      const placed = place({ spec, instances: spec.instances, homeRegion, now: Date.now() }, slots, failures);
       placed.forEach(({ slot, share }, index) => {
         const resources = summarizeResources([...share.main, ...share.sidecars.flat()]);
         result.tasks.push({

@@ -2,6 +2,7 @@
 import type { AgentRecord } from '../../../cluster/records.js';
 import { frameworkRow } from '../../../cluster/rows.js';
 import type { Framework } from '../../../framework/framework.js';
+import { diskRoot } from '../../../mesos/disks.js';
 import { reservedRole, scalarOf } from '../../../mesos/resources.js';
 import type { ListQuery } from '../../../rpc/queries.js';
 import type { EventRow } from '../../../views/events.js';
@@ -40,7 +41,16 @@ const volumesOn = ({ id, hostname, resources }: AgentRecord): VolumeRow[] =>
   resources.flatMap((resource) => {
     const volume = resource.disk?.persistence;
     const place = { agent_id: id, hostname: hostname ?? null };
-    return volume ? { id: volume.id, ...place, role: reservedRole(resource), size: scalarOf(resource) } : [];
+    if (!volume) return [];
+    return {
+      id: volume.id,
+      ...place,
+      role: reservedRole(resource),
+      size: scalarOf(resource),
+      shared: resource.shared !== undefined,
+      disk_type: resource.disk?.source?.type ?? 'ROOT',
+      disk_root: diskRoot(resource) ?? null,
+    };
   });
 
 export const SOURCES: { [Name in ViewName]: Source<Rows[Name]> } = {
