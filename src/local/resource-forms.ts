@@ -54,6 +54,7 @@ function resourceText(resource: Resource): string {
     revocable ? '{REV}' : '',
     shared ? '<SHARED>' : '',
     `:${amountText(resource)}`,
+    shared ? '<1>' : '',
   ].join('');
 }
 

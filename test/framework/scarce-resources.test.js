@@ -36,7 +36,10 @@ test('only a constraint that names a region opens it', (t) => {
   for (const text of ['rack:UNLIKE:x', '@region:UNLIKE:home', '@region:UNIQUE', '@region:IS:east', '@region:LIKE:e.*'])
     r.submit(text, { constraints: [parseConstraint(text)] });
   r.policy.receive([{ ...r.offer('far'), domain: domain('east') }]);
-  assert.deepEqual(r.tasks().map(({ name }) => name), ['@region:IS:east-0', '@region:LIKE:e.*-0']);
+  assert.deepEqual(
+    r.tasks().map(({ name }) => name),
+    ['@region:IS:east-0', '@region:LIKE:e.*-0'],
+  );
 });
 
 test('tasks and their executor are cut from one kind', (t) => {
@@ -45,7 +48,10 @@ test('tasks and their executor are cut from one kind', (t) => {
     r.submit(id, { revocable: true, ...spec });
     const before = r.tasks().length;
     r.launcher.placeWaiting([holding(r.offer(), scalar('cpus', revocableCpus, { revocable: {} }))]);
-    return r.tasks().slice(before).map(({ resources }) => Boolean(resources[0].revocable));
+    return r
+      .tasks()
+      .slice(before)
+      .map(({ resources }) => Boolean(resources[0].revocable));
   };
   assert.deepEqual(cpusAreRevocable('alone', {}, 1), [true]);
   assert.deepEqual(cpusAreRevocable('tight', { executor: { command: 'x' } }, 1), [false]);

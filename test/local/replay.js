@@ -25,6 +25,7 @@ function essence({ type, subscribed, task_added, framework_added, framework_remo
     if (typeof value !== 'string') return value;
     return value
       .replaceAll(IDS, 'ID')
+      .replace(/; on agent .*/, '')
       .replace(/Agent \S+ removed/, 'Agent removed')
       .replace(/(?<=available ).*/, (list) => list.split('; ').toSorted().join('; '));
   });
