@@ -32,3 +32,12 @@ test('an agent in another region is not on offer, and serves a job that asks for
   await cli.ok('run --name far --constraint @region:IS:east -- true');
   assert.equal((await cli.row('tasks --all', ({ name }) => name === 'far')).hostname, 'a3');
 });
+
+test('work that needs no GPU passes over a held offer with GPUs, and takes it if nothing else fits', async () => {
+  await cli.ok('decline --all --yes --refuse 0s');
+  await cli.row('offers --filter a2', ({ hostname }) => hostname === 'a2');
+  await cli.ok('run --name small -- true');
+  await cli.ok('run --name large --cpus 6 -- true');
+  const hosts = Object.fromEntries((await cli.json('tasks --all')).map(({ name, hostname }) => [name, hostname]));
+  assert.deepEqual([hosts.small, hosts.large], ['a1', 'a2']);
+});
