@@ -106,7 +106,7 @@ export class Framework {
     this.reconciler = new Reconciler(store, subscription, sender.unsettled);
     this.killer = new Killer(store, subscription, sender.unsettled);
     this.preemptions = new Preemptions(store, subscription, changes);
-    this.launcher = new Launcher(store, known.agents.byId, sender, subscription.refusals, this.preemptions);
+    this.launcher = new Launcher(store, known.agents.byId, sender, subscription.refusals, this.preemptions, runtimes);
     this.offers = new OfferPolicy(store, subscription, this.cluster, this.launcher, changes);
     this.messenger = new Messenger(store, subscription);
     this.intake = new UpdateIntake(store, known, files, runtimes, sender.doubted, (...update) =>

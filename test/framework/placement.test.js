@@ -60,9 +60,10 @@ test('ports come from all ranges and roles, and matter only to a task that asks'
 });
 
 test("three tasks of 0.1 fit 0.3, unless a new executor's share counts too", () => {
-  const small = () => [offer('a1', 'cpus:0.3;mem:1024')];
+  const small = () => [offer('a1', 'cpus:0.3;mem:1024;disk:256')];
   assert.equal(placing({ instances: 4 }, small()).placed.length, 3);
   assert.equal(placing({ instances: 4, interactive: true }, small()).placed.length, 1);
+  assert.match(placing({ interactive: true }, [offer('a1', 'cpus:1;mem:1024;disk:255')]).why, /^needs 256.* disk/);
   const shared = { instances: 4, executor: { command: 'x', id: 'mine' } };
   assert.equal(placing(shared, small()).placed.length, 2);
   assert.equal(placing(shared, [offer('a1', 'cpus:0.3', { executor_ids: [{ value: 'mine' }] })]).placed.length, 3);

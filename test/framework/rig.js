@@ -58,7 +58,14 @@ export function rig(t) {
   );
   const reconciler = new Reconciler(store, subscription, sender.unsettled);
   const killer = new Killer(store, subscription, sender.unsettled);
-  const launcher = new Launcher(store, cluster.state.agents.byId, sender, refusals, { vacating: () => vacating });
+  const launcher = new Launcher(
+    store,
+    cluster.state.agents.byId,
+    sender,
+    refusals,
+    { vacating: () => vacating },
+    { admit: () => true },
+  );
   const policy = new OfferPolicy(store, subscription, cluster, launcher, changes);
   store.record({ kind: 'framework', id: 'F' });
 

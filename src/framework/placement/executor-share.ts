@@ -7,6 +7,9 @@ import type { ExecutorKind } from '../state/entries.js';
 /** Mesos's default executor, which runs task groups, also wants a little disk. */
 const GROUP_EXECUTOR = [scalarResource('cpus', 0.1), scalarResource('mem', 32), scalarResource('disk', 32)];
 
+/** Room for a Node.js, unpacked beside its archive. */
+const RUNTIME_DISK = scalarResource('disk', 256);
+
 export function executorKind(spec: JobSpec): ExecutorKind {
   if (spec.sidecars?.length) return 'group';
   if (spec.executor) return 'custom';
@@ -18,5 +21,6 @@ export function executorResources(spec: JobSpec): Resource[] | undefined {
   const kind = executorKind(spec);
   if (kind === 'command') return undefined;
   if (kind === 'group') return GROUP_EXECUTOR;
-  return [scalarResource('cpus', EXECUTOR_SHARE.cpus), scalarResource('mem', EXECUTOR_SHARE.mem)];
+  const share = [scalarResource('cpus', EXECUTOR_SHARE.cpus), scalarResource('mem', EXECUTOR_SHARE.mem)];
+  return kind === 'built-in' ? [...share, RUNTIME_DISK] : share;
 }

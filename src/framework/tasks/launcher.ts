@@ -18,6 +18,7 @@ import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { PlannedInstance } from './launch-builder.js';
 import type { LaunchSender } from './launch-sender.js';
+import type { RuntimeSupply } from './runtime-supply.js';
 import { Preemptions } from './preemptions.js';
 
 /** Offers of different racks may come apart, so a new job's GROUP_BY waits this long for all that the cluster has. */
@@ -54,6 +55,7 @@ export class Launcher {
     private readonly sender: Pick<LaunchSender, 'sendWhenStored' | 'instancesPerAccept' | 'refusals'>,
     private readonly refusals: Pick<Refusals, 'of'>,
     private readonly preemptions: Pick<Preemptions, 'vacating'>,
+    private readonly runtimes: Pick<RuntimeSupply, 'admit'>,
   ) {
     this.gpuPatience = new GpuPatience(agents);
   }
@@ -111,6 +113,8 @@ export class Launcher {
     for (const job of jobs) {
       const indexes = this.readyIndexes(job, now);
       for (const assignment of this.assign(job, slots, cluster, now)) {
+        // The later ones were placed on the assumption that this one is.
+        if (!this.runtimes.admit(job, assignment.slot.agentId, now)) break;
         const planned = launches.get(assignment.slot) ?? [];
         planned.push(this.record(job, indexes.next().value as number, assignment));
         launches.set(assignment.slot, planned);
