@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { fstatSync, type Stats } from 'node:fs';
 import type { Command } from 'commander';
 import type { ActionInput } from '../rpc/actions.js';
 import type { DaemonClient } from '../rpc/daemon-client.js';
@@ -38,8 +39,14 @@ async function attendTerminal(cli: Cli, daemon: DaemonClient, { id }: TaskRow): 
 }
 
 /** Streams the task's output until it ends or its agent is lost, and gives its last row. */
-async function attend(cli: Cli, daemon: DaemonClient, { id }: TaskRow): Promise<TaskRow> {
+async function attend(
+  cli: Cli,
+  daemon: DaemonClient,
+  { id }: TaskRow,
+  { job, token }: ActionInput<'run'>,
+): Promise<TaskRow> {
   const { streamTaskOutput } = await import('./sandbox/stream-output.js');
+  const { forwardStdin } = await import('./sandbox/forward-stdin.js');
   const { io, options } = cli;
   const leaving = new AbortController();
   // With --json, stdout is kept for the task's row.
@@ -50,10 +57,16 @@ async function attend(cli: Cli, daemon: DaemonClient, { id }: TaskRow): Promise<
     (error: unknown) => messageOf(error),
   );
   try {
-    const { task } = await daemon.query('wait', { task: id, state: 'TASK_UNREACHABLE' }, { signal: cli.signal });
+    const waited = daemon.query('wait', { task: id, state: 'TASK_UNREACHABLE' }, { signal: cli.signal });
+    const fed = job.stdin && io.stdin ? forwardStdin(daemon, id, io.stdin, leaving.signal).then(() => waited) : waited;
+    const { task } = await Promise.race([waited, fed]);
     const problem = task.ended ? await abortable(streamed, cli.signal) : undefined;
     if (problem && task.exit_code !== null) cli.warn(`Some of the task's output is missing. ${problem}`);
     return task;
+  } catch (error) {
+    // It would wait for the rest of its input for ever.
+    if (job.stdin && !cli.signal.aborted) await withdraw(cli, daemon, token);
+    throw error;
   } finally {
     leaving.abort();
   }
@@ -75,7 +88,9 @@ async function run(cli: Cli, daemon: DaemonClient, launch: ActionInput<'run'>, d
     const clusterSaidNo = ['refused', 'failed', 'timeout'].includes(codeOf(error) ?? '') && !daemon.target.readOnly;
     throw clusterSaidNo ? new TaskLost(messageOf(error)) : error;
   });
-  const last = detach ? undefined : await (launch.job.terminal ? attendTerminal : attend)(cli, daemon, launched.task);
+  const last = detach
+    ? undefined
+    : await (launch.job.terminal ? attendTerminal : attend)(cli, daemon, launched.task, launch);
   const task = last ?? launched.task;
   if (cli.options.json) cli.printJson(task);
   else if (detach) cli.print(task.id);
@@ -91,6 +106,16 @@ async function dismiss(daemon: DaemonClient): Promise<void> {
   await gone.catch(() => {});
 }
 
+/** The pipes that Node and some shells make are sockets. */
+const isPipe = (stats: Stats): boolean => stats.isFIFO() || stats.isSocket();
+
+function checkInput(cli: Cli, { stdin, interactive, detach }: RunOptions): void {
+  if (stdin && detach) throw invalid('--stdin needs this command to stay, so it cannot --detach.');
+  if (stdin && cli.io.ui) throw invalid('There is no standard input here. Use --stdin from a shell.');
+  if (interactive && !stdin && !detach && !cli.io.ui && isPipe(fstatSync(0)))
+    cli.warn("-i does not read this command's input. To pass it to the task, use --stdin in place of -i.");
+}
+
 export function register(program: Command, cli: Cli): void {
   const command = program
     .command('run')
@@ -100,6 +125,7 @@ export function register(program: Command, cli: Cli): void {
     .usage("[options] (-- PROGRAM ARG… | -c 'SHELL LINE' | --image IMAGE)")
     .option('--host <agent>', 'run on this agent')
     .option('-d, --detach', "print the task's id, and leave it running")
+    .option('--stdin', 'pass standard input to the task, byte for byte, and close it at the end')
     .option('--ephemeral', 'keep no state, and leave no daemon or framework behind (for cron and CI)')
     .option('--give-up <duration>', 'how long to wait for an offer that fits (default: 1m)', duration);
   addTaskOptions(command)
@@ -116,6 +142,7 @@ export function register(program: Command, cli: Cli): void {
       if (ephemeral && detach) throw invalid('An --ephemeral task ends with its command, so it cannot --detach.');
       if (options.tty && !detach && !cli.io.stdin)
         throw invalid('-t needs the keyboard, which is not free here. Run this command from a shell, or add --detach.');
+      checkInput(cli, options);
       const job = jobOf(words, options, (line) => cli.warn(line));
       const launch = { token: randomUUID(), job, host, giveUpMs, executorUri };
       const daemon = await (ephemeral ? cli.attach({ ...(await cli.target()), ephemeral }) : cli.daemon());

@@ -13,7 +13,7 @@ import { scratchPath } from './sandbox.js';
 export interface TaskProcess {
   /** Gives the wait status. */
   exited: Promise<number>;
-  /** Only an interactive task has these. */
+  /** An interactive task has both, and a job with `stdin` the first. */
   stdin?: Writable;
   stdout?: Readable;
 }
@@ -24,8 +24,8 @@ interface Pipe {
 }
 
 /** Node's own pipes are sockets, on which opening /dev/stdin or /dev/stdout fails. They serve where there is no mkfifo. */
-function realPipes(): Pipe[] {
-  const paths = [scratchPath(), scratchPath()];
+function realPipes(length: number): Pipe[] {
+  const paths = Array.from({ length }, scratchPath);
   try {
     execFileSync('mkfifo', paths, { stdio: 'ignore' });
   } catch {
@@ -61,10 +61,12 @@ export function taskEnvironment(job: JobSpec): NodeJS.ProcessEnv {
 /** Rejects if the program cannot be started. */
 export async function startProcess(job: JobSpec, tree: ProcessTree): Promise<TaskProcess> {
   const [program = '', ...args] = job.cmd === undefined ? (job.args ?? []) : ['/bin/sh', '-c', job.cmd];
-  const [input, output] = job.interactive ? realPipes() : [];
-  const stdio = job.interactive
-    ? ([input?.read ?? 'pipe', output?.write ?? 'pipe'] as const)
-    : ([inputFile(job.input ?? ''), 'inherit'] as const);
+  const pipes = job.interactive ? 2 : job.stdin ? 1 : 0;
+  const [input, output] = pipes > 0 ? realPipes(pipes) : [];
+  const stdio = [
+    pipes > 0 ? (input?.read ?? 'pipe') : inputFile(job.input ?? ''),
+    pipes > 1 ? (output?.write ?? 'pipe') : 'inherit',
+  ] as const;
   const env = { ...taskEnvironment(job), ...tree.environment };
   const child = spawn(program, args, { detached: true, env, stdio: [...stdio, 'inherit'] });
   tree.adopt(child.pid);

@@ -5,7 +5,7 @@ import { decodeJob } from '../job/encoding.js';
 import type { JobSpec } from '../job/spec.js';
 import { fromNanoseconds } from '../mesos/durations.js';
 import { describeWaitStatus } from '../mesos/exit-codes.js';
-import { isChannelFrame, MessageChannel } from '../messages/channel.js';
+import { isChannelFrame, MessageChannel, type ReceivedMessage } from '../messages/channel.js';
 import { OWN_NODE_LABEL, OWN_NODE_VARIABLE } from '../messages/executor-start.js';
 import { watchHealth } from '../system/health-check.js';
 import { ProcessTree } from '../system/process-tree.js';
@@ -17,6 +17,7 @@ import { notePassing } from './garbage.js';
 import { log } from './log.js';
 import { destinationOf, saveAs, SCRATCH } from './sandbox.js';
 import { StdinFeed } from './stdin-feed.js';
+import { StdinStream } from './stdin-stream.js';
 import { StdoutRelay } from './stdout-relay.js';
 import { startProcess, taskEnvironment } from './task-process.js';
 
@@ -36,6 +37,7 @@ export class Task {
   /** Fires when the task is killed, or ends by itself. */
   private readonly ending = new AbortController();
   private stdin: StdinFeed | undefined;
+  private stream: StdinStream | undefined;
   private killing: Promise<void> | undefined;
   private diedOfIllHealth = false;
   private deadline = Infinity;
@@ -52,7 +54,7 @@ export class Task {
         return driver.message(frame);
       },
       timeoutMs: Infinity,
-      onMessage: (message) => this.listener().add(message),
+      onMessage: (message) => (this.stream ? this.pour(this.stream, message) : this.listener().add(message)),
       spool: {
         folder: SCRATCH,
         onStart: ({ as }) => (as === undefined ? this.listener().checkRoom('disk') : destinationOf(as)),
@@ -100,6 +102,14 @@ export class Task {
     return period ? fromNanoseconds(period) : DEFAULT_GRACE_MS;
   }
 
+  /** The sender waits for our reply, which has no deadline, where a confirmation has. */
+  private pour(stream: StdinStream, { id, data }: ReceivedMessage): void {
+    void stream
+      .add(data)
+      .then((isOpen) => this.channel.send(Uint8Array.of(Number(isOpen)), { inReplyTo: id }))
+      .catch(() => {});
+  }
+
   private listener(): StdinFeed {
     if (this.stdin) return this.stdin;
     throw new MesosError('refused', 'The task is not interactive, so it cannot hear messages. Launch it with -i.');
@@ -125,7 +135,8 @@ export class Task {
       return ['TASK_FAILED', { reason: 'REASON_COMMAND_EXECUTOR_FAILED', message }];
     }
     const { exited, stdin, stdout } = started;
-    this.stdin = stdin && new StdinFeed(stdin, job.input);
+    if (job.stdin) this.stream = stdin && new StdinStream(stdin);
+    else this.stdin = stdin && new StdinFeed(stdin, job.input);
     const relay = stdout && new StdoutRelay(stdout, this.channel, () => this.stdin?.lastId);
     const labels = process.env[OWN_NODE_VARIABLE] ? { labels: [{ key: OWN_NODE_LABEL }] } : undefined;
     if (!this.killing) this.report('TASK_RUNNING', { labels });

@@ -11,7 +11,10 @@ import type { JobSpec } from './spec.js';
 const MAGIC = 0x4a53544d;
 /** The envelope's first field, as it is written. */
 const PREFIX = Buffer.from('\rMTSJ');
-const VERSION = 1;
+const VERSION = 2;
+
+/** An executor that reads only version 1 would skip `stdin`, and run the task with no input. */
+const versionOf = (job: JobSpec): number => (job.stdin ? 2 : 1);
 
 type Fields = Record<string, unknown>;
 /** Gives the value that a list or map field is to have. `path` is such as `sidecars.0.env`. */
@@ -46,7 +49,7 @@ export function encodeJob(job: JobSpec): Buffer {
     return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
   }) as mesos_ts.Job;
   const bytes = mesos_ts_Job.encode({ ...sorted, emptyLists: empty.list, emptyMaps: empty.map });
-  return mesos_ts_JobEnvelope.encode({ magic: MAGIC, version: VERSION, job: bytes, sha256: sha256(bytes) });
+  return mesos_ts_JobEnvelope.encode({ magic: MAGIC, version: versionOf(job), job: bytes, sha256: sha256(bytes) });
 }
 
 function readJob(envelope: mesos_ts.JobEnvelope): JobSpec {
@@ -58,6 +61,7 @@ function readJob(envelope: mesos_ts.JobEnvelope): JobSpec {
     return kind === 'list' ? [] : {};
   }) as JobSpec;
   checkJob(job);
+  if (versionOf(job) !== envelope.version) throw new Error(`It has version ${envelope.version} by mistake.`);
   return job;
 }
 
@@ -70,11 +74,11 @@ export function decodeJob(data: Uint8Array): JobSpec {
   try {
     const envelope = mesos_ts_JobEnvelope.decode(data);
     version = envelope.version;
-    if (version === VERSION) return readJob(envelope);
+    if (version >= 1 && version <= VERSION) return readJob(envelope);
   } catch (error) {
     throw invalid(`The job in the task's data is damaged. ${messageOf(error)}`);
   }
   throw invalid(
-    `The job in the task's data has version ${version}, and this mesos-ts reads ${VERSION}. Use one release on both sides.`,
+    `The job in the task's data has version ${version}, and this mesos-ts reads up to ${VERSION}. Use one release on both sides.`,
   );
 }

@@ -141,6 +141,9 @@ function* executorProblems(job: JobSpec): Problems {
   if (container?.type === 'DOCKER' && container.image === undefined) {
     yield [['container', 'image'], 'is missing. A DOCKER container needs one.'];
   }
+  if (job.stdin && (executor || job.interactive || job.input !== undefined)) {
+    yield [['stdin'], '(--stdin) cannot go with interactive (-i), input or an executor of your own.'];
+  }
   if (executor) {
     if (job.interactive)
       yield [['interactive'], '(-i) needs the built-in executor, so it cannot go with an executor of your own.'];
@@ -193,7 +196,7 @@ function* terminalProblems(job: JobSpec): Problems {
   if (job.executor || usesBuiltInExecutor(job)) {
     yield [
       ['terminal'],
-      "(-t) is the task's input, so it cannot go with interactive, input or an executor of your own.",
+      "(-t) is the task's input, so it cannot go with interactive, input, --stdin or an executor of your own.",
     ];
   }
 }

@@ -122,6 +122,7 @@ const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
   interactive: flag,
   input: { kind: 'data' },
   terminal: flag,
+  stdin: flag,
   executor: EXECUTOR,
   retries: whole(0, 1e9),
   replaceAfterSeconds: seconds,

@@ -121,6 +121,8 @@ export interface JobSpec {
   input?: string;
   /** Runs on a terminal, which `attach` joins. */
   terminal?: boolean;
+  /** For `run --stdin`: each message is a piece of the task's stdin, and an empty one ends it. */
+  stdin?: boolean;
   executor?: JobExecutor;
   /** How often a failed instance is tried again. */
   retries?: number;
@@ -139,7 +141,7 @@ export const MAX_INSTANCES = 100_000;
 export const EXECUTOR_SHARE = { cpus: 0.1, mem: 128 } as const;
 
 export const usesBuiltInExecutor = (job: JobSpec): boolean =>
-  !job.executor && (job.interactive === true || job.input !== undefined);
+  !job.executor && (job.interactive === true || job.stdin === true || job.input !== undefined);
 
 /** Mesos's own default. It is stated at launch, because the command executor may ignore the one in a kill. */
 const KILL_GRACE_SECONDS = 3;

@@ -72,6 +72,8 @@ export interface Actions {
     { tasks: TaskRow[] }
   >;
   message: Action<MessageOptions & { task?: string; agent?: string; executor?: string }, Delivery>;
+  /** A piece of the stdin of a task of `run --stdin`, or with no bytes its end. It answers when there is room for more. */
+  stdin: Action<{ task: string; base64: string }, { open: boolean }>;
   /** To every running task of a job, or to the named tasks. Failures are in `deliveries`, not thrown. */
   broadcast: Action<MessageOptions & { job?: string; tasks?: string[] }, { deliveries: Delivery[] }>;
   submit: Action<{ jobs: JobSpec[]; replace?: boolean; executorUri?: string }, { jobs: JobRow[] }>;
@@ -178,6 +180,7 @@ export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } =
     asks: ({ all, filter, force }) => all === true || filter !== undefined || force === true,
   },
   message: once,
+  stdin: once,
   broadcast: once,
   submit: { ...repeatable, mayKill: ({ replace }) => replace === true },
   dryRun: { ...repeatable, changes: never },

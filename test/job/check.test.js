@@ -63,7 +63,8 @@ test('constraints read as on the command line', () => {
 });
 
 test('every field survives encoding, also empty lists and awkward names', () => {
-  assert.deepEqual(new Set(FULL_JOBS.flatMap(Object.keys)), new Set(Object.keys(JOB.fields)));
+  const jobs = [...FULL_JOBS, { ...base, stdin: true }];
+  assert.deepEqual(new Set(jobs.flatMap(Object.keys)), new Set(Object.keys(JOB.fields)));
   const empty = {
     ...base,
     args: [],
@@ -72,7 +73,7 @@ test('every field survives encoding, also empty lists and awkward names', () => 
     sidecars: [{ name: 's', cmd: 'x', env: {} }],
   };
   const awkward = { ...base, input: '\ufeffmark', labels: JSON.parse('{"__proto__": "x", "2": "y"}') };
-  for (const job of [...FULL_JOBS, empty, awkward]) assert.deepEqual(decodeJob(encodeJob(job)), job);
+  for (const job of [...jobs, empty, awkward]) assert.deepEqual(decodeJob(encodeJob(job)), job);
 });
 
 test('equal jobs have equal bytes, which stay readable', () => {

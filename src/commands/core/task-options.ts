@@ -49,6 +49,8 @@ export interface TaskOptions {
   healthCheck?: string;
   grace?: number;
   interactive?: boolean;
+  /** Only `run` has it. */
+  stdin?: boolean;
   executorUri?: string;
   executorCommand?: string;
   executorId?: string;
@@ -179,7 +181,8 @@ function checkProgram(words: string[], options: TaskOptions, usesBuiltIn: boolea
   if (command !== undefined || executorCommand !== undefined || (words.length > 0 && !entrypointArgs)) return;
   const forms = "-- PROGRAM ARG…, or -c 'SHELL LINE'";
   if (image === undefined) throw invalid(`Say what to run: ${forms}.`);
-  if (usesBuiltIn) throw invalid(`-i needs a command, because its executor cannot run the image's own: ${forms}.`);
+  const flag = options.stdin ? '--stdin' : '-i';
+  if (usesBuiltIn) throw invalid(`${flag} needs a command, because its executor cannot run the image's own: ${forms}.`);
 }
 
 /** The options that stand for a job's fields, where the names differ. */
@@ -202,7 +205,7 @@ export function jobOf(words: string[], options: TaskOptions, warn: (line: string
   const executor = executorOf(options);
   // A terminal takes the keys anyway, and `-it` is what people type.
   const interactive = tty ? undefined : options.interactive;
-  checkProgram(words, options, interactive === true);
+  checkProgram(words, options, interactive === true || options.stdin === true);
   const program = entrypointArgs ? [] : words;
   const line = command ?? executor?.command ?? image ?? '';
   const term = tty && process.env['TERM'];
@@ -232,6 +235,7 @@ export function jobOf(words: string[], options: TaskOptions, warn: (line: string
     killGraceSeconds: grace === undefined ? undefined : grace / 1000,
     interactive,
     terminal: tty,
+    stdin: options.stdin,
     executor,
   };
   // As the daemon will see it: without the absent fields.

@@ -99,6 +99,12 @@ export class Messenger {
     return false;
   }
 
+  /** For a job with `stdin`. Resolves when there is room for more, to whether the task still reads. */
+  async feed(task: OwnTask, piece: Uint8Array, signal: AbortSignal): Promise<boolean> {
+    const [isOpen] = await this.channelOf(task).request(piece, { signal });
+    return isOpen === 1;
+  }
+
   /** Call it before sending, because the reply may come before the confirmation. */
   awaitReply({ agentId, executorId }: Recipient): AwaitedReply {
     const { promise, resolve, reject } = deferred<Uint8Array>();

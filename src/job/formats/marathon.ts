@@ -120,6 +120,7 @@ function expectsPort({ cmd, args = [], env, healthCheck }: JobSpec): boolean {
 /** `group` is the path of the Marathon group around it, and `folder` is where its relative paths start. */
 export function readApp(app: Field, group: string, folder: string): JobSpec {
   const plain = app.fields<Partial<JobSpec>>(JOB.fields, { apart: READ_APART, ignored: NOT_ACTED_ON });
+  if (plain.stdin) throw app.error("is for 'run --stdin', since nobody would write to it here. Use input.", ['stdin']);
   if (plain.id === undefined) throw app.error('is missing. It names the job.', ['id']);
   const { instances, cpus, mem } = JOB_DEFAULTS;
   const job: JobSpec = {

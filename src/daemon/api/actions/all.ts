@@ -13,3 +13,4 @@ export { createVolume, destroyVolume, reserve, unreserve } from './reservations.
 export { resize } from './resize.js';
 export { answerPreemption, reconcile, shutdown } from './scheduler-calls.js';
 export { start } from './start.js';
+export { stdin } from './stdin.js';

@@ -57,6 +57,8 @@ async function deliver(
   const name = to.task?.name ?? to.executorId;
   if (as !== undefined && to.task?.executor !== 'built-in')
     throw invalid(`--as needs the built-in executor (-i), but ${name} runs under another one.`);
+  if (as === undefined && to.task?.job?.spec.stdin)
+    throw new MesosError('refused', `${name} reads the input of its 'run --stdin', so it cannot hear messages.`);
   const awaited = replyWithinMs === undefined ? undefined : framework.messenger.awaitReply(to);
   const waiting = new AbortController();
   try {
