@@ -7,6 +7,7 @@ const PAGES = [
   'docs/connecting.md',
   'docs/glossary.md',
   'docs/jobs.md',
+  'docs/messages.md',
   'docs/operating.md',
 ];
 
