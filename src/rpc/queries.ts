@@ -112,7 +112,7 @@ export interface Sandbox {
   subfolder: string;
   /** From the outermost container inwards. Empty until the task has reported. */
   container_ids: string[];
-  /** Whether the Docker containerizer runs it, which has no `exec`. */
+  /** Whether the Docker containerizer runs it, which lets nobody attach to it. */
   docker: boolean;
 }
 

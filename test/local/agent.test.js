@@ -187,3 +187,18 @@ test("a task's terminal is copied to its stdout, to the last byte", async () => 
   assert.equal((await scheduler.update('terminal')).message, 'Command exited with status 3');
   assert.equal(await scheduler.read(used, 'terminal'), 'yes\r\n');
 });
+
+test('a task of a group cannot have both a network of its own and a TCP check', async () => {
+  const messages = readRecording('clusterd/container-refusals').map((line) => line.message);
+  const { executor, task_group } = messages.findLast((message) => message?.accept?.operations[0].launch_group).accept
+    .operations[0].launch_group;
+  const real = messages.find((message) => message?.update?.status.task_id.value === 'checked').update.status;
+  const next = await scheduler.offer();
+  const tasks = task_group.tasks.map((task) => ({ ...task, agent_id: next.agent_id }));
+  await scheduler.accept(
+    next,
+    callOf('LAUNCH_GROUP', { executor: { ...executor, framework_id: scheduler.id }, task_group: { tasks } }),
+  );
+  const ours = await scheduler.update('checked');
+  assert.deepEqual([gist(ours), ours.message], [gist(real), real.message]);
+});

@@ -109,10 +109,10 @@ async function role(setup: Setup): Promise<Finding> {
 /** Gives what the agent can do, or else why it could not be asked. */
 async function askAgent(
   setup: Setup,
-  { pid = '', agent_info: { hostname } }: master.Response.GetAgents.Agent,
+  { pid = '', agent_info: { hostname, id } }: master.Response.GetAgents.Agent,
 ): Promise<Abilities | string> {
   try {
-    const client = new AgentClient(setup.connection, agentUrl(setup.connection, pid, hostname));
+    const client = new AgentClient(setup.connection, agentUrl(setup.connection, pid, hostname, id?.value));
     await answerWithin(AGENT_WAIT_MS, client.url, setup, client.call({ type: 'GET_VERSION' }));
     return await answerWithin(AGENT_WAIT_MS, client.url, setup, abilitiesOf(client, hostname));
   } catch (error) {

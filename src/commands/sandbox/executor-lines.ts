@@ -34,8 +34,9 @@ function endOfEntry(text: string, from: number): number {
     const second = text.indexOf('\n', newline + 1);
     return second < 0 ? -1 : second + 1;
   }
-  if (!text.endsWith('process trees:', newline)) return newline + 1;
-  const closing = /\s\]\n/g;
+  // On a terminal, each line ends with a carriage return too.
+  if (!text.slice(from, newline).trimEnd().endsWith('process trees:')) return newline + 1;
+  const closing = /\s\]\r?\n/g;
   closing.lastIndex = newline;
   return closing.test(text) ? closing.lastIndex : -1;
 }

@@ -11,7 +11,7 @@ import { readLog, updateMemoryLimit, withMemoryLimits } from './clusterd-calls.j
 import { findContainer, killContainer, launchNested, listContainers, removeContainer } from './containers-api.js';
 import { serveExecutor } from './executor-api.js';
 import { listFiles, readFile, serveDownload, serveRead } from './files.js';
-import { attachInput, launchSession, RECORDIO } from './sessions.js';
+import { attachInput, attachOutput, launchSession, RECORDIO } from './sessions.js';
 
 const aboutAgent = (agent: Agent): About => ({
   flags: () => ({
@@ -117,6 +117,8 @@ async function serveApi(agent: Agent, exchange: Exchange): Promise<void> {
   const call = await readCall(exchange, agent_Call);
   if (call.type === 'LAUNCH_NESTED_CONTAINER_SESSION')
     return launchSession(agent, exchange, part(call, 'launch_nested_container_session'));
+  if (call.type === 'ATTACH_CONTAINER_OUTPUT')
+    return attachOutput(agent, exchange, part(call, 'attach_container_output'));
   acceptedEncoding(exchange);
   const response = answerAbout(call.type, aboutAgent(agent)) ?? (await answer(agent, call));
   if (response) return replyMessage(exchange, agent_Response, { type: call.type as api.Response.Type, ...response });

@@ -164,6 +164,10 @@ export function groupProblem(tasks: TaskInfo[], executor: ExecutorInfo, site: Si
   const memberProblem = (task: TaskInfo): Problem =>
     commonProblem(task, site) ??
     when(
+      task.container?.network_infos?.length && ['HTTP', 'TCP'].includes(task.health_check?.type ?? ''),
+      "HTTP and TCP health checks are not supported for nested containers not joining parent's network",
+    ) ??
+    when(
       task.executor && !sameExecutor(task.executor, executor),
       `Its \`ExecutorInfo\` is different from that of the group`,
     );
