@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseFlags } from '../../src/commands/execute/flags.js';
+import { launchOn } from '../../src/commands/execute/launch.js';
 import { workloadOf } from '../../src/commands/execute/workload.js';
+import { parseResources } from '../../src/mesos/resource-text.js';
 import { embeddedOnly, useCli } from '../support/cli.js';
 import { fakeMaster, update } from '../support/fake-master.js';
 import { waitFor } from '../support/wait.js';
@@ -134,4 +136,14 @@ test('a bad command line is refused by name', () => {
   ]) {
     assert.throws(() => described(line), { code: 'invalid', message }, line);
   }
+});
+
+test("a group's executor is revocable in what its tasks are", () => {
+  const [cpus, ...firm] = parseResources('cpus:1;mem:512;disk:512');
+  const offer = { resources: [cpus, { ...cpus, revocable: {} }, ...firm] };
+  const borrower = task('borrower', 'true');
+  borrower.resources[0].revocable = {};
+  const { executor } = launchOn(offer, { tasks: [borrower], group: {} }).operation.launch_group;
+  const revocable = executor.resources.filter((resource) => resource.revocable).map(({ name }) => name);
+  assert.deepEqual(revocable, ['cpus']);
 });

@@ -1,6 +1,6 @@
 // Fits a workload into an offer.
 import type { Offer, Resource, TaskInfo } from '../../generated/types.js';
-import { cutResources } from '../../mesos/resource-cut.js';
+import { cutWithRevocable, revocableNames } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import type { Workload } from './workload.js';
 
@@ -12,8 +12,14 @@ export function launchOn(offer: Offer, { tasks, group }: Workload): Launch {
   const { agent_id, framework_id } = offer;
   let rest = offer.resources ?? [];
   let lacking: string | undefined;
+  // The master refuses a task and its executor that differ in which resources are revocable.
+  const parts = tasks.flatMap(({ resources, executor }) => [resources ?? [], executor?.resources ?? []]);
+  const revocable = revocableNames(
+    rest,
+    parts.map((resources) => ({ resources })),
+  );
   const take = (resources: Resource[] = []): Resource[] => {
-    const cut = cutResources(rest, { resources, revocable: resources.some(({ revocable }) => revocable) });
+    const cut = cutWithRevocable(rest, { resources }, revocable);
     if (cut.fits) rest = cut.rest;
     else lacking ??= cut.lacking;
     return cut.fits ? cut.taken : [];
