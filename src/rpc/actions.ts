@@ -5,6 +5,7 @@ import type { JobRow } from '../views/jobs.js';
 import type { OfferRow } from '../views/offers.js';
 import type { PreemptionRow } from '../views/preemptions.js';
 import type { TaskRow } from '../views/tasks.js';
+import type { DiskChoice, VolumeChoice } from './disk-choice.js';
 import type { FrameworkSettings } from './framework-settings.js';
 import type { Delivery, MessageOptions } from './messages.js';
 
@@ -91,10 +92,10 @@ export interface Actions {
   revive: Action<null>;
   shutdown: Action<{ executor: string; agent?: string }>;
   answerPreemption: Action<{ preemption: string; answer: 'accept' | 'decline' }, { preemption: PreemptionRow }>;
-  reserve: Action<AgentChoice & Reserver & { resources: string }>;
-  unreserve: Action<AgentChoice & Reserver & { resources: string }>;
+  reserve: Action<AgentChoice & Reserver & DiskChoice & { resources: string }>;
+  unreserve: Action<AgentChoice & Reserver & DiskChoice & { resources: string }>;
   /** Reserves the disk too, if it is not yet reserved. */
-  createVolume: Action<Reserver & { agent: string; id: string; megabytes: number }>;
+  createVolume: Action<Reserver & VolumeChoice & { agent: string; id: string; megabytes: number }>;
   destroyVolume: Action<{ id: string; agent?: string }>;
   agent: Action<
     AgentChoice & { operation: 'drain' | 'deactivate' | 'reactivate' | 'gone'; maxGraceMs?: number; wait?: boolean },

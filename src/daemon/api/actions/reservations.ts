@@ -9,7 +9,7 @@ import { parseResources } from '../../../mesos/resource-text.js';
 import { reservedRole, scalarOf, subtractResources, unusedResources } from '../../../mesos/resources.js';
 import { formatMegabytes } from '../../../mesos/sizes.js';
 import type { ActionInput } from '../../../rpc/actions.js';
-import type { DiskChoice, VolumeChoice } from '../../../rpc/disk-choice.js';
+import type { DiskChoice } from '../../../rpc/disk-choice.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { listSome, quote } from '../../../util/text.js';
 import { notFound } from '../naming.js';
@@ -46,7 +46,7 @@ async function reserved(request: ApiRequest, resource: Resource, role: string, n
 
 function wanted(
   request: ApiRequest,
-  { resources, role, principal, diskSource }: ActionInput<'reserve'> & DiskChoice,
+  { resources, role, principal, diskSource }: ActionInput<'reserve'>,
 ): Promise<Resource[]> {
   const parsed = parseResources(resources);
   if (parsed.length === 0) throw invalid("Name the resources, as in 'cpus:1;mem:512'.");
@@ -133,16 +133,14 @@ const describe = (resources: Resource[], { diskSource }: DiskChoice): string =>
 function reservationHandler<Name extends 'reserve' | 'unreserve'>(verb: Capitalize<Name>): Handler<Name> {
   return {
     async plan(request, input) {
-      const choice = input as DiskChoice;
       const resources = await wanted(request, input);
       const agents = await chooseAgents(request, input);
       return {
-        question: `${verb} ${describe(resources, choice)} on ${agentNames(agents)}?`,
+        question: `${verb} ${describe(resources, input)} on ${agentNames(agents)}?`,
         input: { ...input, agents: agents.map(({ id }) => id) },
       };
     },
     async run(request, input) {
-      const choice = input as DiskChoice;
       const resources = await wanted(request, input);
       const agents = await chooseAgents(request, input);
       await forEachAgent(request, agents, async (agent) => {
@@ -150,15 +148,15 @@ function reservationHandler<Name extends 'reserve' | 'unreserve'>(verb: Capitali
         if (verb === 'Reserve')
           await operate(request, {
             type: 'RESERVE_RESOURCES',
-            reserve_resources: { ...target, resources: toReserve(request, agent, resources, choice) },
+            reserve_resources: { ...target, resources: toReserve(request, agent, resources, input) },
           });
         else
           await operate(request, {
             type: 'UNRESERVE_RESOURCES',
-            unreserve_resources: { ...target, resources: toUnreserve(request, agent, resources, choice) },
+            unreserve_resources: { ...target, resources: toUnreserve(request, agent, resources, input) },
           });
       });
-      return { message: `${verb}d ${describe(resources, choice)} on ${agentNames(agents)}.` };
+      return { message: `${verb}d ${describe(resources, input)} on ${agentNames(agents)}.` };
     },
   };
 }
@@ -174,7 +172,7 @@ async function diskForVolume(
   request: ApiRequest,
   agent: AgentRecord,
   role: string,
-  { megabytes, principal, diskSource }: ActionInput<'createVolume'> & DiskChoice,
+  { megabytes, principal, diskSource }: ActionInput<'createVolume'>,
 ): Promise<{ disk: Resource; lacking: Resource[] }> {
   const disks = chosenDisks(agent, freeOn(request, agent), diskSource);
   const sized = (disk: Resource): Resource => (goesWhole(disk) ? disk : { ...disk, scalar: { value: megabytes } });
@@ -190,7 +188,7 @@ async function diskForVolume(
 }
 
 export const createVolume: Handler<'createVolume'> = {
-  async run(request, input: ActionInput<'createVolume'> & VolumeChoice) {
+  async run(request, input) {
     const { id, shared } = input;
     const problem = idProblem(id);
     if (problem) throw invalid(`The volume's id ${quote(id)} ${problem}.`);
