@@ -140,6 +140,9 @@ export const MAX_INSTANCES = 100_000;
 /** What each executor that we launch takes from an offer, on top of its task's share. */
 export const EXECUTOR_SHARE = { cpus: 0.1, mem: 128 } as const;
 
+/** The built-in executor's disk: room for a Node.js, unpacked beside its archive. */
+export const RUNTIME_MEGABYTES = 256;
+
 export const usesBuiltInExecutor = (job: JobSpec): boolean =>
   !job.executor && (job.interactive === true || job.stdin === true || job.input !== undefined);
 

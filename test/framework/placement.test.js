@@ -64,6 +64,7 @@ test("three tasks of 0.1 fit 0.3, unless a new executor's share counts too", () 
   assert.equal(placing({ instances: 4 }, small()).placed.length, 3);
   assert.equal(placing({ instances: 4, interactive: true }, small()).placed.length, 1);
   assert.match(placing({ interactive: true }, [offer('a1', 'cpus:1;mem:1024;disk:255')]).why, /^needs 256.* disk/);
+  assert.equal(placing({ interactive: true }, [offer('a1', 'cpus:1;mem:1024')]).placed.length, 1);
   const shared = { instances: 4, executor: { command: 'x', id: 'mine' } };
   assert.equal(placing(shared, small()).placed.length, 2);
   assert.equal(placing(shared, [offer('a1', 'cpus:0.3', { executor_ids: [{ value: 'mine' }] })]).placed.length, 3);

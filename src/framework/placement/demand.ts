@@ -5,7 +5,7 @@ import { JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
 import { cutWithRevocable, revocableNames, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { rangesResource, scalarResource } from '../../mesos/resources.js';
-import { executorResources } from './executor-share.js';
+import { executorResources, withoutAbsentDisk } from './executor-share.js';
 
 export interface InstanceDemand {
   main: Demand;
@@ -50,11 +50,12 @@ export function demandOf(spec: JobSpec): InstanceDemand {
   };
 }
 
-export const partsOf = (demand: InstanceDemand, withExecutor: boolean): Demand[] => [
-  demand.main,
-  ...demand.sidecars,
-  ...(withExecutor && demand.executor ? [demand.executor] : []),
-];
+export function partsOf(demand: InstanceDemand, offered: readonly Resource[], withExecutor: boolean): Demand[] {
+  const { main, sidecars, executor } = demand;
+  if (!withExecutor || !executor) return [main, ...sidecars];
+  const resources = sidecars.length > 0 ? executor.resources : withoutAbsentDisk(executor.resources, offered);
+  return [main, ...sidecars, { ...executor, resources }];
+}
 
 /**
  * The instance's share of `offered` and what is left, or the name of the resource that falls short.
@@ -69,7 +70,7 @@ export function cutInstance(
   let rest = offered;
   let anyPorts: number[] = [];
   const taken: Resource[][] = [];
-  const parts = partsOf(demand, !runningExecutor);
+  const parts = partsOf(demand, offered, !runningExecutor);
   const revocable = revocableNames(offered, parts, runningExecutor);
   for (const part of parts) {
     const cut = cutWithRevocable(rest, part, revocable);

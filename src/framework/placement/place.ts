@@ -170,7 +170,7 @@ class Placement {
     const cut = (!running && this.cuts.get(slot.rest)) || cutInstance(spec, this.demand, slot.rest, running);
     if (!running && this.cuts.size < KEPT_CUTS) this.cuts.set(slot.rest, cut);
     if (typeof cut === 'string') {
-      this.failures.set(slot.agentId, () => shortage(cut, partsOf(this.demand, !running), slot.rest));
+      this.failures.set(slot.agentId, () => shortage(cut, partsOf(this.demand, slot.rest, !running), slot.rest));
       return undefined;
     }
     if (running && differInKind(cut.share.main, running)) {

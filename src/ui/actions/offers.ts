@@ -1,4 +1,4 @@
-import { EXECUTOR_SHARE, JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
+import { EXECUTOR_SHARE, RUNTIME_MEGABYTES, JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
 import { shortId } from '../../mesos/ids.js';
 import { formatAmount, formatByRole, isRanges, scalarIn } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
@@ -42,9 +42,11 @@ function forecast(job: JobSpec, { resources }: OfferRow): { fits: boolean; text:
   const share = job.interactive ? EXECUTOR_SHARE : { cpus: 0, mem: 0 };
   const ranges = resources['ports'] ?? [];
   const ports = isRanges(ranges) ? ranges.reduce((sum, [begin, end]) => sum + end - begin + 1, 0) : 0;
+  const disk = scalarIn(resources, 'disk');
   const needs = [
     { name: 'cpus', needed: addScalars(job.cpus, share.cpus), offered: scalarIn(resources, 'cpus') },
     { name: 'mem', needed: addScalars(job.mem, share.mem), offered: scalarIn(resources, 'mem') },
+    { name: 'disk', needed: job.interactive && disk > 0 ? RUNTIME_MEGABYTES : 0, offered: disk },
     { name: 'ports', needed: job.ports?.length ?? 0, offered: ports },
   ].filter(({ needed }) => needed > 0);
   const short = needs.filter(({ needed, offered }) => needed > offered);
