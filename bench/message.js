@@ -1,4 +1,4 @@
-// A large file through the real CLI, daemon and built-in executor, on the embedded cluster. It needs Linux's /proc.
+// A large file through the real CLI, daemon and built-in executor, on the local cluster. It needs Linux's /proc.
 //   node bench/message.js [MEGABYTES]
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';

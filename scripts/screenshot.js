@@ -1,4 +1,4 @@
-// Drives the real UI on an embedded cluster, and renders the terminal's cells as docs/screenshot.svg.
+// Drives the real UI on a local cluster, and renders the terminal's cells as docs/screenshot.svg.
 import { writeFileSync } from 'node:fs';
 import { scratchCli } from '../test/support/cli.js';
 import { KEYS } from '../test/support/terminal.js';

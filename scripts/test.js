@@ -18,7 +18,7 @@ function importsOf(file, found = new Set()) {
   return found;
 }
 
-/** A file is quick if it starts neither a process nor the embedded cluster, or if it has a property test. */
+/** A file is quick if it starts neither a process nor the local cluster, or if it has a property test. */
 function isQuick(file) {
   const imports = importsOf(file);
   const startsSomething =

@@ -52,7 +52,7 @@ export type {
 } from './messages/channel.js';
 export { channelToExecutor, channelToScheduler, type ChannelOptions } from './messages/driver-channels.js';
 
-// The embedded cluster, for tests.
+// The local cluster, for tests.
 export { startLocalCluster } from './local/cluster.js';
 export type { LocalCluster, Outage } from './local/local-cluster.js';
 export type { LocalClusterOptions } from './local/settings.js';

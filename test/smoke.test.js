@@ -1,4 +1,4 @@
-// The one pass through the real command, daemon and embedded cluster that the quick tier has room for.
+// The one pass through the real command, daemon and local cluster that the quick tier has room for.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { useCli } from './support/cli.js';

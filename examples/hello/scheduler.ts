@@ -1,5 +1,5 @@
 // Runs three tasks under an executor of its own: node scheduler.js [MASTER]
-// With no master it starts the embedded cluster. A real cluster's agents need node, this folder and the mesos-ts
+// With no master it starts the local cluster. A real cluster's agents need node, this folder and the mesos-ts
 // package at the same paths as here.
 import { cutResources, isFinalState, parseResources, SchedulerDriver, startLocalCluster } from 'mesos-ts';
 

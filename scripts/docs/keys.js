@@ -26,7 +26,7 @@ The terminal UI lets you watch a cluster and drive a framework from the keyboard
 Run \`mesos-ts\` with no subcommand to open it. The first screen shows offers, tasks and events. Here, on [the local cluster](local-cluster.md), we have pressed \`2\` to go to the tasks, then \`/\` to filter them, and typed \`running\` and Enter:
 
 \`\`\`text
- local (embedded)  framework mesos-ts  ● connected · 3 offers held · 1 running · 3 agents
+ local (built in)  framework mesos-ts  ● connected · 3 offers held · 1 running · 3 agents
  1 Offers  2 Tasks  3 Events  4 Agents  5 Msgs  6 Jobs  7 Fwks  8 Preempt  9 Loss  0 Exec
 ─ Offers 3 ───────────────────────────────────────────────────────────────────────────────
   ID   HOST  ROLE  RESOURCES                                               ATTRS    LEFT

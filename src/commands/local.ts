@@ -1,4 +1,4 @@
-// The embedded cluster: starting it, stopping it, and breaking it on purpose.
+// The local cluster: starting it, stopping it, and breaking it on purpose.
 import type { Command } from 'commander';
 import { forgetCluster } from '../rpc/daemons.js';
 import {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Cli } from './core/cli.js';
-import { LIST_VICTIMS, listVictims } from './core/dry-run.js';
+import { DRY_RUN_OF_KILLS, listTasksAtStake } from './core/dry-run.js';
 import { addList } from './core/list.js';
 import { examples } from './core/options.js';
 
@@ -16,13 +16,13 @@ export function register(program: Command, cli: Cli): void {
 
   for (const answer of ['accept', 'decline'] as const) {
     const command = preemptions.command(answer);
-    if (answer === 'accept') command.option(...LIST_VICTIMS);
+    if (answer === 'accept') command.option(...DRY_RUN_OF_KILLS);
     command
       .description(ANSWERS[answer])
       .argument('<preemption>', 'its id, the end of it, or its hostname')
       .addHelpText('after', examples(`preemptions ${answer} a1`))
       .action(async (preemption: string, { dryRun }: { dryRun?: boolean }) => {
-        if (dryRun) return listVictims(cli, 'answerPreemption', { preemption, answer });
+        if (dryRun) return listTasksAtStake(cli, 'answerPreemption', { preemption, answer });
         const output = await cli.act('answerPreemption', { preemption, answer });
         if (cli.options.json) cli.printJson(output.preemption);
         else cli.report(output, [output.preemption.id]);

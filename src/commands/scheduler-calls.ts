@@ -1,7 +1,7 @@
 // The scheduler calls that need no more than a name.
 import type { Command } from 'commander';
 import type { Cli } from './core/cli.js';
-import { actOrPlan, DRY_RUN, LIST_VICTIMS, listVictims } from './core/dry-run.js';
+import { actOrPlan, DRY_RUN, DRY_RUN_OF_KILLS, listTasksAtStake } from './core/dry-run.js';
 import { examples } from './core/options.js';
 
 export function register(program: Command, cli: Cli): void {
@@ -24,11 +24,11 @@ export function register(program: Command, cli: Cli): void {
     .command('shutdown')
     .argument('<executor>', "an executor's id, the end of it, or one of its tasks")
     .option('--agent <agent>', 'its agent, where several have an executor of that id')
-    .option(...LIST_VICTIMS)
+    .option(...DRY_RUN_OF_KILLS)
     .addHelpText('after', examples('shutdown my-executor --agent a1'))
     .action(async (executor: string, { agent, dryRun }: { agent?: string; dryRun?: boolean }) =>
       dryRun
-        ? listVictims(cli, 'shutdown', { executor, agent })
+        ? listTasksAtStake(cli, 'shutdown', { executor, agent })
         : cli.report(await cli.act('shutdown', { executor, agent })),
     );
 

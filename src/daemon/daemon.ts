@@ -25,7 +25,7 @@ import { settleTarget } from './stored-target.js';
 
 const IDLE_MS = parseDuration(process.env['MESOS_TS_IDLE_TIMEOUT'] ?? '10m');
 /** For a daemon that has nothing to show for itself, such as one for a mistyped address. */
-const USELESS_MS = 1000;
+const UNUSED_IDLE_MS = 1000;
 const UNGREETED_MS = 30_000;
 const LEAVING_PATIENCE_MS = 5000;
 /** If an ephemeral daemon is killed, this is how long its task outlives it. */
@@ -201,8 +201,8 @@ export class Daemon {
       this.idleTimer = undefined;
       return;
     }
-    const useless = this.journal.isEmpty && !this.attachment?.framework.cluster.loaded;
-    const ms = !this.attachment ? UNGREETED_MS : this.ephemeral ? 0 : useless ? USELESS_MS : IDLE_MS;
+    const unused = this.journal.isEmpty && !this.attachment?.framework.cluster.loaded;
+    const ms = !this.attachment ? UNGREETED_MS : this.ephemeral ? 0 : unused ? UNUSED_IDLE_MS : IDLE_MS;
     this.idleTimer ??= setTimeout(() => void this.leaveIdle(), ms);
   }
 

@@ -42,7 +42,7 @@ export function settleTarget(kept: StoredTarget | undefined, given: Target, usag
   const ownSpelling = cluster === kept.cluster;
   const otherAddress = ownSpelling && connection.master !== kept.connection.master;
   if (ownSpelling && cluster === 'local') {
-    // The embedded cluster may have come back with another port or credential.
+    // The local cluster may have come back with another port or credential.
     const otherCredential =
       connection.credential && !isDeepStrictEqual(connection.credential, kept.connection.credential);
     if (otherAddress || otherCredential) return { ...kept, connection };

@@ -1,4 +1,4 @@
-// What the library's user can do with the embedded cluster.
+// What the library's user can do with the local cluster.
 import type { ConnectionOptions } from '../mesos/connection.js';
 import type { LocalAgent } from '../system/local-control.js';
 

@@ -84,7 +84,7 @@ export interface Actions {
     { tasks: PlannedTask[]; unplaced: { job: string; instances: number; waiting_for: string }[]; killed: TaskAtStake[] }
   >;
   scale: Action<{ job: string; instances: number }, { job: JobRow }>;
-  /** Unqueues the job, and answers once its tasks have ended. */
+  /** Takes the job out of the queue, and answers once its tasks have ended. */
   cancel: Action<{ job: string }, { job: JobRow }>;
   reconcile: Action<{ tasks?: string[] }, { tasks: number }>;
   /** Pauses the taking of offers, until `revive`. */

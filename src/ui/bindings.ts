@@ -91,7 +91,7 @@ export const BINDINGS: Record<string, Binding> = {
   stay: bind('d', 'decline', 'Decline to give the resources back',
     onRow('preemptions', stay), { action: 'answerPreemption', effect: 'changes' }),
 
-  lose: bind('L', 'lose/restore', 'On the embedded cluster, cut the agent off, or bring it back',
+  lose: bind('L', 'lose/restore', 'On the local cluster, cut the agent off, or bring it back',
     onRow('agents', loseOrRestore), { action: 'fault', effect: 'changes', when: (app) => app.isLocal }),
   drain: bind('D', 'drain', 'Drain the agent, after asking', onRows('agents', drain), { action: 'agent' }),
   activate: bind('O', 'off/on', 'Deactivate the agent, or reactivate it, after asking', onRows('agents', toggleAgents),

@@ -24,6 +24,6 @@ export function farewell({ cluster: { status, detached }, isLocal, readOnly }: A
   const lines = status && !readOnly ? aboutTasks(status, detached?.since) : [];
   if (status && status.queued > 0 && !readOnly) lines.push(`Still queued: ${count(status.queued, 'instance')}.`);
   if (isLocal && !detached && !status?.error)
-    lines.push("The embedded cluster is still up. 'mesos-ts local down' stops it.");
+    lines.push("The local cluster is still up. 'mesos-ts local down' stops it.");
   return lines.map((line) => `${line}\n`).join('');
 }

@@ -1,7 +1,7 @@
 // What kills tasks that it does not name: --dry-run lists them, and a context made with --ask asks first.
 import assert from 'node:assert/strict';
 import { before, test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
 
 const cli = useCli();
@@ -38,7 +38,7 @@ test('--dry-run lists what would die, and kills nothing', async () => {
   assert.deepEqual(await liveIds(), ids);
 });
 
-test('a replacement may use what the replaced tasks hold', embeddedOnly, async () => {
+test('a replacement may use what the replaced tasks hold', localOnly, async () => {
   cli.file('big.json', { ...WEB, instances: 3, cpus: 4 });
   assert.equal((await cli.json('submit big.json --replace --dry-run')).tasks.length, 3);
   assert.notDeepEqual((await cli.json('submit big.json --dry-run')).unplaced, []);
@@ -109,7 +109,7 @@ test('Ctrl-C kills the task of a run without a question', async () => {
   assert.deepEqual(await cli.json('tasks'), []);
 });
 
-test('accepting a preemption asks', embeddedOnly, async () => {
+test('accepting a preemption asks', localOnly, async () => {
   const id = await cli.ok('run -d --host a1 -- sleep 600');
   await cli.ok('maintenance schedule a1 --in 1h --yes');
   await cli.row('preemptions', (row) => row.kind === 'negotiable');

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 
@@ -62,7 +62,7 @@ test('an address that is no Mesos master exits 4', async (t) => {
   }
 });
 
-test('wrong credentials exit 4, and are not shown', embeddedOnly, async (t) => {
+test('wrong credentials exit 4, and are not shown', localOnly, async (t) => {
   const { url } = await cli.json('local status');
   const stranger = cli.as('stranger').with({ MESOS_MASTER: url });
   t.after(() => stranger.run('stop'));

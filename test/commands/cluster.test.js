@@ -1,7 +1,7 @@
 // The whole cluster: other frameworks' tasks, and looking without touching.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 const other = cli.as('other');
@@ -9,7 +9,7 @@ const watcher = cli.as('watcher');
 
 const names = async (line) => (await cli.json(line)).map((row) => row.name ?? row.hostname);
 
-test("another framework's tasks are seen as they come and go", embeddedOnly, async () => {
+test("another framework's tasks are seen as they come and go", localOnly, async () => {
   await cli.ok('status');
   const following = cli.spawn('events -A --follow --json --type task_update');
   await other.ok('accept a1 --name big --cpus 2 --mem 1G --label tier=gold -- sleep 600');
@@ -38,7 +38,7 @@ test("another framework's tasks are seen as they come and go", embeddedOnly, asy
   );
 });
 
-test('lists are filtered by field, sorted and cut short', embeddedOnly, async () => {
+test('lists are filtered by field, sorted and cut short', localOnly, async () => {
   const filtered = async (filter) =>
     (await cli.json('tasks -A --all --sort name --filter', [filter])).map((task) => task.name);
   assert.deepEqual(await filtered('state:failed agent:a1'), ['flop']);
@@ -51,7 +51,7 @@ test('lists are filtered by field, sorted and cut short', embeddedOnly, async ()
   assert.deepEqual(await names('agents --sort host --reverse'), ['a3', 'a2', 'a1']);
 });
 
-test('a read-only client is refused every change, by a daemon that others may use', embeddedOnly, async () => {
+test('a read-only client is refused every change, by a daemon that others may use', localOnly, async () => {
   cli.file('job.json', { id: 'job', cmd: 'true' });
   const changes = `start; stop; teardown; suppress; revive; reconcile; decline --all; kill ours; kill big --force;
     accept a1 -- true; run -- true; run --ephemeral -- true; submit job.json; message ours hi; exec ours -- true;
@@ -63,7 +63,7 @@ test('a read-only client is refused every change, by a daemon that others may us
   assert.match(await cli.ok('--read-only agent drain a1 --dry-run'), /big/);
 });
 
-test('opened after a loss, a read-only client shows it and registers nothing', embeddedOnly, async () => {
+test('opened after a loss, a read-only client shows it and registers nothing', localOnly, async () => {
   const { id: agentId } = await cli.row('agents', ({ hostname }) => hostname === 'a2');
   await cli.ok('local lose a2');
   const task = await watcher.row('--read-only tasks -A', ({ state }) => state === 'TASK_UNREACHABLE');
@@ -78,7 +78,7 @@ test('opened after a loss, a read-only client shows it and registers nothing', e
   assert.deepEqual(await names('frameworks --sort name'), ['mesos-ts', 'other']);
 });
 
-test('a read-only client sees a loss as it happens, even of an empty agent', embeddedOnly, async () => {
+test('a read-only client sees a loss as it happens, even of an empty agent', localOnly, async () => {
   await cli.ok('kill ours');
   const following = watcher.spawn('--read-only events -A --follow --type agent_lost');
   await cli.ok('local lose a3');
@@ -87,7 +87,7 @@ test('a read-only client sees a loss as it happens, even of an empty agent', emb
   await cli.ok('local restore a3');
 });
 
-test("another framework's task is killed only with --force, after it is named", embeddedOnly, async () => {
+test("another framework's task is killed only with --force, after it is named", localOnly, async () => {
   await cli.fails(1, /other.*--force/, 'kill big');
   assert.match(await cli.fails(2, /--yes/, 'kill big --force'), /big/);
   assert.deepEqual(
@@ -98,7 +98,7 @@ test("another framework's task is killed only with --force, after it is named", 
   assert.equal(await other.ok('wait big'), 'TASK_FAILED');
 });
 
-test('kill --filter and --all ask, and touch only our own tasks', embeddedOnly, async () => {
+test('kill --filter and --all ask, and touch only our own tasks', localOnly, async () => {
   await cli.ok('accept a2 --name left -- sleep 600');
   await cli.ok('accept a1 --name right -- sleep 600');
   assert.doesNotMatch(await cli.fails(2, /left.*--yes/, 'kill --filter agent:a2'), /right|small/);

@@ -3,12 +3,12 @@ import { readFileSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { startLocalCluster } from '../../src/local/cluster.js';
 import { makeCertificates } from '../support/certificates.js';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { deadAddress, fakeMaster } from '../support/fake-master.js';
 
 const cli = useCli().with({ MESOS_MASTER: '' });
 
-test("contexts are added, used and removed, and the file's other lines stay", embeddedOnly, async () => {
+test("contexts are added, used and removed, and the file's other lines stay", localOnly, async () => {
   const path = cli.file('config.yaml', '# mine\nui:\n  theme: light # kept\n');
   assert.deepEqual(await cli.json('context'), []);
   await cli.succeeds('context add prod --master zk://ops:hunter2@z1/mesos --ask');
@@ -43,12 +43,12 @@ async function doctor(...args) {
   return [code, ...troubles.map(({ step, result, message }) => `${step} ${result}: ${message}`)].join(' | ');
 }
 
-test('doctor finds a healthy cluster healthy, and leaves no framework', embeddedOnly, async () => {
+test('doctor finds a healthy cluster healthy, and leaves no framework', localOnly, async () => {
   assert.equal(await doctor('-m local'), '0');
   assert.deepEqual(await cli.json('-m local frameworks'), []);
 });
 
-test('doctor names the step that fails, and what to do', embeddedOnly, async (t) => {
+test('doctor names the step that fails, and what to do', localOnly, async (t) => {
   const { url } = await cli.json('local status');
   const { caFile, server } = makeCertificates(cli.home);
   const secure = await fakeMaster(t, { tls: server, intercept: (_request, response) => response.writeHead(401).end() });

@@ -1,7 +1,7 @@
 // The daemon, as the commands see it come and go.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { isAlive, waitFor } from '../support/wait.js';
 
 const cli = useCli();
@@ -145,7 +145,7 @@ test('a scheduler that was evicted with --force says so, and does not fight back
   await second.ok('teardown --confirm', [first.env.MESOS_TS_FRAMEWORK]);
 });
 
-test('a master failover and an agent restart cost nothing', embeddedOnly, async () => {
+test('a master failover and an agent restart cost nothing', localOnly, async () => {
   const ours = cli.as('unshaken');
   await ours.ok('accept a1 -i --name echo -- cat');
   const { framework_id } = await ours.json('status');

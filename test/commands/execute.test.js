@@ -4,7 +4,7 @@ import { parseFlags } from '../../src/commands/execute/flags.js';
 import { launchOn } from '../../src/commands/execute/launch.js';
 import { workloadOf } from '../../src/commands/execute/workload.js';
 import { parseResources } from '../../src/mesos/resource-text.js';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { fakeMaster, update } from '../support/fake-master.js';
 import { waitFor } from '../support/wait.js';
 
@@ -87,7 +87,7 @@ test('--kill_after, Ctrl-C and --timeout each end the task and the framework', a
   await leavesNoFramework();
 });
 
-test('a task that the cluster refuses is exit 125, and a wrong secret exit 4', embeddedOnly, async () => {
+test('a task that the cluster refuses is exit 125, and a wrong secret exit 4', localOnly, async () => {
   const { code, stderr } = await cli.run('execute --name=x --command=true --docker_image=alpine');
   assert.equal(code, 125, stderr);
   assert.doesNotMatch(

@@ -1,7 +1,7 @@
 // What an operator does first, from a script.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 
@@ -36,7 +36,7 @@ test('sees offers, accepts one, talks to the task, kills it and declines another
   assert.ok(events.every(({ seq }, at) => at === 0 || seq > events[at - 1].seq));
 });
 
-test('sees an agent get lost with its task, and come back', embeddedOnly, async () => {
+test('sees an agent get lost with its task, and come back', localOnly, async () => {
   const id = await cli.ok('accept a2 --name stranded -- sleep 600');
   const following = cli.spawn('events --follow --json --type agent_lost agent_back');
 
@@ -58,7 +58,7 @@ test('sees an agent get lost with its task, and come back', embeddedOnly, async 
   await cli.ok('kill stranded');
 });
 
-test('a kill of an unreachable task is no success, and takes effect when its agent returns', embeddedOnly, async () => {
+test('a kill of an unreachable task is no success, and takes effect when its agent returns', localOnly, async () => {
   await cli.ok('accept a3 --name doomed -- sleep 600');
   await cli.ok('local lose a3');
   await cli.ok('wait doomed --state unreachable');

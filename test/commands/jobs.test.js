@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 
@@ -58,7 +58,7 @@ test('a job is scaled up and down, and cancelled', async () => {
   assert.deepEqual(await cli.json('tasks'), []);
 });
 
-test('a job that cannot be placed says why in numbers', embeddedOnly, async () => {
+test('a job that cannot be placed says why in numbers', localOnly, async () => {
   await cli.ok(...submit({ id: 'giant', cmd: 'true', cpus: 8 }));
   await cli.ok(...submit({ id: 'picky', cmd: 'true', constraints: [['rack', 'LIKE', 'r9.*']] }));
   await cli.row(
@@ -70,7 +70,7 @@ test('a job that cannot be placed says why in numbers', embeddedOnly, async () =
   await cli.ok('cancel picky');
 });
 
-test('--dry-run shows the tasks that it would launch, and launches none', embeddedOnly, async () => {
+test('--dry-run shows the tasks that it would launch, and launches none', localOnly, async () => {
   const job = { id: 'spread', cmd: 'true', instances: 4, constraints: [['hostname', 'UNIQUE', '']] };
   const { tasks, unplaced } = await cli.json(...submit(job, '--dry-run'));
   assert.deepEqual(tasks.map((task) => task.hostname).sort(), ['a1', 'a2', 'a3']);
@@ -79,7 +79,7 @@ test('--dry-run shows the tasks that it would launch, and launches none', embedd
   assert.deepEqual(await cli.json('jobs --filter spread'), []);
 });
 
-test('GROUP_BY spreads a job evenly', embeddedOnly, async () => {
+test('GROUP_BY spreads a job evenly', localOnly, async () => {
   await cli.ok(...submit({ id: 'even', cmd: 'sleep 600', instances: 6, constraints: [['rack', 'GROUP_BY', '3']] }));
   await running('even', 6);
   assert.deepEqual((await tasksOf('even')).map((task) => task.hostname).sort(), ['a1', 'a1', 'a2', 'a2', 'a3', 'a3']);
@@ -130,7 +130,7 @@ test('a task and its sidecar are one group, and fail together', async () => {
   assert.equal(tasks[0].executor_id, tasks[1].executor_id);
 });
 
-test('a task on a lost agent is replaced, and the surplus one is killed when it returns', embeddedOnly, async () => {
+test('a task on a lost agent is replaced, and the surplus one is killed when it returns', localOnly, async () => {
   await cli.ok(...submit({ id: 'hardy', cmd: 'sleep 600', replaceAfterSeconds: 1 }));
   const old = await cli.row('tasks', (task) => task.job === 'hardy' && task.state === 'TASK_RUNNING');
   await cli.ok(`local lose ${old.hostname}`);

@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { truncateSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli({ up: ['--bare'] });
 
@@ -82,7 +82,7 @@ test('tasks that did not answer a broadcast are named, and no partial result is 
   await cli.ok('cancel team');
 });
 
-test("an executor of one's own gets its data and the plain bytes, and is shut down", embeddedOnly, async () => {
+test("an executor of one's own gets its data and the plain bytes, and is shut down", localOnly, async () => {
   const executor = `exec "${process.execPath}" "${fileURLToPath(new URL('plain-executor.js', import.meta.url))}"`;
   cli.file('greeting', 'hello ');
   await cli.ok('accept a1 --name mine --executor-id own --data greeting --executor-command', [executor]);
@@ -98,12 +98,12 @@ test("an executor of one's own gets its data and the plain bytes, and is shut do
   await following.stop();
 });
 
-test("the task's PATH and NODE_OPTIONS are its own, and the runtime leaves its sandbox", embeddedOnly, async () => {
+test("the task's PATH and NODE_OPTIONS are its own, and the runtime leaves its sandbox", localOnly, async () => {
   const task = 'command -v node; echo "$NODE_OPTIONS" .mesos-ts-r* mesos-ts-r*';
   assert.equal(await cli.ok('run -i -e NODE_OPTIONS=--bad -c', [task]), '--bad .mesos-ts-r* mesos-ts-r*');
 });
 
-test('where no runtime fits, the error names the setting', embeddedOnly, async () => {
+test('where no runtime fits, the error names the setting', localOnly, async () => {
   const other = cli.as('no-runtime');
   await other.fails(2, /\.tar\.gz/, 'start --executor-runtime node.exe');
   await other.fails(2, /no file/, 'start --executor-runtime node.tar.gz');

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startWorld } from '../daemon/world.js';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 const other = cli.as('other');
@@ -74,7 +74,7 @@ test('a short end of an id is enough to read, and not to change', async () => {
   await short.ok(`kill ${task.id.slice(-6)}`);
 });
 
-test('S1 names an agent for a drain, and 1 does not', embeddedOnly, async () => {
+test('S1 names an agent for a drain, and 1 does not', localOnly, async () => {
   await cli.fails(3, /-S1 .*at least 6 characters/, 'agent drain 1 --yes');
   await cli.ok('agent drain S1 --dry-run');
 });

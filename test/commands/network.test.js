@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { listen } from '../support/fake-master.js';
 import { waitFor } from '../support/wait.js';
 
 const cli = useCli();
 
-test('--agent-url is stored, and every way to an agent follows it', embeddedOnly, async (t) => {
+test('--agent-url is stored, and every way to an agent follows it', localOnly, async (t) => {
   const asked = [];
   const gateway = createServer((incoming, outgoing) => {
     const [, id, port, path] = /^\/agent\/([^/]+)\/(\d+)(.*)/.exec(incoming.url);
@@ -46,7 +46,7 @@ test('--debug traces a command and a daemon that already runs, with no secret', 
   assert.match((await traced.with({ MESOS_TS_DEBUG: '1' }).succeeds('tasks')).stderr, /to the daemon: list/);
 });
 
-test("logs reads a task's own run when its executor's id has been used again", embeddedOnly, async () => {
+test("logs reads a task's own run when its executor's id has been used again", localOnly, async () => {
   const [{ hostname }] = await cli.json('agents');
   const executor = cli.file(
     'executor.mjs',

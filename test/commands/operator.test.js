@@ -1,7 +1,7 @@
 // What an operator does to agents, and what the cluster then wants back.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 
@@ -16,7 +16,7 @@ async function start(job) {
 const replacementOf = (old) =>
   cli.row('tasks', (task) => task.job === old.job && task.hostname !== old.hostname && task.state === 'TASK_RUNNING');
 
-test('a deactivated agent is not offered until it is reactivated', embeddedOnly, async () => {
+test('a deactivated agent is not offered until it is reactivated', localOnly, async () => {
   await cli.fails(2, /--yes/, 'agent deactivate a1');
   await cli.ok('agent deactivate a1 a2 --yes');
   await agentIs('a2', 'deactivated');
@@ -26,7 +26,7 @@ test('a deactivated agent is not offered until it is reactivated', embeddedOnly,
   await cli.fails(3, /rack:r9/, 'agent drain --filter rack:r9 --yes');
 });
 
-test('a drain names the tasks at stake, takes them strictly, and costs a job no retry', embeddedOnly, async () => {
+test('a drain names the tasks at stake, takes them strictly, and costs a job no retry', localOnly, async () => {
   const old = await start({ id: 'drained', retries: 0 });
   await cli.as('other').ok(`accept ${old.hostname} --name bystander -- sleep 600`);
   await cli.row('tasks -A', (task) => task.name === 'bystander');
@@ -42,7 +42,7 @@ test('a drain names the tasks at stake, takes them strictly, and costs a job no 
   await cli.ok(`agent reactivate ${old.hostname} --yes`);
 });
 
-test("scheduling one agent keeps the others' windows, and such an agent cannot be drained", embeddedOnly, async () => {
+test("scheduling one agent keeps the others' windows, and such an agent cannot be drained", localOnly, async () => {
   await cli.ok('maintenance schedule a1 --in 2h --for 30m --yes');
   await cli.ok('maintenance schedule --filter rack:r2 --in 3h --for 1h --yes');
   await cli.ok('maintenance schedule a3 --in 3h --for 1h --dry-run');
@@ -56,7 +56,7 @@ test("scheduling one agent keeps the others' windows, and such an agent cannot b
   assert.deepEqual(await scheduled(), []);
 });
 
-test('a negotiable preemption is declined, then accepted: the replacement runs first', embeddedOnly, async () => {
+test('a negotiable preemption is declined, then accepted: the replacement runs first', localOnly, async () => {
   const old = await start({ id: 'asked', cpus: 1 });
   await cli.ok(`maintenance schedule ${old.hostname} --in 10m --for 1h --yes`);
   const preemption = await cli.row('preemptions', ({ kind }) => kind === 'negotiable');
@@ -80,7 +80,7 @@ test('a negotiable preemption is declined, then accepted: the replacement runs f
   await cli.ok(`maintenance cancel ${old.hostname} --yes`);
 });
 
-test("a job's onPreemption answers for it", embeddedOnly, async () => {
+test("a job's onPreemption answers for it", localOnly, async () => {
   const mover = await start({ id: 'mover', onPreemption: 'move' });
   await cli.ok(`maintenance schedule ${mover.hostname} --in 10m --yes`);
   await replacementOf(mover);
@@ -96,7 +96,7 @@ test("a job's onPreemption answers for it", embeddedOnly, async () => {
   await cli.ok(`maintenance cancel ${mover.hostname} ${stayer.hostname} --yes`);
 });
 
-test('reserved resources are offered by role, and a task is cut from both parts', embeddedOnly, async () => {
+test('reserved resources are offered by role, and a task is cut from both parts', localOnly, async () => {
   const web = cli.as('web');
   await web.ok('start --role web');
   await cli.ok('reserve a1 cpus:3;mem:512 --role web');
@@ -107,7 +107,7 @@ test('reserved resources are offered by role, and a task is cut from both parts'
   await cli.ok('run --host a1 --cpus 2 -- true');
 });
 
-test('a volume keeps its data from one task to the next, until it is destroyed', embeddedOnly, async () => {
+test('a volume keeps its data from one task to the next, until it is destroyed', localOnly, async () => {
   const web = cli.as('web');
   await web.ok('volume create a2 notes --size 64M');
   const volume = await web.row('volume list', ({ id }) => id === 'notes');
@@ -119,7 +119,7 @@ test('a volume keeps its data from one task to the next, until it is destroyed',
   assert.deepEqual(await web.json('volume list'), []);
 });
 
-test('call reaches the three APIs, and asks before it changes anything', embeddedOnly, async () => {
+test('call reaches the three APIs, and asks before it changes anything', localOnly, async () => {
   assert.equal((await cli.json('call operator GET_AGENTS')).get_agents.agents.length, 3);
   cli.file('call.json', { type: 'GET_HEALTH' });
   assert.equal((await cli.json('call agent --agent a1 @call.json')).get_health.healthy, true);
@@ -127,7 +127,7 @@ test('call reaches the three APIs, and asks before it changes anything', embedde
   await cli.ok('call scheduler REVIVE --yes');
 });
 
-test('a machine goes down and comes up', embeddedOnly, async () => {
+test('a machine goes down and comes up', localOnly, async () => {
   await cli.ok('accept a1 --name caught -- sleep 600');
   await cli.fails(1, /schedule/, 'maintenance down a1 --yes');
   await cli.ok('maintenance schedule a1 --in 0 --for 1h --yes');
@@ -139,7 +139,7 @@ test('a machine goes down and comes up', embeddedOnly, async () => {
   assert.deepEqual(await scheduled(), []);
 });
 
-test('a lost agent is marked gone, which ends its tasks', embeddedOnly, async () => {
+test('a lost agent is marked gone, which ends its tasks', localOnly, async () => {
   await cli.ok('accept a3 --name left-behind -- sleep 600');
   await cli.ok('local lose a3');
   await agentIs('a3', 'unreachable');

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { AgentClient, OperatorClient } from '../../src/index.js';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { testCluster } from '../support/cluster.js';
 import { fakeCluster, UNKNOWN_CALL } from '../support/fake-agent.js';
 import { readRecording } from '../support/recordings.js';
@@ -38,7 +38,7 @@ function recordedAgent(note, { deaf = false } = {}) {
 const limitsSent = (calls) => calls.flatMap((call) => call.update_container_memory_limit?.memory_limit.value ?? []);
 const running = (name) => cli.row('tasks -A', (task) => task.name === name && task.state === 'TASK_RUNNING');
 
-test("resize asks, and changes the limit of another framework's task", embeddedOnly, async () => {
+test("resize asks, and changes the limit of another framework's task", localOnly, async () => {
   await cli.as('other').ok(['run', '--detach', '--name', 'web', '--host', 'a1', '-c', 'echo hello; sleep 600']);
   const { id } = await running('web');
   assert.match(
@@ -67,7 +67,7 @@ test("resize asks, and changes the limit of another framework's task", embeddedO
   await cli.fails(1, /no running container/, 'resize web --mem 1G --yes');
 });
 
-test('resize names every task that shares the container, and refuses a task of a group', embeddedOnly, async () => {
+test('resize names every task that shares the container, and refuses a task of a group', localOnly, async () => {
   const command = `${process.execPath} ${import.meta.dirname}/../local/echo-executor.js`;
   const jobs = [
     { id: 'shared', instances: 2, executor: { id: 'one', command }, constraints: [['hostname', 'IS', 'a2']] },
@@ -116,7 +116,7 @@ test('resize fails if the limit that it reads back is the old one', async (t) =>
   await cli.fails(1, /reports a limit of 96 MB for web, not 256 MB/, 'resize web --mem 256 --yes');
 });
 
-test('the embedded cluster refuses the calls that Clusterd refused', async (t) => {
+test('the local cluster refuses the calls that Clusterd refused', async (t) => {
   const { connection } = await testCluster({ agents: 1 });
   const operator = new OperatorClient(connection);
   const [{ pid }] = (await operator.call({ type: 'GET_AGENTS' })).get_agents.agents;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { waitFor } from '../support/wait.js';
 
 const cli = useCli();
@@ -33,7 +33,7 @@ test('run loses no line of a rotated log, and logs gives all of it afterwards', 
   assert.equal((await cli.succeeds('logs rotated')).stdout, numbers);
 });
 
-test('run reads what is written just before a rotation, and warns of a truncation', embeddedOnly, async () => {
+test('run reads what is written just before a rotation, and warns of a truncation', localOnly, async () => {
   const until = (gate) => `until [ -e ${join(cli.home, gate)} ]; do sleep 0.05; done`;
   const rotate = 'echo b >> stdout; mv stdout stdout.2; echo c > stdout; cp stdout stdout.1; echo d > stdout';
   const running = cli.spawn('run --name cut -c', [
@@ -82,18 +82,18 @@ test('a task gets its environment, ports, resources and files', async () => {
   for (const port of [first, second]) assert.ok(resources.ports.some(([from, to]) => from <= port && port <= to));
 });
 
-test('--host and --constraint choose the agent', embeddedOnly, async () => {
+test('--host and --constraint choose the agent', localOnly, async () => {
   assert.equal((await cli.json('run --host a3 -- true')).hostname, 'a3');
   assert.equal((await cli.json('run --constraint rack:LIKE:r2.* -- true')).hostname, 'a2');
   await cli.fails(3, /nowhere/, 'run --host nowhere -- true');
 });
 
-test('with no offer that fits, it gives up and says why in numbers', embeddedOnly, async () => {
+test('with no offer that fits, it gives up and says why in numbers', localOnly, async () => {
   await cli.fails(125, /needs 8 cpus; the largest offer has 4/, 'run --give-up 2s --cpus 8 -- true');
   assert.equal((await cli.json('status')).queued, 0);
 });
 
-test('a task that the cluster refuses gives 125', embeddedOnly, async () => {
+test('a task that the cluster refuses gives 125', localOnly, async () => {
   await cli.fails(125, /image/i, 'run --image alpine -- true');
   await cli.fails(125, /fetch/i, `run --fetch ${join(cli.home, 'missing.tgz')} -- true`);
 });
@@ -152,7 +152,7 @@ test('--ephemeral leaves no daemon, state or framework behind', async () => {
   await waitFor('its framework to go', async () => !(await cli.ok('frameworks')).includes('once'));
 });
 
-test('a task whose agent is lost gives 125, and does not outlive the run', embeddedOnly, async () => {
+test('a task whose agent is lost gives 125, and does not outlive the run', localOnly, async () => {
   const running = await attached('cut-off', '--host', 'a1');
   await cli.ok('local lose a1');
   const { code, stderr } = await running.ended;

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 
 const cli = useCli();
 
@@ -31,7 +31,7 @@ test("logs gives an ended task's whole file, its last lines, or its stderr", asy
   await cli.fails(3, /nothing/, 'logs nothing');
 });
 
-test('a pipe gets the bytes, and a terminal gets harmless text', embeddedOnly, async () => {
+test('a pipe gets the bytes, and a terminal gets harmless text', localOnly, async () => {
   const bytes = randomBytes(3_000_000);
   await finished('binary', `cat ${cli.file('random', bytes)}`);
   const reading = cli.spawn('logs binary');
@@ -59,7 +59,7 @@ test("a job's lines carry their tasks' names", async () => {
   await cli.fails(3, /has 2 tasks/, 'ls pair');
 });
 
-test("logs -f has no gap and no repeat through the daemon's death and the agent's restart", embeddedOnly, async () => {
+test("logs -f has no gap and no repeat through the daemon's death and the agent's restart", localOnly, async () => {
   await start('counter', counter(join(cli.home, 'gate'), 5), '--host a1');
   const following = cli.spawn('logs -f counter');
   await following.prints(/^2$/m);
@@ -76,7 +76,7 @@ test("logs -f has no gap and no repeat through the daemon's death and the agent'
   assert.match(stderr, /^Warning: .*Waiting for a1\.\n$/);
 });
 
-test('a silent agent costs a warning, and the other logs are shown', embeddedOnly, async () => {
+test('a silent agent costs a warning, and the other logs are shown', localOnly, async () => {
   await start('here', 'echo here; sleep 300', '--host a2');
   await start('away', 'echo away; sleep 300', '--host a3');
   await cli.succeeds('local lose a3');
@@ -130,7 +130,7 @@ test('ls and download', async (t) => {
   });
 });
 
-test('logs says when a sandbox has been collected', embeddedOnly, async () => {
+test('logs says when a sandbox has been collected', localOnly, async () => {
   await finished('old', 'pwd');
   const folder = await cli.ok('logs old');
   assert.ok(folder.startsWith(cli.home) && existsSync(folder));

@@ -1,4 +1,4 @@
-// A daemon that speaks JSON to an embedded cluster through a proxy and a gateway, so that a test can spoil or refuse its calls.
+// A daemon that speaks JSON to a local cluster through a proxy and a gateway, so that a test can spoil or refuse its calls.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { OperatorClient } from '../../src/client/operator-client.js';

@@ -41,7 +41,7 @@ async function install(folder, source) {
   await run(folder, 'npm', ...INSTALL, source);
 }
 
-/** Runs `body` with the installed program, and stops the embedded cluster and its daemon afterwards. */
+/** Runs `body` with the installed program, and stops the local cluster and its daemon afterwards. */
 async function withProgram(folder, body) {
   const mesosTs = async (...args) => (await run(folder, join(folder, 'node_modules/.bin/mesos-ts'), ...args)).stdout;
   try {

@@ -1,5 +1,5 @@
-// The built program, run as users run it, with a scratch home and an embedded cluster for each test file.
-// MESOS_TS_TEST_MASTER names a real master instead. Tests marked `embeddedOnly` are then skipped.
+// The built program, run as users run it, with a scratch home and a local cluster for each test file.
+// MESOS_TS_TEST_MASTER names a real master instead. Tests marked `localOnly` are then skipped.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -15,8 +15,8 @@ export const BIN = fileURLToPath(new URL('../../bin/mesos-ts.js', import.meta.ur
 const REAL_MASTER = process.env.MESOS_TS_TEST_MASTER;
 const PATIENCE_MS = 120_000;
 
-/** Options for a test that injects a fault, acts as an operator, or counts on the embedded cluster's agents. */
-export const embeddedOnly = { skip: REAL_MASTER ? 'it needs the embedded cluster' : false };
+/** Options for a test that injects a fault, acts as an operator, or counts on the local cluster's agents. */
+export const localOnly = { skip: REAL_MASTER ? 'it needs the local cluster' : false };
 
 /** Arguments are a list, or a line that is split at spaces. */
 const wordsOf = (args) => args.flatMap((arg) => (Array.isArray(arg) ? arg : arg.split(' ')));
@@ -147,7 +147,7 @@ export class Cli {
     const { stdout } = await this.run('local status --json');
     await this.succeeds('local down');
     const pid = stdout && JSON.parse(stdout).pid;
-    if (pid) await waitFor('the embedded cluster to end', () => !isAlive(pid));
+    if (pid) await waitFor('the local cluster to end', () => !isAlive(pid));
     rmSync(this.home, { recursive: true, force: true });
   }
 }

@@ -1,4 +1,4 @@
-// An embedded cluster for a test file.
+// A local cluster for a test file.
 import { after } from 'node:test';
 import { startLocalCluster } from '../../src/local/cluster.js';
 

@@ -1,4 +1,4 @@
-// A small real server that a test scripts, for what the embedded cluster would never do.
+// A small real server that a test scripts, for what the local cluster would never do.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';

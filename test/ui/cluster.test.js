@@ -1,7 +1,7 @@
 // Jobs, other frameworks, preemption, read-only and faults, by keys.
 import assert from 'node:assert/strict';
 import { before, test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
 import { confirm, launch, openUi, press, seesSelected, select } from '../support/ui.js';
 
@@ -81,7 +81,7 @@ test('a task has a detail with history and use, logs, a shell and an id to copy'
 
 test(
   "frameworks and agents lead to their tasks, and another's task is killed after a question",
-  embeddedOnly,
+  localOnly,
   async (t) => {
     await launch(cli.as('neighbour'), 'foreign', '--host a3 --cpus 2 -- sleep 600');
     const ui = await openUi(t, cli, wide);
@@ -98,7 +98,7 @@ test(
   },
 );
 
-test('a read-only UI shows every framework and lost agents, and changes nothing', embeddedOnly, async (t) => {
+test('a read-only UI shows every framework and lost agents, and changes nothing', localOnly, async (t) => {
   await launch(cli, 'watched', '--host a2 -- sleep 600');
   const ui = await openUi(t, cli.as('onlooker'), { args: ['--read-only'], ...wide });
   assert.match(ui.lines[0], /read-only/);
@@ -116,7 +116,7 @@ test('a read-only UI shows every framework and lost agents, and changes nothing'
   assert.ok(!(await cli.json('frameworks')).some((framework) => framework.name === 'onlooker'));
 });
 
-test('a preemption counts down, and is declined or accepted by key', embeddedOnly, async (t) => {
+test('a preemption counts down, and is declined or accepted by key', localOnly, async (t) => {
   const own = cli.as('preempted');
   await launch(own, 'stays', '--host a1 -- sleep 600');
   await launch(own, 'leaves', '--host a3 -- sleep 600');
@@ -142,7 +142,7 @@ test('a preemption counts down, and is declined or accepted by key', embeddedOnl
   await own.ok('maintenance cancel a1 a3 --yes');
 });
 
-test('an agent is deactivated and reactivated by key', embeddedOnly, async (t) => {
+test('an agent is deactivated and reactivated by key', localOnly, async (t) => {
   const ui = await openUi(t, cli, wide);
   await select(ui, '4', 'agent:a2', /a2 +active/);
   for (const state of ['deactivated', 'active']) {
@@ -152,7 +152,7 @@ test('an agent is deactivated and reactivated by key', embeddedOnly, async (t) =
   }
 });
 
-test('the UI says since when it is stale, and comes back by itself', embeddedOnly, async (t) => {
+test('the UI says since when it is stale, and comes back by itself', localOnly, async (t) => {
   const own = cli.as('shaken');
   await launch(own, 'steady');
   const ui = await openUi(t, own, wide);

@@ -1,13 +1,13 @@
 // More rows than fit, and more agents than one.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, useCli } from '../support/cli.js';
+import { localOnly, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
 import { openUi, seesSelected } from '../support/ui.js';
 
 const cli = useCli({ up: ['--agents', '30'] });
 
-test('a long list is paged, sorted and filtered by keys typed in one burst', embeddedOnly, async (t) => {
+test('a long list is paged, sorted and filtered by keys typed in one burst', localOnly, async (t) => {
   const ui = await openUi(t, cli);
   ui.type('4');
   await ui.sees('Agents 30');
@@ -27,7 +27,7 @@ test('a long list is paged, sorted and filtered by keys typed in one burst', emb
   await ui.sees('Agents 30');
 });
 
-test('a rack that goes at once is one notice, and one line of the timeline', embeddedOnly, async (t) => {
+test('a rack that goes at once is one notice, and one line of the timeline', localOnly, async (t) => {
   const ui = await openUi(t, cli);
   await Promise.all(['a1', 'a4', 'a7'].map((agent) => cli.ok('local lose', [agent])));
   await ui.sees(/AGENT LOST 3 agents of rack:r1 unreachable since/);

@@ -1,7 +1,7 @@
 // The main story, by keys.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { embeddedOnly, scratchCli, useCli } from '../support/cli.js';
+import { localOnly, scratchCli, useCli } from '../support/cli.js';
 import { KEYS } from '../support/terminal.js';
 import { confirm, launch, openUi, press, seesSelected, select } from '../support/ui.js';
 
@@ -15,7 +15,7 @@ test('an operator accepts an offer, messages the task, kills it and declines ano
 
   await press(ui, 'a', 'cat', KEYS.tab, 'echo', KEYS.up, KEYS.up);
   const [, box] = await ui.sees(/▸ Messages +\[(.)\]/);
-  assert.equal(box, embeddedOnly.skip ? ' ' : 'x');
+  assert.equal(box, localOnly.skip ? ' ' : 'x');
   if (box === ' ') ui.type(' ');
   await ui.sees('✓ Fits');
   ui.type(KEYS.enter);
@@ -69,7 +69,7 @@ test('p pauses the taking of offers, and resumes it', async (t) => {
   await ui.seesNo('· paused');
 });
 
-test('a lost agent is announced with its tasks, and so is its return', embeddedOnly, async (t) => {
+test('a lost agent is announced with its tasks, and so is its return', localOnly, async (t) => {
   await launch(cli, 'stranded', '--host a2 -- sleep 600');
   const ui = await openUi(t, cli);
   await select(ui, '4', 'agent:a2', /a2 +active/);
@@ -91,11 +91,11 @@ test('a lost agent is announced with its tasks, and so is its return', embeddedO
   assert.match(ui.text, /1 task keeps running\.\n.*Mesos kills it after 7d/);
 });
 
-test('with no master named, the UI opens on the embedded cluster and its help gives the tour', async (t) => {
+test('with no master named, the UI opens on the local cluster and its help gives the tour', async (t) => {
   const fresh = scratchCli();
   const ui = await openUi(t, fresh);
   t.after(() => fresh.close());
-  assert.match(ui.lines[0], /local \(embedded/);
+  assert.match(ui.lines[0], /local \(built in/);
   await ui.sees('No tasks yet. Press 1, then a');
   ui.type('?');
   await ui.sees(':local lose a1');

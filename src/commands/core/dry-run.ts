@@ -25,7 +25,7 @@ export async function actOrPlan<Name extends ActionName>(
 }
 
 /** For a command that kills tasks which it does not name. */
-export const LIST_VICTIMS = ['--dry-run', 'list the tasks that it would kill, and do nothing'] as const;
+export const DRY_RUN_OF_KILLS = ['--dry-run', 'list the tasks that it would kill, and do nothing'] as const;
 
 const COLUMNS: Column<TaskAtStake>[] = [
   { key: 'id', text: (task) => task.id },
@@ -33,7 +33,7 @@ const COLUMNS: Column<TaskAtStake>[] = [
   { key: 'host', text: (task) => task.hostname ?? '' },
 ];
 
-export async function listVictims<Name extends ActionName>(
+export async function listTasksAtStake<Name extends ActionName>(
   cli: Cli,
   name: Name,
   input: ActionInput<Name>,

@@ -113,7 +113,7 @@ async function localConnection(
   return running.connection;
 }
 
-/** A daemon may outlive the embedded cluster. One that has stored nothing does not run, so no address is needed. */
+/** A daemon may outlive the local cluster. One that has stored nothing does not run, so no address is needed. */
 async function lastLocalConnection(framework: string): Promise<ConnectionOptions> {
   const { readStoredTarget } = await import('../../rpc/daemons.js');
   return readStoredTarget(daemonFolder({ cluster: LOCAL, framework }))?.connection ?? { master: LOCAL };

@@ -49,7 +49,7 @@ function summary(app: App, width: number): ScreenRow {
   const { cluster, framework } = app.host.daemon.target;
   const { status } = app.cluster;
   const roomy = width >= ROOMY;
-  const why = app.host.defaulted && roomy ? ' (embedded: no master was given)' : ' (embedded)';
+  const why = app.host.defaulted && roomy ? ' (built in: no master was given)' : ' (built in)';
   const leader = roomy && status?.leader && !status.leader.includes(cluster) ? ` at ${status.leader}` : '';
   const left: Line = [
     ...(roomy ? [strong(' mesos-ts ', 'accent'), quiet(' master')] : []),

@@ -1,4 +1,4 @@
-// Uses the commands on an embedded cluster, and notes the exit code, JSON fields and piped columns of each.
+// Uses the commands on a local cluster, and notes the exit code, JSON fields and piped columns of each.
 // A step is known by its command line, so add steps but do not change them.
 import { userInfo } from 'node:os';
 import { waitFor } from '../../support/wait.js';
