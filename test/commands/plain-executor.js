@@ -1,5 +1,5 @@
 // An executor that knows nothing of mesos-ts. It answers each message with its task's data and that message.
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 
 const { MESOS_AGENT_ENDPOINT, MESOS_FRAMEWORK_ID, MESOS_EXECUTOR_ID, MESOS_EXECUTOR_AUTHENTICATION_TOKEN } =
   process.env;
@@ -23,7 +23,7 @@ async function handle({ type, launch, message }) {
   if (type === 'MESSAGE') await send({ type, message: { data: btoa(greeting + atob(message.data)) } });
   if (type !== 'LAUNCH') return;
   greeting = atob(launch.task.data);
-  const uuid = randomBytes(16).toString('base64');
+  const uuid = Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64');
   const status = { task_id: launch.task.task_id, state: 'TASK_RUNNING', source: 'SOURCE_EXECUTOR', uuid };
   await send({ type: 'UPDATE', update: { status } });
 }

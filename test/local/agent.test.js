@@ -8,7 +8,7 @@ import { findProcess } from '../../src/system/process-table.js';
 import { testCluster } from '../support/cluster.js';
 import { readRecording } from '../support/recordings.js';
 import { waitFor } from '../support/wait.js';
-import { agentUrl, askAgent, callOf, get, gist, Scheduler } from './wire.js';
+import { agentUrl, askAgent, callOf, get, gist, id, post, Scheduler } from './wire.js';
 
 const cluster = await testCluster({ auth: false, agents: 1 });
 const scheduler = await Scheduler.subscribe(cluster);
@@ -201,4 +201,14 @@ test('a task of a group cannot have both a network of its own and a TCP check', 
   );
   const ours = await scheduler.update('checked');
   assert.deepEqual([gist(ours), ours.message], [gist(real), real.message]);
+});
+
+test("an update's uuid must have a version, as on a real agent", async () => {
+  const send = async (uuid) => {
+    const update = { status: { task_id: id('t'), state: 'TASK_RUNNING', source: 'SOURCE_EXECUTOR', uuid } };
+    const call = { ...callOf('UPDATE', update), framework_id: scheduler.id, executor_id: id('none') };
+    return (await post(`${agentUrl(offer)}/api/v1/executor`, 'executor', call)).text;
+  };
+  assert.match(await send(Buffer.alloc(16, 0x00)), /Not a valid UUID/);
+  assert.match(await send(Buffer.alloc(16, 0x44)), /Executor cannot be found/);
 });

@@ -1,5 +1,5 @@
 // An executor with no dependencies. It echoes messages, exits on `exit N`, and stays away for good after `desert`.
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const { MESOS_AGENT_ENDPOINT, MESOS_FRAMEWORK_ID, MESOS_EXECUTOR_ID } = process.env;
@@ -14,7 +14,14 @@ const call = (type, body) =>
   });
 
 const update = (task_id, state) =>
-  call('UPDATE', { status: { task_id, state, source: 'SOURCE_EXECUTOR', uuid: randomBytes(16).toString('base64') } });
+  call('UPDATE', {
+    status: {
+      task_id,
+      state,
+      source: 'SOURCE_EXECUTOR',
+      uuid: Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64'),
+    },
+  });
 
 async function handle({ type, launch, kill, message }) {
   const text = Buffer.from(message?.data ?? '', 'base64').toString();

@@ -7,12 +7,13 @@ import { scopedKey, UUID_BYTES } from '../messages.js';
 import type { Agent } from './agent.js';
 
 const HEARTBEAT_MS = 30 * 60_000;
+const UUID_VERSIONS = [1, 2, 3, 4, 5];
 const NOT_VALID = 'Failed to validate Executor::Call: ';
 
 function statusProblem({ uuid, executor_id, source, state }: TaskStatus, call: api.Call): string | undefined {
   const sender = `executor ${call.executor_id.value} of framework ${call.framework_id.value}`;
   if (!uuid) return "Expecting 'uuid' to be present";
-  if (uuid.length !== UUID_BYTES) return 'Not a valid UUID';
+  if (uuid.length !== UUID_BYTES || !UUID_VERSIONS.includes((uuid[6] ?? 0) >> 4)) return 'Not a valid UUID';
   if (executor_id && executor_id.value !== call.executor_id.value) {
     return `ExecutorID in Call: ${call.executor_id.value} does not match ExecutorID in TaskStatus: ${executor_id.value}`;
   }

@@ -1,6 +1,6 @@
 // What a daemon makes of a restored journal: what it tells, and what it goes on to do.
 import assert from 'node:assert/strict';
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { anonymous } from '../support/home.js';
 
@@ -71,7 +71,7 @@ export async function conductOf({ cli, master }) {
   const taskNamed = (wanted) => live.find(({ name }) => name === wanted);
   function report(name, state) {
     const { id, agent_id } = taskNamed(name);
-    const uuid = randomBytes(16).toString('base64');
+    const uuid = Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64');
     const status = { task_id: { value: id }, agent_id: { value: agent_id }, state, uuid, source: 'SOURCE_EXECUTOR' };
     master.send({ type: 'UPDATE', update: { status } });
   }
