@@ -71,7 +71,7 @@ export function unanswered(url: URL, cause: unknown, sent: boolean): MesosError 
   const advice =
     url.protocol === 'https:'
       ? 'If it wants a client certificate, give --cert and --key'
-      : 'If it uses TLS, write https://';
+      : 'If it uses TLS, write https:// in the address of a master, or in --agent-url for an agent';
   return new MesosError('unreachable', `${url.host} hung up without an answer. ${advice}.`, { cause });
 }
 
