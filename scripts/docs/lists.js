@@ -14,7 +14,7 @@ function summaryRow(name) {
 
 function section(name) {
   const { columns, sort, fields = {}, all, everyFramework } = VIEWS[name];
-  const piped = columns.toSorted((a, b) => (a.added ?? 0) - (b.added ?? 0));
+  const piped = columns.toSorted((a, b) => (a.placeInPipe ?? 0) - (b.placeInPipe ?? 0));
   const isReordered = piped.some((column, at) => column !== columns[at]);
   const closed = Object.entries(fields).filter(([, { choices }]) => choices);
   const facts = [

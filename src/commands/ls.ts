@@ -16,8 +16,8 @@ const permissions = ({ type, mode }: Entry): string =>
 const COLUMNS: Column<Entry>[] = [
   { key: 'name', text: ({ name, type }) => (type === 'folder' ? `${name}/` : name) },
   { key: 'size', text: ({ size }) => formatBytes(size), plain: ({ size }) => String(size), alignRight: true },
-  { key: 'mode', text: permissions, optional: 1 },
-  { key: 'owner', text: ({ owner }) => owner ?? '', optional: 2 },
+  { key: 'mode', text: permissions, dropRank: 1 },
+  { key: 'owner', text: ({ owner }) => owner ?? '', dropRank: 2 },
   { key: 'modified', text: ({ modified_at }) => modified_at?.replace(/\.\d+Z$/, 'Z') ?? '' },
 ];
 

@@ -142,7 +142,7 @@ export class Pane {
 
   /** The row that the selection follows. */
   private get anchor(): string | undefined {
-    const staysOnTop = !this.moved || VIEWS[this.view].feed === true;
+    const staysOnTop = !this.moved || VIEWS[this.view].newestFirst === true;
     return this.cursor === 0 && staysOnTop ? undefined : this.selectedKey;
   }
 

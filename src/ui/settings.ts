@@ -21,7 +21,7 @@ export interface Settings {
 export function columnsOf({ columns }: Settings, { view, query }: Pane, width: number): Column<Row>[] {
   const all = viewNamed(view).columns;
   const chosen = columns[view]?.flatMap((key) => all.filter((column) => column.key === key));
-  if (chosen) return chosen.map((column) => ({ ...column, optional: undefined }));
-  if (view === 'events' && width < ROOMY) return all.filter((column) => !column.optional);
+  if (chosen) return chosen.map((column) => ({ ...column, dropRank: undefined }));
+  if (view === 'events' && width < ROOMY) return all.filter((column) => !column.dropRank);
   return all.filter((column) => !column.everyFramework || query.everyFramework);
 }

@@ -22,4 +22,4 @@ export const exactName = ({ view, row }: Subject): string =>
   view === 'tasks' ? exactTask(row) : (viewNamed(view).keyOf?.(row) ?? viewNamed(view).idOf(row));
 
 /** What a subcommand would call the row. An event or a message goes by what it is about. */
-export const idOf = (view: ViewName, row: Row): string => viewNamed(view).about?.(row) ?? viewNamed(view).idOf(row);
+export const idOf = (view: ViewName, row: Row): string => viewNamed(view).subjectOf?.(row) ?? viewNamed(view).idOf(row);

@@ -35,7 +35,7 @@ export interface AgentRow {
   maintenance_at: Time | null;
 }
 
-function allocation(name: string, optional?: number): Column<AgentRow> {
+function allocation(name: string, dropRank?: number): Column<AgentRow> {
   const pair = (row: AgentRow, unit: string): string =>
     `${formatAmount(unit, scalarIn(row.used, name))}/${formatAmount(unit, scalarIn(row.resources, name))}`;
   return {
@@ -43,7 +43,7 @@ function allocation(name: string, optional?: number): Column<AgentRow> {
     text: (row) => (name in row.resources ? pair(row, name) : ''),
     plain: (row) => pair(row, ''),
     share: (row) => scalarIn(row.used, name) / (scalarIn(row.resources, name) || 1),
-    optional,
+    dropRank,
   };
 }
 
@@ -52,16 +52,16 @@ export const agents: View<AgentRow> = {
   digit: 4,
   summary: 'List agents, and how full they are',
   examples: ['agents --filter rack:r12 --sort cpus'],
-  of: 'cluster',
+  belongsTo: 'cluster',
   columns: [
-    { ...idColumn, optional: 4 },
+    { ...idColumn, dropRank: 4 },
     { key: 'host', text: (row) => row.hostname ?? '(unknown)' },
     stateColumn,
     allocation('cpus'),
     allocation('mem'),
     allocation('disk', 6),
     numberColumn('tasks', (row) => row.tasks),
-    { key: 'attributes', text: (row) => formatAttributes(row.attributes), optional: 3 },
+    { key: 'attributes', text: (row) => formatAttributes(row.attributes), dropRank: 3 },
     timeColumn('lost', (row) => row.lost_at, 'clock', 1),
     timeColumn('maintenance', (row) => row.maintenance_at, 'left', 5),
   ],

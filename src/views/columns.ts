@@ -18,9 +18,9 @@ export interface Column<Row> {
    * In a narrow terminal the highest number is dropped first. Without one, the column always shows. A column that
    * tells what went wrong has 1 or 2, and no other does.
    */
-  optional?: number;
+  dropRank?: number;
   /** Scripts count columns, so one that is added goes at the end in a pipe. This is its place among those. */
-  added?: number;
+  placeInPipe?: number;
   /** It says nothing to a person unless the list covers every framework. */
   everyFramework?: boolean;
   /** How full it is, from 0 to 1, for a bar. */
@@ -31,7 +31,7 @@ export function timeColumn<Row>(
   key: string,
   get: (row: Row) => Time | null,
   style: 'clock' | 'age' | 'left',
-  optional?: number,
+  dropRank?: number,
 ): Column<Row> {
   const text = (row: Row, now: number): string => {
     const time = get(row);
@@ -42,7 +42,7 @@ export function timeColumn<Row>(
     // An age shows its largest unit only, so that an idle screen is not redrawn every second.
     return -seconds < 60 ? '<1m' : (/^\d+[a-z]/.exec(formatDuration(-seconds * 1000))?.[0] ?? '');
   };
-  return { key, text, plain: (row) => get(row) ?? '', optional };
+  return { key, text, plain: (row) => get(row) ?? '', dropRank };
 }
 
 export const idColumn: Column<{ id: string }> = { key: 'id', text: (row) => shortId(row.id), plain: (row) => row.id };
@@ -57,24 +57,24 @@ export const hostColumn: Column<{ hostname: string | null; agent_id: string | nu
   key: 'host',
   text: (row) => row.hostname ?? shortId(row.agent_id ?? ''),
 };
-export const numberColumn = <Row>(key: string, get: (row: Row) => number | null, optional?: number): Column<Row> => ({
+export const numberColumn = <Row>(key: string, get: (row: Row) => number | null, dropRank?: number): Column<Row> => ({
   key,
   text: (row) => String(get(row) ?? ''),
   plain: (row) => String(get(row) ?? ''),
   alignRight: true,
-  optional,
+  dropRank,
 });
 
 /** Blank for the usual value, so that a table leaves the column out until it has something to say. */
 export const above = (usual: number, value: number | null): string =>
   value !== null && value > usual ? String(value) : '';
 
-export function amountColumn<Row>(name: string, get: (row: Row) => ResourceSummary, optional?: number): Column<Row> {
+export function amountColumn<Row>(name: string, get: (row: Row) => ResourceSummary, dropRank?: number): Column<Row> {
   return {
     key: name,
     text: (row) => formatAmount(name, get(row)[name] ?? ''),
     plain: (row) => formatAmount('', get(row)[name] ?? ''),
     alignRight: true,
-    optional,
+    dropRank,
   };
 }

@@ -117,14 +117,14 @@ export const events: View<EventRow> = {
   title: 'Events',
   digit: 3,
   summary: 'Show what happened',
-  of: 'framework',
+  belongsTo: 'framework',
   columns: [
     numberColumn('seq', (row) => row.seq, 4),
     timeColumn('time', (row) => row.time, 'clock'),
-    { key: 'type', text: (row) => row.type, tone: eventTone, optional: 3 },
+    { key: 'type', text: (row) => row.type, tone: eventTone, dropRank: 3 },
     { key: 'event', text: describeEvent, tone: eventTone },
   ],
-  feed: true,
+  newestFirst: true,
   fields: {
     type: { choices: EVENT_TYPES },
     state: { ...TASK_STATE, choices: [...new Set([...TASK_STATE.choices, ...AGENT_STATES])] },
@@ -136,7 +136,7 @@ export const events: View<EventRow> = {
   everyFramework: true,
   empty: { text: 'Nothing has happened yet.', ui: 'Nothing has happened yet. Press {help} for a tour.' },
   idOf: (row) => String(row.seq),
-  about: (row) =>
+  subjectOf: (row) =>
     'id' in row
       ? row.id
       : ('task_id' in row && row.task_id) || ('executor_id' in row ? row.executor_id : String(row.seq)),

@@ -4,7 +4,7 @@ export interface Candidate {
   /** The width of its widest cell. With 0 it is left out. */
   wanted: number;
   /** As in `Column`. */
-  optional: number | undefined;
+  dropRank: number | undefined;
   /** It is shown whole, or dropped. */
   whole?: boolean;
 }
@@ -21,15 +21,15 @@ export const totalWidth = (widths: number[], gap: number): number =>
 
 const cutTo = ({ wanted, whole }: Candidate, most: number): number => (whole ? wanted : Math.min(wanted, most));
 
-const readable = (entry: Candidate): number => cutTo(entry, entry.optional ? READABLE.optional : READABLE.required);
+const readable = (entry: Candidate): number => cutTo(entry, entry.dropRank ? READABLE.optional : READABLE.required);
 
 export function fitColumns<Entry extends Candidate>(candidates: Entry[], room: number): (Entry & { width: number })[] {
   let kept = candidates.filter((entry) => entry.wanted > 0);
   const fits = (widthOf: (entry: Entry) => number): boolean => totalWidth(kept.map(widthOf), GAP) <= room;
   while (!fits(readable)) {
-    const rank = Math.max(...kept.map((entry) => entry.optional ?? 0));
+    const rank = Math.max(...kept.map((entry) => entry.dropRank ?? 0));
     if (rank === 0 || (rank <= LAST_RANK && fits((entry) => cutTo(entry, LEAST_WIDTH)))) break;
-    const dropped = kept.findLast((entry) => entry.optional === rank);
+    const dropped = kept.findLast((entry) => entry.dropRank === rank);
     kept = kept.filter((entry) => entry !== dropped);
   }
 

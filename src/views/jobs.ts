@@ -30,7 +30,7 @@ export const jobs: View<JobRow> = {
   digit: 6,
   summary: 'List jobs, and why they wait',
   examples: ['jobs --filter state:waiting'],
-  of: 'framework',
+  belongsTo: 'framework',
   columns: [
     { key: 'name', text: (row) => row.name },
     stateColumn,
@@ -41,7 +41,7 @@ export const jobs: View<JobRow> = {
       ...numberColumn('unreachable', (row: JobRow) => row.unreachable, 1),
       text: (row) => above(0, row.unreachable),
       tone: () => 'bad',
-      added: 1,
+      placeInPipe: 1,
     },
     numberColumn('finished', (row) => row.finished),
     { ...numberColumn('failed', (row: JobRow) => row.failed), tone: (row) => (row.failed > 0 ? 'bad' : undefined) },

@@ -39,7 +39,7 @@ export const losses: View<LossRow> = {
   digit: 9,
   summary: 'List the agents that were lost: when, and with which tasks',
   examples: ['losses', 'losses --json'],
-  of: 'cluster',
+  belongsTo: 'cluster',
   columns: [
     timeColumn('lost', (row) => row.lost_at, 'clock'),
     { key: 'agents', text: lossSubject },
@@ -55,11 +55,11 @@ export const losses: View<LossRow> = {
               4,
             )}`,
     },
-    { key: 'note', text: (row) => row.note ?? '', tone: () => 'quiet', optional: 1 },
+    { key: 'note', text: (row) => row.note ?? '', tone: () => 'quiet', dropRank: 1 },
   ],
-  feed: true,
+  newestFirst: true,
   fields: { state: { choices: LOSS_STATES } },
   empty: { text: 'No agent is known to have been lost.', ui: 'No agent has been lost. Press {agents} to see them.' },
   idOf: byId,
-  about: (row) => row.agents.map(byId).join(' '),
+  subjectOf: (row) => row.agents.map(byId).join(' '),
 };

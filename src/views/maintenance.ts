@@ -17,7 +17,7 @@ export const maintenance: View<MaintenanceRow> = {
   title: 'Maintenance',
   summary: 'List the scheduled windows, and the machines that are down',
   examples: ['maintenance list'],
-  of: 'cluster',
+  belongsTo: 'cluster',
   columns: [
     { key: 'host', text: (row) => row.hostname ?? row.ip ?? '' },
     stateColumn,

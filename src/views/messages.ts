@@ -32,7 +32,7 @@ export const messages: View<MessageRow> = {
   digit: 5,
   summary: 'List the latest messages to and from tasks',
   examples: ['messages --filter task:echo'],
-  of: 'framework',
+  belongsTo: 'framework',
   columns: [
     timeColumn('time', (row) => row.time, 'clock'),
     {
@@ -43,9 +43,9 @@ export const messages: View<MessageRow> = {
     { key: 'task', text: (row) => row.name ?? row.executor_id },
     { key: 'message', text: messageText },
   ],
-  feed: true,
+  newestFirst: true,
   fields: { direction: { choices: DIRECTIONS }, way: { choices: ['to', 'from'] } },
   empty: { text: 'No messages yet.', ui: 'No messages yet. Press {tasks}, then {message} to write to a task.' },
   idOf: (row) => String(row.seq),
-  about: (row) => row.task_id ?? row.executor_id,
+  subjectOf: (row) => row.task_id ?? row.executor_id,
 };

@@ -31,14 +31,14 @@ export const preemptions: View<PreemptionRow> = {
   digit: 8,
   summary: 'List what the cluster wants back',
   examples: ['preemptions', 'preemptions accept a1'],
-  of: 'framework',
+  belongsTo: 'framework',
   columns: [
     idColumn,
     { key: 'kind', text: (row) => row.kind, tone: (row) => stateTone(row.kind) },
     hostColumn,
-    { key: 'cause', text: (row) => row.cause.replace('_', ' '), optional: 2 },
+    { key: 'cause', text: (row) => row.cause.replace('_', ' '), dropRank: 2 },
     { key: 'tasks', text: (row) => listSome(row.task_names, 3) },
-    { key: 'resources', text: (row) => formatSummary(row.resources), optional: 3 },
+    { key: 'resources', text: (row) => formatSummary(row.resources), dropRank: 3 },
     timeColumn('left', (row) => (row.done ? null : row.deadline), 'left'),
     {
       key: 'answer',

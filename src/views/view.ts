@@ -27,12 +27,12 @@ export interface View<Row> {
   /** Command lines for its `--help`. */
   examples?: string[];
   /** Whose it is. A list of the cluster's needs the operator API; one of ours needs only our own records. */
-  of: 'cluster' | 'framework';
+  belongsTo: 'cluster' | 'framework';
   columns: Column<Row>[];
   /** The key of the column that it is sorted by, if not by the order of its source. */
   sort?: string;
-  /** It is newest first, and a selection that comes back to the top stays on the newest. */
-  feed?: boolean;
+  /** A selection that comes back to the top stays on the newest. */
+  newestFirst?: boolean;
   /** The fields of a filter that take only some values, or that only ended rows have. */
   fields?: FieldRules;
   /** The help for `--all`, if the list leaves ended rows out without it. */
@@ -50,8 +50,8 @@ export interface View<Row> {
   keyOf?(row: Row): string;
   /** The filter for the row's tasks, which its detail in the UI then lists. */
   taskFilter?(row: Row): string;
-  /** What the UI copies, if not its id. */
-  about?(row: Row): string;
+  /** What the row is about, if not its id. The UI copies this, and titles the detail with it. */
+  subjectOf?(row: Row): string;
 }
 
 export const byId = ({ id }: { id: string }): string => id;

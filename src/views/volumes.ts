@@ -21,7 +21,7 @@ export const volumes: View<VolumeRow> = {
   title: 'Volumes',
   summary: 'List the persistent volumes',
   examples: ['volume list'],
-  of: 'cluster',
+  belongsTo: 'cluster',
   columns: [
     idColumn,
     hostColumn,

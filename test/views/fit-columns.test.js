@@ -6,7 +6,7 @@ import { holds } from '../support/property.js';
 
 const column = fc.record({
   wanted: fc.oneof(fc.nat(12), fc.nat(150)),
-  optional: fc.option(fc.integer({ min: 1, max: 7 }), { nil: undefined, freq: 3 }),
+  dropRank: fc.option(fc.integer({ min: 1, max: 7 }), { nil: undefined, freq: 3 }),
   whole: fc.constantFrom(false, false, false, true),
 });
 
@@ -34,7 +34,7 @@ test('columns keep their order and fit, unless those that always show cannot', (
       assert.ok(at === 0 || place > kept[at - 1].place);
     });
     if (spanOf(kept, ({ width }) => width) > room)
-      assert.ok(kept.every(({ optional, whole, width }) => !optional && (whole || width === 1)));
+      assert.ok(kept.every(({ dropRank, whole, width }) => !dropRank && (whole || width === 1)));
   }));
 
 test('nothing is cut while there is room for it', () =>
@@ -46,8 +46,8 @@ test('nothing is cut while there is room for it', () =>
 
 test('what went wrong drops last, and only when cutting every column short would not save it', () =>
   forAnyTable((kept, dropped, room) => {
-    for (const { optional } of dropped) assert.ok(optional && kept.every((each) => (each.optional ?? 0) <= optional));
-    const [last] = dropped.toSorted((a, b) => a.optional - b.optional);
-    if (last?.optional <= 2)
+    for (const { dropRank } of dropped) assert.ok(dropRank && kept.every((each) => (each.dropRank ?? 0) <= dropRank));
+    const [last] = dropped.toSorted((a, b) => a.dropRank - b.dropRank);
+    if (last?.dropRank <= 2)
       assert.ok(spanOf([...kept, last], ({ wanted, whole }) => (whole ? wanted : Math.min(wanted, 12))) > room);
   }));

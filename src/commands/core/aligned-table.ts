@@ -16,7 +16,7 @@ interface Cell {
   tone?: Tone | 'heading';
 }
 
-interface Strip extends Pick<Column<never>, 'key' | 'alignRight' | 'optional'> {
+interface Strip extends Pick<Column<never>, 'key' | 'alignRight' | 'dropRank'> {
   /** The heading, then one for each row. */
   cells: Cell[];
   width: number;
@@ -48,7 +48,7 @@ function fit(strips: Strip[], room: number): Strip[] {
     ...strip,
     wanted: strip.blank ? 0 : strip.width,
     whole: strip.key === 'id',
-    optional: strip.key === 'id' && strip.optional ? ID_RANK : strip.optional,
+    dropRank: strip.key === 'id' && strip.dropRank ? ID_RANK : strip.dropRank,
   }));
   return fitColumns(candidates, room);
 }
@@ -68,9 +68,9 @@ export async function printAligned<Row>(
   columns: readonly Column<Row>[],
   pages: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
 ): Promise<number> {
-  const strips = columns.map(({ key, alignRight, optional }): Strip => {
+  const strips = columns.map(({ key, alignRight, dropRank }): Strip => {
     const cells: Cell[] = [{ text: key.toUpperCase(), tone: 'heading' }];
-    return { key, alignRight, optional, cells, width: key.length, blank: true };
+    return { key, alignRight, dropRank, cells, width: key.length, blank: true };
   });
   let total = 0;
   for await (const rows of pages) {

@@ -23,7 +23,7 @@ export async function printPages<Row>(
     return (await import('./aligned-table.js')).printAligned(cli, columns, pages);
   }
 
-  const piped = columns.toSorted((a, b) => (a.added ?? 0) - (b.added ?? 0));
+  const piped = columns.toSorted((a, b) => (a.placeInPipe ?? 0) - (b.placeInPipe ?? 0));
   let printed = 0;
   const format = (row: Row): string => {
     const first = printed++ === 0;

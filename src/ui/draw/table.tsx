@@ -70,9 +70,9 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
     const widest = Math.max(0, ...cells.map((cell) => widthOf(cell.text)));
     const content = Math.max(pane.widths.get(column.key) ?? 0, widest);
     pane.widths.set(column.key, content);
-    const optional = column.key === sort ? undefined : column.optional;
-    const wanted = content === 0 && optional ? 0 : Math.max(content, title.length);
-    return { column, title, cells, optional, wanted, filled: widest > 0 };
+    const dropRank = column.key === sort ? undefined : column.dropRank;
+    const wanted = content === 0 && dropRank ? 0 : Math.max(content, title.length);
+    return { column, title, cells, dropRank, wanted, filled: widest > 0 };
   });
   const shown = fitColumns(candidates, width - GUTTER);
   const widths = shown.map((entry) => entry.width);

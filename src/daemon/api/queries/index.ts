@@ -28,7 +28,7 @@ async function list(request: ApiRequest, query: ListQuery): Promise<Queries['lis
   const { framework, lists, signal } = request;
   const { cluster } = framework;
   if (!isViewName(query.view)) throw invalid(`There is no view ${quote(query.view)}.`);
-  const ofCluster = query.everyFramework === true || VIEWS[query.view].of === 'cluster';
+  const ofCluster = query.everyFramework === true || VIEWS[query.view].belongsTo === 'cluster';
   const isFirstPage = !query.offset;
   if (!query.quick && isFirstPage) {
     await (ofCluster ? needCluster(request) : needFrameworkOrCluster(request));
