@@ -59,7 +59,7 @@ async function runsTasks(mesosTs) {
 
 // Packing rebuilds dist/, which other tests are running, so it happens in a copy.
 before(async () => {
-  const left = /^\/(node_modules|dist|test|\.git|src\/generated|examples\/.*\.js)$/;
+  const left = /^\/(node_modules|dist|test|\.git|src\/generated\/(?!runtime).*|examples\/.*\.js)$/;
   cpSync(PROJECT, checkout, { recursive: true, filter: (path) => !left.test(path.slice(PROJECT.length)) });
   const git = (...args) =>
     run(
