@@ -31,6 +31,7 @@ export class MesosError extends Error {
 
   // The UI is a bundle of its own, with its own copy of this class.
   static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== MesosError) return super[Symbol.hasInstance](value);
     return value instanceof Error && value.name === 'MesosError';
   }
 }
