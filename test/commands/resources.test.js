@@ -6,7 +6,10 @@ import { testCluster } from '../support/cluster.js';
 
 const unlike = { a1: { resources: WITH_DISKS }, a2: { resources: 'cpus:8;mem:4096;gpus:1' }, a3: { region: 'east' } };
 const cli = scratchCli();
-after(() => cli.close());
+after(async () => {
+  await cli.run('stop --timeout 30s');
+  await cli.close();
+});
 cli.env.MESOS_MASTER = (await testCluster({ auth: false, unlike })).url;
 await cli.ok('start --role db');
 
