@@ -6,6 +6,7 @@ import { localOnly, useCli } from '../support/cli.js';
 import { testCluster } from '../support/cluster.js';
 import { fakeCluster, UNKNOWN_CALL } from '../support/fake-agent.js';
 import { readRecording } from '../support/recordings.js';
+import { waitFor } from '../support/wait.js';
 
 const cli = useCli();
 const MB = 2 ** 20;
@@ -65,6 +66,19 @@ test("resize asks, and changes the limit of another framework's task", localOnly
   await cli.as('other').ok('kill web');
   await cli.row('tasks -A --all', (task) => task.id === id && task.ended);
   await cli.fails(1, /no running container/, 'resize web --mem 1G --yes');
+});
+
+test('resize goes to the task that it asked about, though another framework uses the same id', localOnly, async () => {
+  const twins = [1, 2].map(() => cli.spawn('execute --name=twin', ['--command=sleep 600']));
+  const [one, other] = await waitFor('both twins', async () => {
+    const tasks = await cli.json('tasks -A --filter', ['name:twin state:running']);
+    return tasks.length === 2 && tasks;
+  });
+  await cli.ok('resize --mem 300 --yes', [`${one.framework_id}/twin`]);
+  const asked = async (task) => (await cli.json('resize --mem 1G --dry-run', [`${task.framework_id}/twin`])).question;
+  assert.match(await asked(one), /from 300 MB/);
+  assert.doesNotMatch(await asked(other), /from 300 MB/);
+  await Promise.all(twins.map((twin) => twin.stop('SIGINT')));
 });
 
 test('resize names every task that shares the container, and refuses a task of a group', localOnly, async () => {

@@ -1,6 +1,7 @@
 // Changes the memory limit of a running container, which only Clusterd can do.
 import { summaryOf, type TaskRecord } from '../../../cluster/task-record.js';
 import type { agent } from '../../../generated/types.js';
+import { exactTaskName } from '../../../mesos/ids.js';
 import { scalarIn } from '../../../mesos/resource-summary.js';
 import { formatBytes, formatMegabytes } from '../../../mesos/sizes.js';
 import { knowsResize } from '../../../mesos/versions.js';
@@ -121,7 +122,7 @@ export const resize: Handler<'resize'> = {
       gaps,
       tasks,
       kills: false,
-      input: { ...input, task: task.id },
+      input: { ...input, task: exactTaskName(task.frameworkId, task.id) },
     };
   },
   async run(request, input) {
