@@ -53,7 +53,8 @@ export function rig(t) {
   const files = { share: async (_, path) => `http://127.0.0.1${path}` };
   const cluster = { state: clusterState(), phase: 'live', loaded: true };
   const vacating = new Set();
-  const sender = new LaunchSender(store, subscription, new LaunchBuilder(store, files), (tasks) =>
+  const runtimes = { admit: () => true, uriFor: async () => undefined };
+  const sender = new LaunchSender(store, subscription, new LaunchBuilder(store, files, runtimes), (tasks) =>
     reconciler.ask(tasks),
   );
   const reconciler = new Reconciler(store, subscription, sender.unsettled);
@@ -64,7 +65,7 @@ export function rig(t) {
     sender,
     refusals,
     { vacating: () => vacating },
-    { admit: () => true },
+    runtimes,
   );
   const policy = new OfferPolicy(store, subscription, cluster, launcher, changes);
   store.record({ kind: 'framework', id: 'F' });

@@ -3,6 +3,7 @@
 import type { agent, ContainerID } from '../../generated/types.js';
 import { attachRefusalOf } from '../../mesos/container-refusals.js';
 import { codeOf } from '../../util/errors.js';
+import { shellQuote } from '../../util/text.js';
 import { within } from '../../util/within.js';
 import type { Cli } from '../core/cli.js';
 import { TaskLost } from '../core/exit.js';
@@ -142,7 +143,7 @@ export async function joinTerminal(cli: Cli, sandbox: TaskSandbox, joining: Join
     tty: true,
     detachable,
   });
-  const wayBack = `'mesos-ts attach ${id}' joins it again.`;
+  const wayBack = `'mesos-ts attach ${shellQuote(id)}' joins it again.`;
   if (outcome === 'detached') cli.inform(`${name} keeps running. ${wayBack}`);
   else if (!(await endsSoon(sandbox))) throw new TaskLost(`The connection to ${name} was closed. ${wayBack}`);
   return outcome;

@@ -7,7 +7,7 @@ import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { InstanceLaunch, LaunchExtras } from './command-info.js';
 import { executorInfoOf } from './executor-info.js';
-import { RuntimeSupply, type RuntimeHost } from './runtime-supply.js';
+import type { RuntimeHost, RuntimeSupply } from './runtime-supply.js';
 import { groupOperationOf, taskInfoOf } from './task-info.js';
 
 export interface PlannedInstance extends InstanceLaunch {
@@ -50,7 +50,7 @@ export class LaunchBuilder {
   constructor(
     private readonly store: Store,
     private readonly files: FileHost,
-    private readonly runtimes = new RuntimeSupply(store, files),
+    private readonly runtimes: Pick<RuntimeSupply, 'uriFor'>,
   ) {}
 
   async build(instance: PlannedInstance): Promise<Launch> {

@@ -10,7 +10,8 @@ import type { CommandInfo } from '../../generated/types.js';
 import { RUNTIME_FILE } from '../../messages/executor-start.js';
 import { messageOf } from '../../util/errors.js';
 import type { Container } from './container.js';
-import { giveTo, pathInside, run, TASK_PATH } from './sandbox.js';
+import { giveTo, pathInside, run } from './sandbox.js';
+import { TASK_PATH } from './task-path.js';
 
 const MAX_REDIRECTS = 20;
 const STALL_MS = 60_000;

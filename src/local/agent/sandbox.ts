@@ -15,8 +15,6 @@ export interface Account {
 
 export const run = promisify(execFile);
 
-export { TASK_PATH };
-
 const accounts = new Map<string, Promise<Account | undefined>>();
 
 async function lookUp(user: string): Promise<Account | undefined> {

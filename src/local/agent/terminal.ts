@@ -5,7 +5,7 @@ import type { CommandInfo, TTYInfo } from '../../generated/types.js';
 import { sleep } from '../../util/async.js';
 import { shellQuote } from '../../util/text.js';
 import { variablesOf } from './processes.js';
-import { TASK_PATH } from './sandbox.js';
+import { TASK_PATH } from './task-path.js';
 
 const NAME_POLL_MS = 20;
 
