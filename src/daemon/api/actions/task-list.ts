@@ -41,8 +41,7 @@ function countedByUs({ state }: ClusterWatch): number {
 }
 
 async function doubtAboutView({ framework: { cluster }, signal }: ApiRequest): Promise<string | undefined> {
-  if (cluster.phase === 'limited')
-    return 'the cluster is only polled, because the operator API is closed to you or full';
+  if (cluster.phase === 'limited') return 'the operator API is closed to you, or has too many subscribers';
   if (cluster.phase !== 'live') return 'what we know of the cluster is out of date';
   let theirs = await countedByMaster(cluster);
   if (theirs !== undefined && theirs !== countedByUs(cluster)) {
