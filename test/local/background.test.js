@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -32,6 +33,8 @@ test('several callers at once get one cluster, whose credential is in a private 
   assert.equal(await findLocalCluster(), undefined);
   const all = await Promise.all(Array.from({ length: 5 }, () => ensureLocalCluster()));
   assert.equal(new Set(all.map(({ pid }) => pid)).size, 1);
+  const starters = () => execFileSync('pgrep', ['-f', process.env.MESOS_TS_HOME], { encoding: 'utf8' }).trim();
+  await waitFor('the other processes to leave', () => starters() === String(all[0].pid));
   const { url, connection, agents } = await findLocalCluster();
   assert.deepEqual(
     agents.map(({ hostname, state }) => `${hostname} ${state}`),
