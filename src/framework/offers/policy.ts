@@ -1,9 +1,10 @@
 // What becomes of each offer: a waiting job gets it, or someone who asked for it, or it is shown, or it is declined.
 import type { ClusterWatch } from '../../cluster/cluster-watch.js';
 import type { Offer } from '../../generated/types.js';
+import { regionOf } from '../../mesos/domain.js';
 import type { Changes } from '../../util/changes.js';
 import { GPU_PATIENCE_MS, type ClusterFacts } from '../placement/gpu-patience.js';
-import { isRemote, regionOf } from '../placement/regions.js';
+import { isRemote } from '../placement/regions.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
 import type { Launcher } from '../tasks/launcher.js';

@@ -2,6 +2,7 @@
 import { RE2JS } from 're2js';
 import type { Attribute, DomainInfo } from '../../generated/types.js';
 import type { JobConstraint } from '../../job/spec.js';
+import { regionOf } from '../../mesos/domain.js';
 import { formatAmount, summarizeAttributes } from '../../mesos/resource-summary.js';
 import { invalid, messageOf } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
@@ -14,7 +15,7 @@ export interface AgentFacts {
 
 export function fieldValue(agent: AgentFacts, field: string): string | null {
   if (field === 'hostname' || field === '@hostname') return agent.hostname;
-  if (field === '@region') return agent.domain?.fault_domain?.region.name ?? null;
+  if (field === '@region') return regionOf(agent) ?? null;
   if (field === '@zone') return agent.domain?.fault_domain?.zone.name ?? null;
   const attribute = agent.attributes?.find(({ name }) => name === field);
   if (!attribute) return null;

@@ -1,6 +1,7 @@
 // Chooses where a job's instances go. It is pure but for shrinking the slots, and linear in instances plus slots.
 import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
+import { regionOf } from '../../mesos/domain.js';
 import { fieldValue, Rule } from './constraints.js';
 import { cutInstance, demandOf, partsOf, type InstanceShare } from './demand.js';
 import {
@@ -12,7 +13,7 @@ import {
   shortage,
   type PlacementFailures,
 } from './failures.js';
-import { asksForRegion, isRemote, regionOf } from './regions.js';
+import { asksForRegion, isRemote } from './regions.js';
 import { hasGpus, type Slot } from './slots.js';
 
 export interface PlacementRequest {

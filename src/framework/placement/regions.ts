@@ -1,10 +1,7 @@
 // Agents in another region than the master's are far away, and often cost more, so a job must ask for them.
-import type { MasterInfo } from '../../generated/types.js';
 import type { JobConstraint, JobSpec } from '../../job/spec.js';
+import { regionOf } from '../../mesos/domain.js';
 import type { AgentFacts } from './constraints.js';
-
-export const regionOf = (place: Pick<AgentFacts | MasterInfo, 'domain'> | undefined): string | undefined =>
-  place?.domain?.fault_domain?.region.name;
 
 /** As for Mesos, an agent with no region is in the master's. */
 export const isRemote = (agent: Pick<AgentFacts, 'domain'>, homeRegion: string | undefined): boolean =>

@@ -1,6 +1,7 @@
 // Decides who is offered what: dominant resource fairness, first between roles and then between frameworks.
 import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generated/types.js';
 import { goesWhole } from '../../mesos/disks.js';
+import { regionOf } from '../../mesos/domain.js';
 import { hasCapability, rolesOf } from '../../mesos/frameworks.js';
 import {
   containsResources,
@@ -39,7 +40,7 @@ function isWorthOffering({ info }: Framework, role: string, resources: Resource[
 function wantsAgent(master: Master, framework: Framework, role: string, agent: Agent): boolean {
   // Machines with GPUs are kept for the frameworks that can use them.
   if (quantityOf(agent.total, 'gpus') > 0 && !hasCapability(framework.info, 'GPU_RESOURCES')) return false;
-  const [region, home] = [agent.info, master.info].map(({ domain }) => domain?.fault_domain?.region.name);
+  const [region, home] = [agent.info, master.info].map(regionOf);
   if (region !== undefined && region !== home && !hasCapability(framework.info, 'REGION_AWARE')) return false;
   return framework.agentTests.get(role)?.(agent.info) ?? true;
 }
