@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { wait } from '../../src/daemon/api/queries/follow.js';
+import { wait } from '../../src/daemon/api/queries/wait.js';
 import { emptyState } from '../../src/framework/state/state.js';
 import { Store } from '../../src/framework/store.js';
 import { taskRow } from '../../src/framework/tasks/row.js';

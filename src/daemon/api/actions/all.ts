@@ -2,7 +2,8 @@
 export { accept } from './accept.js';
 export { agent } from './agents.js';
 export { call } from './call.js';
-export { cancel, dryRun, scale, submit } from './jobs.js';
+export { dryRun } from './dry-run.js';
+export { cancel, scale, submit } from './jobs.js';
 export { kill } from './kill.js';
 export { stop, teardown } from './lifecycle.js';
 export { maintenance } from './maintenance.js';

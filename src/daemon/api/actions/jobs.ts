@@ -1,23 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { PlacementFailures } from '../../../framework/placement/failures.js';
-import { place } from '../../../framework/placement/place.js';
-import { hasGpus, type Slot } from '../../../framework/placement/slots.js';
 import { jobHasEnded, MAX_UNFINISHED_INSTANCES, unfinishedOf } from '../../../framework/state/jobs.js';
 import type { Job, OwnTask } from '../../../framework/state/state.js';
-import { instanceName } from '../../../framework/tasks/launcher.js';
 import { encodeJob } from '../../../job/encoding.js';
 import { MAX_INSTANCES, type JobSpec } from '../../../job/spec.js';
-import { regionOf } from '../../../mesos/domain.js';
-import { summarizeResources } from '../../../mesos/resource-summary.js';
-import { reservedRole, unusedResources } from '../../../mesos/resources.js';
-import type { ActionInput, ActionOutput } from '../../../rpc/actions.js';
+import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { count, listSome } from '../../../util/text.js';
-import { needCluster, needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
-import { atStake, tasksByFramework, type Handler } from './handler.js';
+import { needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
+import { tasksByFramework, type Handler } from './handler.js';
 import { awaitKilled, NEEDS_KILL } from './kill.js';
 import { checkSubmittable } from './one-off.js';
 
@@ -28,7 +20,7 @@ const MOST_SENTENCES = 20;
 const sameSpec = (a: JobSpec, b: JobSpec): boolean => encodeJob(a).equals(encodeJob(b));
 
 /** A file may hold thousands of jobs, so other clients get turns. */
-async function checkAll(specs: JobSpec[]): Promise<void> {
+export async function checkAll(specs: JobSpec[]): Promise<void> {
   const ids = new Set<string>();
   for (const spec of specs) {
     if (ids.size % JOBS_PER_TURN === JOBS_PER_TURN - 1) await nextTurn();
@@ -49,7 +41,7 @@ function whatToDo(existing: Job | undefined, spec: JobSpec, replace: boolean): S
   return replace ? 'replace' : 'refuse';
 }
 
-function stepsOf(
+export function stepsOf(
   { state }: Framework,
   { jobs, replace = false }: ActionInput<'dryRun'>,
 ): { spec: JobSpec; existing: Job | undefined; step: Step }[] {
@@ -69,7 +61,7 @@ function checkRoom({ state }: Framework, added: number): void {
 }
 
 /** Every job is judged before any is stored, so that a refusal submits nothing. */
-function checkedSteps(framework: Framework, input: ActionInput<'dryRun'>): ReturnType<typeof stepsOf> {
+export function checkedSteps(framework: Framework, input: ActionInput<'dryRun'>): ReturnType<typeof stepsOf> {
   const steps = stepsOf(framework, input);
   const growth = steps.map(({ spec, existing, step }) =>
     step === 'keep' ? 0 : spec.instances - (existing ? unfinishedOf(existing) : 0),
@@ -81,15 +73,15 @@ function checkedSteps(framework: Framework, input: ActionInput<'dryRun'>): Retur
   return steps;
 }
 
-const replacedJobs = (framework: Framework, input: ActionInput<'dryRun'>): Job[] =>
+export const replacedJobs = (framework: Framework, input: ActionInput<'dryRun'>): Job[] =>
   checkedSteps(framework, input).flatMap(({ existing, step }) => (existing && step === 'replace' ? existing : []));
 
-const liveTasksOf = (jobs: Job[]): OwnTask[] => jobs.flatMap((job) => [...job.live]);
+export const liveTasksOf = (jobs: Job[]): OwnTask[] => jobs.flatMap((job) => [...job.live]);
 
-const differs = ({ id }: JobSpec): string =>
+export const differs = ({ id }: JobSpec): string =>
   `The job ${id} is live, and this file differs from it. Add --replace to kill its tasks and start over, or change the id.`;
 
-const unchanged = (job: Job): string =>
+export const unchanged = (job: Job): string =>
   `${job.spec.id} is unchanged${jobHasEnded(job) ? ', and has ended: --replace runs it again' : ''}.`;
 
 const andKill = (tasks: OwnTask[]): string => (tasks.length > 0 ? `, and kill ${count(tasks.length, 'task')}` : '');
@@ -132,79 +124,6 @@ export const submit: Handler<'submit'> = {
         ? `Submitted ${count(done.length - kept, 'job')}${kept > 0 ? `, and left ${kept} unchanged` : ''}.`
         : done.map(({ line }) => line).join(' ');
     return { jobs: done.map(({ job }) => framework.jobRow(job)), message };
-  },
-};
-
-/** What our roles could be offered once the `leaving` tasks have ended, if nobody else took it first. */
-function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
-  const freed = new Set(leaving.map((task) => task.id));
-  const stays = (task: TaskRecord): boolean => task.frameworkId !== framework.state.frameworkId || !freed.has(task.id);
-  const roles = new Set(['*', ...framework.store.settings.roles]);
-  const agents = [...framework.cluster.state.agents.byId.values()].filter(({ state }) => state === 'active');
-  return agents.map((agent) => ({
-    agentId: agent.id,
-    hostname: agent.hostname ?? agent.id,
-    attributes: agent.attributes,
-    domain: agent.domain,
-    maintenanceAt: agent.maintenanceAt,
-    offerIds: [],
-    executorIds: [],
-    hasGpus: hasGpus(agent.resources),
-    rest: unusedResources(
-      agent.resources,
-      framework
-        .tasksOn(agent)
-        .filter(stays)
-        .flatMap((task) => task.resources),
-    ).filter((resource) => roles.has(reservedRole(resource))),
-  }));
-}
-
-/** A dry run has no subscription to learn it from. */
-async function homeRegionOf({ cluster }: Framework, slots: Slot[]): Promise<string | undefined> {
-  if (!slots.some(({ domain }) => domain)) return undefined;
-  return regionOf((await cluster.operator.call({ type: 'GET_MASTER' }))?.get_master?.master_info);
-}
-
-export const dryRun: Handler<'dryRun'> = {
-  async run(request, input) {
-    const { framework, send } = request;
-    checkedSteps(framework, input);
-    await checkAll(input.jobs);
-    await needCluster(request);
-    await request.framework.cluster.answers.markMaintenance(false);
-    const leaving = liveTasksOf(replacedJobs(framework, input));
-    const slots = freeSlots(framework, leaving);
-    const homeRegion = await homeRegionOf(framework, slots);
-    const killed = leaving.map((task) => atStake(framework, task));
-    const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
-    for (const { spec, existing, step } of stepsOf(framework, input)) {
-      if (step === 'refuse') await send({ message: differs(spec), warning: true });
-      if (existing && step === 'keep') {
-        await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
-        continue;
-      }
-      const failures = new PlacementFailures();
-      const placed = place({ spec, instances: spec.instances, homeRegion, now: Date.now() }, slots, failures);
-      placed.forEach(({ slot, share }, index) => {
-        const resources = summarizeResources([...share.main, ...share.sidecars.flat()]);
-        result.tasks.push({
-          name: instanceName({ spec }, index),
-          index,
-          agent_id: slot.agentId,
-          hostname: slot.hostname,
-          resources,
-        });
-      });
-      const waitingFor = failures.describe('the freest agent') ?? 'an agent';
-      if (placed.length < spec.instances)
-        result.unplaced.push({ job: spec.id, instances: spec.instances - placed.length, waiting_for: waitingFor });
-    }
-    const waiting = result.unplaced.reduce((sum, { instances }) => sum + instances, 0);
-    return {
-      ...result,
-      message: `Would ${killed.length > 0 ? `kill ${count(killed.length, 'task')} and ` : ''}launch ${count(result.tasks.length, 'task')} now${waiting > 0 ? `, and ${waiting} would wait` : ''}. Nothing was submitted.`,
-    };
   },
 };
 

@@ -5,10 +5,11 @@ import { quote } from '../../../util/text.js';
 import { isViewName, VIEWS } from '../../../views/index.js';
 import { SOURCES } from '../lists/sources.js';
 import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
-import { events, wait, waitForJob } from './follow.js';
+import { events } from './events.js';
 import { inspect } from './inspect.js';
 import { sandboxes, usage } from './sandboxes.js';
 import { status, watch } from './status.js';
+import { wait, waitForJob } from './wait.js';
 
 type Handlers = {
   [Name in keyof Queries]: (
