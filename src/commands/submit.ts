@@ -1,43 +1,18 @@
 import type { Command } from 'commander';
 import { readJobFile } from '../job/job-file.js';
-import type { JobSpec } from '../job/spec.js';
-import { formatSummary } from '../mesos/resource-summary.js';
-import type { PlannedTask } from '../rpc/actions.js';
 import { MesosError } from '../util/errors.js';
-import { count } from '../util/text.js';
-import type { Column } from '../views/columns.js';
 import type { JobRow } from '../views/jobs.js';
 import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
-import { printTable } from './core/table.js';
 import { EXECUTOR_URI } from './core/task-options.js';
+import { addDryRunOptions, showDryRun, type DryRunOptions } from './submit-dry-run.js';
 
 /** In a log, progress is a line now and then. */
 const LOG_EVERY_MS = 5000;
 
-interface SubmitOptions {
+interface SubmitOptions extends DryRunOptions {
   wait?: boolean;
-  dryRun?: boolean;
-  replace?: boolean;
   executorUri?: string;
-}
-
-const PLANNED_COLUMNS: Column<PlannedTask>[] = [
-  { key: 'task', text: (task) => task.name },
-  { key: 'host', text: (task) => task.hostname },
-  { key: 'resources', text: (task) => formatSummary(task.resources) },
-];
-
-async function showPlacement(cli: Cli, jobs: JobSpec[], replace?: boolean): Promise<void> {
-  const output = await cli.act('dryRun', { jobs, replace });
-  if (cli.options.json) return cli.printJson(output);
-  for (const { id, name, hostname } of output.killed)
-    cli.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);
-  await printTable(cli, PLANNED_COLUMNS, output.tasks, (task) => task.name);
-  for (const { job, instances, waiting_for } of output.unplaced) {
-    cli.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
-  }
-  cli.inform('This was a dry run, so nothing was submitted.');
 }
 
 function describeJob({ name, queued, running, unreachable, finished, failed, waiting_for }: JobRow): string {
@@ -73,7 +48,7 @@ async function submit(cli: Cli, file: string, options: SubmitOptions): Promise<v
   if (file === '-') cli.willBlockOnStdin();
   const { jobs: specs, warnings } = readJobFile(file);
   for (const warning of warnings) cli.warn(warning);
-  if (dryRun) return showPlacement(cli, specs, replace);
+  if (dryRun) return showDryRun(cli, specs, options);
 
   const { message, jobs } = await cli.act('submit', { jobs: specs, replace, executorUri });
   cli.inform(message);
@@ -91,12 +66,13 @@ async function submit(cli: Cli, file: string, options: SubmitOptions): Promise<v
 }
 
 export function register(program: Command, cli: Cli): void {
-  program
+  const command = program
     .command('submit')
     .description("Queue the jobs of a file, which uses Marathon's names. Submitting it again changes nothing.")
     .argument('<file>', 'JSON or YAML; - is standard input')
-    .option('--wait', 'show progress until the jobs end, and exit 1 if one fails')
-    .option('--dry-run', 'show the tasks that it would launch and kill, and submit nothing')
+    .option('--wait', 'show progress until the jobs end, and exit 1 if one fails');
+  addDryRunOptions(command);
+  command
     .option('--replace', 'replace a live job of the same id that differs, killing its tasks')
     .option(...EXECUTOR_URI)
     .addHelpText('after', examples('submit job.yaml --wait', 'submit marathon-app.json --dry-run'))

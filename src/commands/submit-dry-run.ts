@@ -1,0 +1,36 @@
+// What `submit --dry-run` prints.
+import type { Command } from 'commander';
+import type { JobSpec } from '../job/spec.js';
+import { formatSummary } from '../mesos/resource-summary.js';
+import type { PlannedTask } from '../rpc/actions.js';
+import { count } from '../util/text.js';
+import type { Column } from '../views/columns.js';
+import type { Cli } from './core/cli.js';
+import { printTable } from './core/table.js';
+
+export interface DryRunOptions {
+  dryRun?: boolean;
+  replace?: boolean;
+}
+
+const PLANNED_COLUMNS: Column<PlannedTask>[] = [
+  { key: 'task', text: (task) => task.name },
+  { key: 'host', text: (task) => task.hostname },
+  { key: 'resources', text: (task) => formatSummary(task.resources) },
+];
+
+export async function showDryRun(cli: Cli, jobs: JobSpec[], { replace }: DryRunOptions): Promise<void> {
+  const output = await cli.act('dryRun', { jobs, replace });
+  if (cli.options.json) return cli.printJson(output);
+  for (const { id, name, hostname } of output.killed)
+    cli.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);
+  await printTable(cli, PLANNED_COLUMNS, output.tasks, (task) => task.name);
+  for (const { job, instances, waiting_for } of output.unplaced) {
+    cli.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
+  }
+  cli.inform('This was a dry run, so nothing was submitted.');
+}
+
+export function addDryRunOptions(command: Command): void {
+  command.option('--dry-run', 'show the tasks that it would launch and kill, and submit nothing');
+}
