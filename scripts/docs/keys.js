@@ -106,7 +106,7 @@ ui:
 
 If something there is wrong, the UI names the line and starts with the defaults.
 
-Under \`keys\`, give a name from the last column of the tables above, and one key or a list of keys. A key is one character, \`ctrl+\` and a letter, \`f1\` to \`f12\`, or a key's name as the tables spell it, such as \`pgup\`. An empty list leaves the binding with no key.
+Under \`keys\`, give a name from the last column of the tables above, and one key or a list of keys. A key is one character, \`ctrl+\` and a letter, \`f1\` to \`f12\`, or a key's name as the tables spell it, such as \`pgup\`. An empty list leaves the binding with no key. Your key wins over a default one wherever both would work, so a key that a later version adds never displaces yours.
 
 Under \`columns\`, give the name of a view and the columns that it should show. [Lists](lists.md) has the names of both.
 

@@ -11,7 +11,7 @@ export interface Binding {
   label: string;
   /** A sentence, for the help and the docs. */
   help: string;
-  /** The views whose rows it acts on. Without them it works everywhere. */
+  /** The views whose rows it acts on. Without them it works everywhere. Views that it gains later go last. */
   views?: ViewName[];
   when?: (app: App) => boolean;
   /** What must have come from the daemon before it can run: the selected row, or just the list. */

@@ -3,8 +3,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, ty
 import { invalid } from '../util/errors.js';
 import { didYouMean } from '../util/suggest.js';
 import { quote } from '../util/text.js';
-import { VIEW_NAMES, VIEWS } from '../views/index.js';
-import type { Binding } from './binding.js';
+import { VIEW_NAMES, VIEWS, type ViewName } from '../views/index.js';
 import { BINDINGS } from './bindings.js';
 import { COLOURS, THEMES, type Theme } from './draw/theme.js';
 import type { Keymap, Settings } from './settings.js';
@@ -82,24 +81,32 @@ function readKey(reader: Reader, node: unknown): string {
   throw reader.complaint(node, `${quote(written)} is not a key. Write one character, or a name: space, f5, ctrl+k.`);
 }
 
-const overlap = (a: Binding, b: Binding): boolean =>
-  !a.views || !b.views || a.views.some((view) => b.views?.includes(view));
+const reachOf = (name: string): readonly ViewName[] => BINDINGS[name]?.views ?? VIEW_NAMES;
 
+/** A binding that comes to serve more views keeps its first, so a file that was accepted once stays so. */
+function clash(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((name) => BINDINGS[name]?.views?.[0]);
+  return !first || !second || first === second;
+}
+
+/** The operator's keys come before the default ones, and a default key that could never be reached is left out. */
 function readKeys(reader: Reader, node: unknown, defaults: Keymap): Keymap {
-  const keys = { ...defaults };
-  const given = reader.entries(node, 'binding', namesOf(defaults));
-  for (const [name, value] of given) keys[name] = reader.items(value).map((item) => readKey(reader, item));
-  for (const [name, value] of given) {
-    for (const [other, binding] of Object.entries(BINDINGS)) {
-      const shared =
-        other !== name &&
-        overlap(BINDINGS[name] as Binding, binding) &&
-        keys[name]?.find((key) => keys[other]?.includes(key));
+  const own: [name: string, keys: string[]][] = [];
+  for (const [name, value] of reader.entries(node, 'binding', namesOf(defaults))) {
+    const keys = reader.items(value).map((item) => readKey(reader, item));
+    for (const [other, taken] of own) {
+      const shared = clash(name, other) && keys.find((key) => taken.includes(key));
       if (shared)
-        throw reader.complaint(value, `${quote(shared)} is also the key of '${other}'. Give that one another.`);
+        throw reader.complaint(value, `${quote(shared)} is also your key for '${other}'. Change one of them.`);
     }
+    own.push([name, keys]);
   }
-  return keys;
+  const takenIn = (view: ViewName, key: string): boolean =>
+    own.some(([name, keys]) => keys.includes(key) && reachOf(name).includes(view));
+  const rest = Object.entries(defaults)
+    .filter(([name]) => !own.some(([given]) => given === name))
+    .map(([name, keys]) => [name, keys.filter((key) => !reachOf(name).every((view) => takenIn(view, key)))] as const);
+  return Object.fromEntries([...own.sort(([a], [b]) => reachOf(a).length - reachOf(b).length), ...rest]);
 }
 
 function readColumns(reader: Reader, node: unknown): Settings['columns'] {

@@ -6,7 +6,7 @@ import type { Theme } from './draw/theme.js';
 import type { Pane } from './pane.js';
 import type { Row } from './views.js';
 
-/** The keys of each binding, by its name. */
+/** The keys of each binding, by its name. Where two that are in force share a key, the earlier one has it. */
 export type Keymap = Record<string, string[]>;
 
 export interface Settings {

@@ -5,6 +5,7 @@ import { keysPage } from '../../scripts/docs/keys.js';
 import { generatedPages } from '../../scripts/docs/pages.js';
 import { BINDINGS } from '../../src/ui/bindings.js';
 import { THEMES } from '../../src/ui/draw/theme.js';
+import { bindingFor, hintsFor } from '../../src/ui/keymap.js';
 import { defaultSettings, loadSettings } from '../../src/ui/load-settings.js';
 import { useCli } from '../support/cli.js';
 import { launch, openUi } from '../support/ui.js';
@@ -32,6 +33,49 @@ test('the default keys, written out in the file, are valid and do not clash', as
   assert.deepEqual(await load({ ui: { keys } }), defaultSettings());
 });
 
+const on = (view, settings) => ({ settings, view, focus: view, pane: {}, subject: {}, isLocal: true });
+
+test('a key of the file wins over every default key, and the rest of the section stays', async () => {
+  for (const key of new Set(Object.values(defaultSettings().keys).flat())) {
+    for (const name of ['kill', 'sort']) {
+      const settings = await load({ ui: { theme: 'light', keys: { [name]: key } } });
+      assert.deepEqual([settings.problem, settings.theme], [undefined, THEMES.light]);
+      assert.equal(bindingFor(on('tasks', settings), key), BINDINGS[name], `${name}: ${key}`);
+    }
+  }
+});
+
+test('a default key gives way only where the key of the file works, and is not hinted there', async () => {
+  const settings = await load({ ui: { keys: { kill: 's', copy: 'l' } } });
+  const hinted = (view) => hintsFor(on(view, settings)).main.filter(([key]) => key === 's');
+  assert.deepEqual([hinted('tasks'), hinted('agents')], [[['s', 'kill']], [['s', 'sort']]]);
+  assert.equal(bindingFor(on('agents', settings), 's'), BINDINGS.sort);
+  assert.deepEqual(settings.keys.logs, []);
+});
+
+test('keys that the first release let a file share between views still mean what they did', async () => {
+  // prettier-ignore
+  const views = { offers: ['accept', 'decline'], tasks: ['kill', 'message', 'logs', 'shell', 'everyFramework', 'ended'],
+    messages: ['reply'], jobs: ['scale', 'cancel', 'broadcast'], agents: ['lose', 'drain', 'activate', 'maintenance', 'gone'] };
+  const bindings = Object.entries(views).flatMap(([view, names]) => names.map((name) => ({ view, name })));
+  for (const a of bindings) {
+    for (const b of bindings.filter(({ view }) => view !== a.view)) {
+      const settings = await load({ ui: { keys: { [a.name]: 'f5', [b.name]: 'f5' } } });
+      assert.equal(bindingFor(on(a.view, settings), 'f5'), BINDINGS[a.name], `${a.name} beside ${b.name}`);
+    }
+  }
+});
+
+test('no two default keys clash', () => {
+  const plain = Object.entries(BINDINGS).filter(([, { when }]) => !when);
+  for (const [name, a] of plain) {
+    for (const [other, b] of plain.filter(([each]) => each !== name)) {
+      const overlap = !a.views || !b.views || a.views.some((view) => b.views.includes(view));
+      assert.ok(!overlap || !a.keys.some((key) => b.keys.includes(key)), `${name} and ${other}`);
+    }
+  }
+});
+
 test('a file reads the same with a byte-order mark, CRLF or UTF-16', async () => {
   const text = 'version: 1\nui:\n  keys: {kill: Ctrl-K, sort: n, scale: 7, frameworks: []}\n  theme: {accent: blue}\n';
   const clean = await load(text);
@@ -47,7 +91,7 @@ const MISTAKES = {
   'ui:\n  keys:\n    logs: L\n    kil: K': /line 4: there is no binding 'kil'. Did you mean 'kill'/,
   'ui:\n  keys:\n    kill: hyper+x': /line 3: 'hyper\+x' is not a key/,
   'ui:\n  keys:\n    kill: ctrl+c': /line 3: 'ctrl\+c' is not a key/,
-  'ui:\n  keys:\n    kill: q': /line 3: 'q' is also the key of 'quit'/,
+  'ui:\n  keys:\n    quit: Q\n    kill: Q': /line 4: 'Q' is also your key for 'quit'/,
   'ui:\n  keys: [x]': /line 2: expected lines of the form/,
   'ui:\n  columns:\n    tasks:\n      - name\n      - stat': /line 5: there is no column 'stat'/,
   'ui:\n  columns:\n    tasks: []': /line 3: tasks needs at least one column/,
