@@ -1,10 +1,12 @@
 // Why a job's instances have not started, and that in words.
 import { formatDuration } from '../../mesos/durations.js';
+import type { Reason } from '../../views/reasons.js';
 
 export type WaitReason =
   | { kind: 'paused' }
   | { kind: 'backoff'; ms: number }
   | { kind: 'refused' | 'no_fit'; message: string }
+  | { kind: 'held'; reason: Reason }
   | { kind: 'no_offer'; agent: string | undefined };
 
 const from = (agent: string | undefined): string => (agent === undefined ? '' : ` from ${agent}`);
@@ -18,6 +20,8 @@ export function describeWait(reason: WaitReason): string {
       return `a retry in ${formatDuration(Math.ceil(reason.ms / 1000) * 1000)}`;
     case 'no_offer':
       return `an offer${from(reason.agent)}`;
+    case 'held':
+      return reason.reason.message;
     default:
       return reason.message;
   }

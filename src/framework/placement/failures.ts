@@ -6,32 +6,53 @@ import type { Demand } from '../../mesos/resource-cut.js';
 import { formatAmount, summarizeResources } from '../../mesos/resource-summary.js';
 import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '../../mesos/resources.js';
 import { count } from '../../util/text.js';
+import type { ReasonKind } from '../../views/reasons.js';
 
 /** Either what an agent lacks, or what else is wrong with it, for one agent and for several. */
-export type PlacementFailure =
-  { needs: string; resource: string; has: number | undefined } | { one: string; many: string };
+export type PlacementFailure = Shortage | { kind: ReasonKind; one: string; many: string };
+
+export interface Shortage {
+  needs: string;
+  resource: string;
+  has: number | undefined;
+}
+
+/** Takes the reason for each agent that is passed over. It calls `failure` only if it wants the result. */
+export interface FailureSink {
+  set(agentId: string, failure: () => PlacementFailure): void;
+}
 
 /** Bounds the memory of many waiting jobs on a large cluster. */
 const MAX_AGENTS = 2000;
 
-export const NEAR_MAINTENANCE: PlacementFailure = { one: 'is near maintenance', many: 'are near maintenance' };
+export const NEAR_MAINTENANCE: PlacementFailure = {
+  kind: 'maintenance',
+  one: 'is near maintenance',
+  many: 'are near maintenance',
+};
 export const KEPT_FOR_GPU_WORK: PlacementFailure = {
+  kind: 'avoided',
   one: 'has GPUs, and is used if no other offers room',
   many: 'have GPUs, and are used if no other offers room',
 };
 export const OTHER_KIND: PlacementFailure = {
+  kind: 'constraint',
   one: 'runs the executor on resources that differ from the task in being revocable',
   many: 'run the executor on resources that differ from the task in being revocable',
 };
 
 export function inOtherRegion(region: string | undefined): PlacementFailure {
   const where = `in another region (the constraint @region:IS:${region} asks for it)`;
-  return { one: `is ${where}`, many: `are ${where}` };
+  return { kind: 'constraint', one: `is ${where}`, many: `are ${where}` };
 }
 
-export const failsConstraint = (text: string): PlacementFailure => ({ one: `fails ${text}`, many: `fail ${text}` });
+export const failsConstraint = (text: string): PlacementFailure => ({
+  kind: 'constraint',
+  one: `fails ${text}`,
+  many: `fail ${text}`,
+});
 
-export function shortage(name: string, parts: Demand[], offered: Resource[]): PlacementFailure {
+export function shortage(name: string, parts: Demand[], offered: Resource[]): Shortage {
   const wanted = parts
     .flatMap((part) => part.resources)
     .filter((resource) => resource.name === name && !isEmptyResource(resource));
@@ -82,10 +103,9 @@ export function shortage(name: string, parts: Demand[], offered: Resource[]): Pl
 }
 
 /** The latest reason for each agent. */
-export class PlacementFailures {
+export class PlacementFailures implements FailureSink {
   private readonly byAgent = new Map<string, PlacementFailure>();
 
-  /** `failure` is called only if its result is kept. */
   set(agentId: string, failure: () => PlacementFailure): void {
     if (this.byAgent.size < MAX_AGENTS || this.byAgent.has(agentId)) this.byAgent.set(agentId, failure());
   }
