@@ -40,6 +40,7 @@ export class Task {
   private stream: StdinStream | undefined;
   private killing: Promise<void> | undefined;
   private diedOfIllHealth = false;
+  private ranOutOfTime = false;
   private deadline = Infinity;
 
   constructor(
@@ -141,6 +142,7 @@ export class Task {
     const labels = process.env[OWN_NODE_VARIABLE] ? { labels: [{ key: OWN_NODE_LABEL }] } : undefined;
     if (!this.killing) this.report('TASK_RUNNING', { labels });
     if (this.info.health_check) this.watch(this.info.health_check, job);
+    if (this.info.max_completion_time) this.limitTo(fromNanoseconds(this.info.max_completion_time));
 
     const status = await exited;
     this.ending.abort();
@@ -149,11 +151,24 @@ export class Task {
     this.deadline = Math.min(this.deadline, performance.now() + LAST_LINES_MS[this.killing ? 'killed' : 'ended']);
     await relay?.finish(() => performance.now() > this.deadline);
 
+    const message = `Command ${describeWaitStatus(status)}`;
+    if (this.ranOutOfTime) return ['TASK_FAILED', { message, reason: 'REASON_MAX_COMPLETION_TIME_REACHED' }];
     const state = this.killing ? 'TASK_KILLED' : status === 0 ? 'TASK_FINISHED' : 'TASK_FAILED';
-    return [
-      state,
-      { message: `Command ${describeWaitStatus(status)}`, ...(this.diedOfIllHealth && { healthy: false }) },
-    ];
+    return [state, { message, ...(this.diedOfIllHealth && { healthy: false }) }];
+  }
+
+  /** As in Mesos's executors, a task that outlasts its time gets no grace period. */
+  private limitTo(ms: number): void {
+    setTimeout(
+      () => {
+        if (ms > MAX_TIMER_MS) return this.limitTo(ms - MAX_TIMER_MS);
+        if (this.ending.signal.aborted) return;
+        this.ranOutOfTime = true;
+        this.ending.abort();
+        this.killing = this.tree.kill();
+      },
+      Math.min(ms, MAX_TIMER_MS),
+    ).unref();
   }
 
   private watch(check: HealthCheck, job: JobSpec): void {

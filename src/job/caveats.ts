@@ -122,6 +122,9 @@ function* executorCaveats(job: JobSpec): Caveats {
       yield warning([name], 'does not reach the executor, which gets executor.data in place of the job.');
     }
   }
+  if (job.executor && job.timeoutSeconds !== undefined) {
+    yield warning(['timeoutSeconds'], "holds only if the executor acts on the task's max_completion_time.");
+  }
   if (job.executor?.id === undefined) return;
   for (const name of given('env', 'user', 'fetch', 'upload', 'container')) {
     yield warning([name], `has no effect on an agent where the executor ${quote(job.executor.id)} already runs.`);

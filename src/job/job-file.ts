@@ -13,6 +13,11 @@ import { parseJsonTree } from './syntax/json-tree.js';
 import { FileError, type TreeNode } from './syntax/tree.js';
 import { parseYamlTree } from './syntax/yaml-tree.js';
 
+export interface JobFileOptions {
+  /** Every job of the file is a service. */
+  service?: boolean;
+}
+
 export interface JobFile {
   jobs: JobSpec[];
   /** Each is a line for a person. */
@@ -64,11 +69,11 @@ function check(job: JobSpec, app: Field, reading: Reading): void {
   }
 }
 
-function readJobs(documents: TreeNode[], reading: Reading, folder: string): JobSpec[] {
+function readJobs(documents: TreeNode[], reading: Reading, folder: string, service: boolean): JobSpec[] {
   const jobs = new Map<string, JobSpec>();
   for (const document of documents) {
     for (const [app, group] of appsIn(new Field(document, reading), '')) {
-      const job = readApp(app, group, folder);
+      const job = readApp(app, group, folder, service);
       check(job, app, reading);
       if (jobs.has(job.id)) throw app.error(`${quote(job.id)} is taken by an earlier job of this file.`, ['id']);
       jobs.set(job.id, job);
@@ -80,12 +85,12 @@ function readJobs(documents: TreeNode[], reading: Reading, folder: string): JobS
 }
 
 /** Gives every job of the file, or throws an error that names the line and the field. `-` is standard input. */
-export function readJobFile(path: string): JobFile {
+export function readJobFile(path: string, { service = false }: JobFileOptions = {}): JobFile {
   const text = readUserText(path, 'job file');
   const name = path === '-' ? 'stdin' : printable(path);
   const reading = new Reading();
   try {
-    const jobs = readJobs(parse(path, text), reading, dirname(path));
+    const jobs = readJobs(parse(path, text), reading, dirname(path), service);
     const ignored = [...reading.ignored].join(', ');
     const warnings = ignored ? [`mesos-ts does not act on these Marathon fields: ${ignored}.`] : [];
     return { jobs, warnings: [...warnings, ...reading.caveats].map((warning) => `${name}: ${warning}`) };

@@ -201,6 +201,11 @@ function* terminalProblems(job: JobSpec): Problems {
   }
 }
 
+function* lifeProblems({ id, timeoutSeconds, after = [] }: JobSpec): Problems {
+  if (timeoutSeconds === 0) yield [['timeoutSeconds'], 'must be more than 0. For no limit, leave it out.'];
+  if (after.includes(id)) yield [['after', after.indexOf(id)], 'names the job itself, so it would never start.'];
+}
+
 export function* ruleProblems(job: JobSpec): Problems {
   yield* nameProblems(['id'], job.id, MAX_ID_BYTES);
   yield* imageCommandProblems(job);
@@ -214,4 +219,5 @@ export function* ruleProblems(job: JobSpec): Problems {
   yield* fileProblems(job);
   yield* healthCheckProblems(job);
   yield* executorProblems(job);
+  yield* lifeProblems(job);
 }

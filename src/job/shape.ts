@@ -47,6 +47,7 @@ export const object = (fields: Record<string, Shape>, ...required: string[]): Ob
 const cpus: Shape = { kind: 'number', min: 0, max: 1e6 };
 const megabytes: Shape = { kind: 'number', min: 0, max: 1e12, unit: 'megabytes' };
 const texts: Shape = { kind: 'map', of: text };
+const share: Shape = { kind: 'number', min: 0, max: 1 };
 const port = whole(1, 65_535);
 
 export const OPERATORS: readonly ConstraintOperator[] = [
@@ -128,6 +129,14 @@ const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
   replaceAfterSeconds: seconds,
   killGraceSeconds: seconds,
   onPreemption: choice('ask', 'move', 'stay'),
+  maxParallel: whole(1, MAX_INSTANCES),
+  timeoutSeconds: seconds,
+  after: list(word),
+  restart: choice('always'),
+  upgradeStrategy: object({ minimumHealthCapacity: share, maximumOverCapacity: share }),
+  backoffSeconds: seconds,
+  backoffFactor: { kind: 'number', min: 1, max: 1e6 },
+  maxLaunchDelaySeconds: seconds,
 };
 
 export const JOB = object(JOB_FIELDS, 'id', 'instances', 'cpus', 'mem');

@@ -84,6 +84,14 @@ export interface JobSidecar {
   env?: Record<string, string>;
 }
 
+/** The bounds of a service's rollout, as shares of its instances from 0 to 1. */
+export interface JobUpgradeStrategy {
+  /** What must stay healthy. */
+  minimumHealthCapacity?: number;
+  /** What may run on top. */
+  maximumOverCapacity?: number;
+}
+
 export interface JobSpec {
   id: string;
   /** A shell line. */
@@ -131,6 +139,21 @@ export interface JobSpec {
   /** The time between SIGTERM and SIGKILL. */
   killGraceSeconds?: number;
   onPreemption?: 'ask' | 'move' | 'stay';
+  /** The most instances that run at once. */
+  maxParallel?: number;
+  /** How long each attempt may run. */
+  timeoutSeconds?: number;
+  /** The ids of jobs that must have finished or, if they are services, be up before this one starts. */
+  after?: string[];
+  /** Makes the job a service: an instance that ends is started again. */
+  restart?: 'always';
+  upgradeStrategy?: JobUpgradeStrategy;
+  /** A service's wait before its first restart. */
+  backoffSeconds?: number;
+  /** What each further failure multiplies that wait by. */
+  backoffFactor?: number;
+  /** The longest that wait gets. */
+  maxLaunchDelaySeconds?: number;
 }
 
 export const JOB_DEFAULTS = { instances: 1, cpus: 0.1, mem: 64, replaceAfterSeconds: 300 } as const;

@@ -40,7 +40,8 @@ function launched(spec) {
 }
 
 /** These decide where and how often a task is launched, or what the daemon serves. Their own tests cover them. */
-const FOR_THE_DAEMON = /^(instances|constraints|revocable|upload|retries|replaceAfterSeconds|onPreemption)\b/;
+const FOR_THE_DAEMON =
+  /^(instances|constraints|revocable|upload|retries|replaceAfterSeconds|onPreemption|maxParallel|after|restart|upgradeStrategy|backoffSeconds|backoffFactor|maxLaunchDelaySeconds)\b/;
 
 /** A field with no effect of its own to show: a host port is the task's for TCP and UDP alike. */
 const holdsAnyway = (name, job) => name === 'ports.protocol' && job.container?.network !== 'BRIDGE';

@@ -45,6 +45,9 @@ export const FULL_JOBS = [
     replaceAfterSeconds: 60,
     killGraceSeconds: 0.5,
     onPreemption: 'move',
+    maxParallel: 2,
+    timeoutSeconds: 600,
+    after: ['group'],
   },
   {
     id: 'group',
@@ -66,6 +69,11 @@ export const FULL_JOBS = [
     mem: 32,
     container: { type: 'MESOS', image: 'greeter' },
     terminal: false,
+    restart: 'always',
+    upgradeStrategy: { minimumHealthCapacity: 0.5, maximumOverCapacity: 0 },
+    backoffSeconds: 2,
+    backoffFactor: 1.5,
+    maxLaunchDelaySeconds: 60,
   },
   {
     id: 'own',

@@ -46,6 +46,7 @@ function baseTask(spec: JobSpec, task: NewTask): TaskInfo {
     agent_id: { value: task.agentId },
     resources: task.resources,
     kill_policy: { grace_period: toNanoseconds(killGraceMs(spec)) },
+    max_completion_time: spec.timeoutSeconds === undefined ? undefined : toNanoseconds(spec.timeoutSeconds * 1000),
     labels: spec.labels && { labels: Object.entries(spec.labels).map(([key, value]) => ({ key, value })) },
   };
 }

@@ -20,11 +20,10 @@ const READ_APART =
   ports replaceAfterSeconds requirePorts taskKillGracePeriodSeconds unreachableStrategy upload uris`.split(/\s+/);
 
 /** Marathon's settings for services that stay up, and what its API adds to an app. */
-const NOT_ACTED_ON =
-  `acceptedResourceRoles backoffFactor backoffSeconds check dependencies deployments executorResources
-  ipAddress killSelection lastTaskFailure maxLaunchDelaySeconds readinessCheckResults readinessChecks residency
+const NOT_ACTED_ON = `acceptedResourceRoles check dependencies deployments executorResources
+  ipAddress killSelection lastTaskFailure readinessCheckResults readinessChecks residency
   resourceLimits role secrets storeUrls tasks tasksHealthy tasksRunning tasksStaged taskStats tasksUnhealthy tty
-  upgradeStrategy version versionInfo`.split(/\s+/);
+  version versionInfo`.split(/\s+/);
 
 function constraintOf(field: Field): JobConstraint {
   if (field.kind === 'object') return field.read<JobConstraint>(CONSTRAINT);
@@ -117,11 +116,15 @@ function expectsPort({ cmd, args = [], env, healthCheck }: JobSpec): boolean {
   return name !== undefined && env?.[name] === undefined;
 }
 
+const SERVICE_FIELDS = ['upgradeStrategy', 'backoffSeconds', 'backoffFactor', 'maxLaunchDelaySeconds'] as const;
+
 /** `group` is the path of the Marathon group around it, and `folder` is where its relative paths start. */
-export function readApp(app: Field, group: string, folder: string): JobSpec {
+export function readApp(app: Field, group: string, folder: string, service: boolean): JobSpec {
   const plain = app.fields<Partial<JobSpec>>(JOB.fields, { apart: READ_APART, ignored: NOT_ACTED_ON });
   if (plain.stdin) throw app.error("is for 'run --stdin', since nobody would write to it here. Use input.", ['stdin']);
   if (plain.id === undefined) throw app.error('is missing. It names the job.', ['id']);
+  if (service) plain.restart = 'always';
+  for (const name of plain.restart ? [] : SERVICE_FIELDS) plain[name] = app.get(name)?.ignore();
   const { instances, cpus, mem } = JOB_DEFAULTS;
   const job: JobSpec = {
     instances,
@@ -129,6 +132,7 @@ export function readApp(app: Field, group: string, folder: string): JobSpec {
     mem,
     ...plain,
     id: jobIdOf(plain.id.startsWith('/') ? plain.id : `${group}/${plain.id}`),
+    after: plain.after?.map(jobIdOf),
     constraints: app.itemsOf('constraints').map(readConstraint),
     fetch: readFetches(app),
     upload: app.itemsOf('upload').map((field) => readLocalFile(field, folder)),
