@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { ExecutorLineFilter } from '../../src/commands/sandbox/executor-lines.js';
+import { ExecutorLineFilter } from '../../src/mesos/executor-lines.js';
 import { LineSplitter, TerminalText } from '../../src/commands/sandbox/output.js';
 import { holds } from '../support/property.js';
 

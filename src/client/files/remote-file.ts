@@ -15,6 +15,14 @@ export interface Piece {
   size: number;
 }
 
+/** What to ask for, to get as much as one read gives. */
+export const READ_BYTES = 2 ** 20;
+
+/** From the answer to `READ_FILE`. */
+export function pieceOf({ data = new Uint8Array(), size = 0 }: { data?: Uint8Array; size?: number } = {}): Piece {
+  return { data: Buffer.from(data.buffer, data.byteOffset, data.length), size };
+}
+
 export interface RemoteFolder {
   read(file: string, offset: number, length?: number): Promise<Piece>;
   list(folder: string): Promise<FileInfo[]>;

@@ -2,8 +2,9 @@
 import { constants } from 'node:fs';
 import type { FileInfo } from '../../generated/types.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
+import { baseName } from '../../rpc/sandbox-folder.js';
 import { codeOf } from '../../util/errors.js';
-import { baseName, type TaskSandbox } from './sandboxes.js';
+import type { TaskSandbox } from './sandboxes.js';
 
 export interface Entry {
   name: string;

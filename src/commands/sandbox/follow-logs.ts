@@ -1,5 +1,5 @@
 import type { DaemonClient } from '../../rpc/daemon-client.js';
-import type { LogOptions } from '../../rpc/ui-host.js';
+import type { FileHost } from '../../rpc/file-host.js';
 import { codeOf } from '../../util/errors.js';
 import { printable } from '../../util/text.js';
 import { LogReader } from './log-reader.js';
@@ -10,7 +10,7 @@ import { withSandbox } from './sandboxes.js';
 export function followLogs(
   daemon: DaemonClient,
   task: string,
-  { stderr, lines, signal }: LogOptions,
+  { stderr, lines, signal }: Parameters<FileHost['followLogs']>[1],
   onText: (text: string) => void,
 ): Promise<void> {
   return withSandbox(daemon, task, signal, async (sandbox) => {

@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import { codeOf, messageOf } from '../../util/errors.js';
 import { printable } from '../../util/text.js';
-import { ExecutorLineFilter } from './executor-lines.js';
+import { ExecutorLineFilter } from '../../mesos/executor-lines.js';
 import { LogReader } from './log-reader.js';
 import { TaskOutput } from './output.js';
 import { withSandbox } from './sandboxes.js';

@@ -8,7 +8,7 @@ import { within } from '../../util/within.js';
 import type { Cli } from '../core/cli.js';
 import { TaskLost } from '../core/exit.js';
 import type { Output } from '../core/io.js';
-import { ExecutorLineFilter } from './executor-lines.js';
+import { ExecutorLineFilter } from '../../mesos/executor-lines.js';
 import { LogReader } from './log-reader.js';
 import { TaskOutput } from './output.js';
 import type { TaskSandbox } from './sandboxes.js';

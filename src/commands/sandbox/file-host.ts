@@ -1,0 +1,8 @@
+import type { DaemonClient } from '../../rpc/daemon-client.js';
+import type { FileHost } from '../../rpc/file-host.js';
+
+/** The readers are loaded when they are first needed, so that the UI starts without them. */
+export const fileHost = (daemon: DaemonClient): FileHost => ({
+  followLogs: async (task, options, onText) =>
+    (await import('./follow-logs.js')).followLogs(daemon, task, options, onText),
+});
