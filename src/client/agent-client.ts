@@ -49,7 +49,7 @@ export class AgentClient {
   async call(call: agent.Call, { signal }: CallOptions = {}): Promise<agent.Response | undefined> {
     const replyTimeoutMs = /^(WAIT|LAUNCH)_/.test(call.type ?? '') ? 0 : undefined;
     const answer = await this.send({ ...encoded(this.connection, agent_Call, call), signal, replyTimeoutMs });
-    return readReply(answer, this.connection.encoding, agent_Response, call);
+    return readReply(answer, (bytes) => this.connection.encoding.decode(agent_Response, bytes), call);
   }
 
   /**

@@ -6,6 +6,7 @@ import { isRecord } from '../mesos/json.js';
 import { debug, outline } from '../util/debug.js';
 import { borrow, type MasterConnection } from './connection.js';
 import { ENCODINGS } from './encodings.js';
+import { LONG_ANSWERS } from './long-answers.js';
 import { notMesos } from './refusals.js';
 import { type CallOptions, changesNothing, readJson, readReply } from './replies.js';
 import { splitDecodedEvent, splitEncodedEvent } from './state-parts.js';
@@ -25,10 +26,14 @@ export class OperatorClient {
   }
 
   /** Resolves with nothing for a call that has no answer. A call that changes something is never sent twice. */
-  async call(call: master.Call, { signal }: CallOptions = {}): Promise<master.Response | undefined> {
-    const { connection } = this;
-    const request = { ...encoded(connection, master_Call, call), path: PATH, signal, repeatable: changesNothing(call) };
-    return readReply(await connection.request(request), connection.encoding, master_Response, call);
+  call(call: master.Call, { signal }: CallOptions = {}): Promise<master.Response | undefined> {
+    return this.send(call, (bytes) => this.connection.encoding.decode(master_Response, bytes), signal);
+  }
+
+  /** @internal For an answer that grows with the cluster. It is decoded a slice at a time, and must not be changed. */
+  async list(type: keyof typeof LONG_ANSWERS, { signal }: CallOptions = {}): Promise<master.Response> {
+    const sliced = this.connection.encoding === ENCODINGS.protobuf;
+    return (await (sliced ? this.send({ type }, LONG_ANSWERS[type], signal) : this.call({ type }, { signal }))) ?? {};
   }
 
   /**
@@ -59,7 +64,7 @@ export class OperatorClient {
     }
   }
 
-  /** @internal One of the older endpoints: /metrics/snapshot, /slaves, /tasks or /state. */
+  /** @internal One of the older endpoints: /metrics/snapshot, /roles, /slaves, /frameworks, /tasks or /state. */
   async getJson(path: string, { signal }: CallOptions = {}): Promise<unknown> {
     const answer = await this.readJson(path, signal);
     if (!isRecord(answer) || answer['master/elected'] !== 0) return answer;
@@ -70,6 +75,16 @@ export class OperatorClient {
 
   close(): Promise<void> {
     return this.release();
+  }
+
+  private async send(
+    call: master.Call,
+    decode: (bytes: Buffer) => master.Response | Promise<master.Response>,
+    signal: AbortSignal | undefined,
+  ): Promise<master.Response | undefined> {
+    const { connection } = this;
+    const request = { ...encoded(connection, master_Call, call), path: PATH, signal, repeatable: changesNothing(call) };
+    return readReply(await connection.request(request), decode, call);
   }
 
   private async readJson(path: string, signal: AbortSignal | undefined): Promise<unknown> {

@@ -1,9 +1,7 @@
 // What operator calls to a master and to an agent have in common.
-import type { MessageType } from '../generated/runtime.js';
 import { debug } from '../util/debug.js';
 import { MesosError } from '../util/errors.js';
 import type { Answer } from './connection.js';
-import type { Encoding } from './encodings.js';
 import { notMesos } from './refusals.js';
 
 const REPLY_SILENCE_MS = 60_000;
@@ -28,8 +26,7 @@ export async function readJson({ response, peer }: Answer, path: string): Promis
 /** @internal */
 export async function readReply<T>(
   { response, peer }: Answer,
-  encoding: Encoding,
-  type: MessageType<T>,
+  decode: (bytes: Buffer) => T | Promise<T>,
   call: { type?: string },
 ): Promise<T | undefined> {
   response.silenceLimitMs = REPLY_SILENCE_MS;
@@ -40,7 +37,7 @@ export async function readReply<T>(
     return undefined;
   }
   try {
-    return encoding.decode(type, bytes);
+    return await decode(bytes);
   } catch (error) {
     throw error instanceof MesosError ? notMesos(peer, `its answer to ${call.type} cannot be decoded`) : error;
   }

@@ -40,23 +40,25 @@ function malformed<T>(read: () => T): T {
   }
 }
 
-/** Takes one field out of a message. A field that comes twice is merged, which for bytes is joining them. */
-function extract(message: Buffer, field: number): { inner: Buffer; rest: Buffer } {
+/** Each occurrence of one field of a message, and the message without them. */
+export function splitField(message: Buffer, field: number): { pieces: Buffer[]; rest: Buffer } {
   const reader = new protobuf.BufferReader(message);
-  const inner: Uint8Array[] = [];
+  const pieces: Buffer[] = [];
   const rest: Uint8Array[] = [];
-  while (reader.pos < reader.len) {
-    const start = reader.pos;
-    const tag = reader.uint32();
-    if (tag === ((field << 3) | LENGTH_DELIMITED)) inner.push(reader.bytes());
-    else rest.push(message.subarray(start, reader.skipType(tag & 7).pos));
-  }
-  return { inner: join(inner), rest: join(rest) };
+  malformed(() => {
+    while (reader.pos < reader.len) {
+      const start = reader.pos;
+      const tag = reader.uint32();
+      if (tag === ((field << 3) | LENGTH_DELIMITED)) pieces.push(reader.bytes() as Buffer);
+      else rest.push(message.subarray(start, reader.skipType(tag & 7).pos));
+    }
+  });
+  return { pieces, rest: join(rest) };
 }
 
 const join = (pieces: Uint8Array[]): Buffer => (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces));
 
-/** Finds a section without copying the others, as `extract` would. */
+/** Finds a section without copying the others, as `splitField` would. */
 function* sectionsOf(state: Buffer, field: number): Generator<Uint8Array> {
   for (const reader = new protobuf.BufferReader(state); reader.pos < reader.len;) {
     const tag = reader.uint32();
@@ -93,10 +95,11 @@ function* decodedParts(state: State): Generator<State> {
 }
 
 export function splitEncodedEvent(record: Buffer): FirstEvent {
-  const outer = malformed(() => extract(record, EVENT_SUBSCRIBED));
-  const subscribed = malformed(() => extract(outer.inner, SUBSCRIBED_STATE));
+  // A field that comes twice is merged, which for bytes is joining them.
+  const outer = splitField(record, EVENT_SUBSCRIBED);
+  const subscribed = splitField(join(outer.pieces), SUBSCRIBED_STATE);
   const event = master_Event.decode(Buffer.concat([outer.rest, wrap(EVENT_SUBSCRIBED, subscribed.rest)]));
-  return { event, parts: encodedParts(subscribed.inner) };
+  return { event, parts: encodedParts(join(subscribed.pieces)) };
 }
 
 export function splitDecodedEvent({

@@ -1,10 +1,9 @@
 // The cluster's agents. No one source tells of every loss, so each source reports here, and a loss counts once.
 import type { AgentInfo, master, Offer } from '../generated/types.js';
 import { maintenanceStart } from '../mesos/offers.js';
-import { summarizeResources } from '../mesos/resource-summary.js';
 import type { AgentState } from '../views/agents.js';
 import { Losses } from './losses.js';
-import { agentStateOf, isLost, unknownAgent, type AgentRecord } from './records.js';
+import { agentStateOf, forgetAllocated, isLost, unknownAgent, type AgentRecord } from './records.js';
 import { shareResources, type TaskRecord } from './task-record.js';
 
 const KEPT_LOST_AGENTS = 5000;
@@ -58,7 +57,8 @@ export class Agents {
     agent.pid = listed.pid;
     agent.version = listed.version;
     agent.resources = shareResources(listed.total_resources ?? info.resources);
-    agent.allocated = listed.allocated_resources && summarizeResources(listed.allocated_resources);
+    agent.allocated = listed.allocated_resources;
+    agent.unallocated = undefined;
     agent.attributes = info.attributes;
     agent.domain = info.domain;
     if (agent.recovered) {
@@ -80,7 +80,7 @@ export class Agents {
     // The master goes on listing one that an operator has marked gone.
     if (agent.recovered || agent.state === 'gone') return agent;
     agent.recovered = true;
-    agent.allocated = undefined;
+    forgetAllocated(agent);
     // One that was away before the failover stays in its notice.
     if (agent.state === 'unreachable') this.setState(agent, 'disconnected', at);
     else {
@@ -123,6 +123,7 @@ export class Agents {
     agent.attributes = offer.attributes;
     agent.pid ??= address && `slave(1)@${address.ip ?? address.hostname}:${address.port}`;
     if (agent.resources.length === 0) agent.resources = shareResources(offer.resources);
+    agent.unallocated = undefined;
     this.setState(agent, 'active', at);
   }
 

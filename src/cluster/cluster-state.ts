@@ -1,13 +1,32 @@
 // Every framework, agent and task, as the operator API tells of them. None of it is stored.
-import type { FrameworkInfo, master, Task } from '../generated/types.js';
+import type { FrameworkInfo, master, Resource, Task } from '../generated/types.js';
 import { isDoubtfulState } from '../mesos/task-states.js';
 import { Ring } from '../util/ring.js';
+import { forEachSliced } from '../util/sliced.js';
 import { Agents, type AgentObserver } from './agents.js';
 import { EventLog } from './event-log.js';
-import { NOT_BACK, taskRecordOf, type AgentRecord, type ClusterTask, type FrameworkRecord } from './records.js';
-import { applyReport, endsTask, explainEnd, KEPT_ENDED_TASKS, reportOf, type Report } from './task-record.js';
+import {
+  forgetAllocated,
+  NO_EXECUTORS,
+  NOT_BACK,
+  taskRecordOf,
+  type AgentRecord,
+  type ClusterTask,
+  type FrameworkRecord,
+} from './records.js';
+import {
+  applyReport,
+  endsTask,
+  explainEnd,
+  KEPT_ENDED_TASKS,
+  reportOf,
+  shareResources,
+  type Report,
+} from './task-record.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
+
+type ExecutorsByAgent = Map<string, Resource[][]>;
 
 /** What a whole new state has named so far. The rest has gone meanwhile. */
 interface Loading {
@@ -17,12 +36,18 @@ interface Loading {
   /** The tasks from before that it has not named yet. */
   unconfirmed: Set<ClusterTask>;
   unreachableSince: Map<string, number | undefined>;
+  executors: ExecutorsByAgent;
 }
 
 /** What our own framework adds to the cluster state, and hears of it. */
 export interface OwnWork extends AgentObserver {
   /** Undefined if the task is another framework's. */
   factsOf(task: ClusterTask): { job: string | undefined; attempt: number; kill: ClusterTask['kill'] } | undefined;
+}
+
+function noteExecutor(byAgent: ExecutorsByAgent, executor: master.Response.GetExecutors.Executor): void {
+  const { value: agentId } = executor.agent_id;
+  byAgent.set(agentId, (byAgent.get(agentId) ?? []).concat([shareResources(executor.executor_info.resources)]));
 }
 
 export class ClusterState {
@@ -32,6 +57,8 @@ export class ClusterState {
   readonly events = new EventLog(Date.now() * 1000);
   /** When a task with an executor of its own last came or went. */
   executorsChangedAt = 0;
+  /** Without those of command tasks. */
+  executorCount = 0;
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
   /** Tasks from before a failover, which the new master cannot list until their agents come back. */
   private readonly remembered = new WeakSet<ClusterTask>();
@@ -61,11 +88,17 @@ export class ClusterState {
       completedFrameworks: new Set(),
       unconfirmed: new Set(live),
       unreachableSince: new Map(),
+      executors: new Map(),
     };
   }
 
   loadPart(
-    { get_agents: agents, get_frameworks: frameworks, get_tasks: tasks }: master.Response.GetState,
+    {
+      get_agents: agents,
+      get_frameworks: frameworks,
+      get_executors: executors,
+      get_tasks: tasks,
+    }: master.Response.GetState,
     at: number,
   ): void {
     const loading = this.loading as Loading;
@@ -74,6 +107,7 @@ export class ClusterState {
     for (const framework of frameworks?.frameworks ?? []) loading.frameworks.add(this.putFramework(framework));
     for (const { framework_info: info } of frameworks?.completed_frameworks ?? [])
       loading.completedFrameworks.add(Object.assign(this.describeFramework(info), { removed: true }));
+    for (const executor of executors?.executors ?? []) noteExecutor(loading.executors, executor);
     for (const task of tasks?.completed_tasks ?? []) this.putTask(task, undefined, true);
     for (const task of [...(tasks?.pending_tasks ?? []), ...(tasks?.tasks ?? [])]) this.putTask(task, undefined);
     for (const task of tasks?.unreachable_tasks ?? []) {
@@ -84,8 +118,10 @@ export class ClusterState {
   }
 
   endLoad(at: number): void {
-    const { agents, frameworks, completedFrameworks, unconfirmed, unreachableSince } = this.loading as Loading;
+    const { agents, frameworks, completedFrameworks, unconfirmed, unreachableSince, executors } = this
+      .loading as Loading;
     this.loading = undefined;
+    this.setExecutors(executors, true);
     for (const [id, since] of unreachableSince) if (!agents.has(id)) this.agents.markLost(id, 'unreachable', since);
     // An agent that only ended tasks name was never seen, so it is not mourned.
     if (this.agents.announcing) this.markUnlistedLost(agents, at);
@@ -102,6 +138,13 @@ export class ClusterState {
     for (const agent of [...this.agents.lost, ...this.agents.disconnected]) this.reviewRemembered(agent, at);
     this.agents.reportOverdue(at);
     this.agents.announcing = true;
+  }
+
+  /** All of the cluster's. No event tells when one starts or ends. */
+  async putExecutors(listed: master.Response.GetExecutors.Executor[]): Promise<void> {
+    const byAgent: ExecutorsByAgent = new Map();
+    await forEachSliced(listed, (executor) => noteExecutor(byAgent, executor));
+    this.setExecutors(byAgent, false);
   }
 
   /** `GET_AGENTS` just stops listing an agent that is lost. */
@@ -125,6 +168,19 @@ export class ClusterState {
     if (report.unreachableAt !== undefined) this.agents.markLost(agentId, 'unreachable', report.unreachableAt);
     else if (report.reason?.startsWith('REASON_AGENT_REMOVED') && report.state !== 'TASK_DROPPED') {
       this.agents.markLost(agentId, report.state === 'TASK_UNREACHABLE' ? 'unreachable' : 'gone', at);
+    }
+  }
+
+  /** `withAgents` says that the agents' sums are from the same answer. */
+  private setExecutors(byAgent: ExecutorsByAgent, withAgents: boolean): void {
+    if (byAgent.size === 0 && this.executorCount === 0) return;
+    this.executorCount = 0;
+    for (const agent of this.agents.byId.values()) {
+      const executors = byAgent.get(agent.id) ?? NO_EXECUTORS;
+      if (!withAgents && executors.length !== agent.executors.length) forgetAllocated(agent);
+      agent.executors = executors;
+      agent.unallocated = undefined;
+      this.executorCount += executors.length;
     }
   }
 
@@ -235,8 +291,9 @@ export class ClusterState {
 
   private setTasks(agent: AgentRecord, tasks: ClusterTask[], changed: ClusterTask): void {
     agent.tasks = tasks;
+    agent.unallocated = undefined;
     if (this.loading) return;
-    agent.allocated = undefined;
+    forgetAllocated(agent);
     if (changed.executorId !== undefined) this.executorsChangedAt = Date.now();
   }
 

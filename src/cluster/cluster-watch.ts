@@ -9,6 +9,7 @@ import type { Changes } from '../util/changes.js';
 import { MesosError, messageOf } from '../util/errors.js';
 import { ClusterState } from './cluster-state.js';
 import { GaugeWatch, REST_FACTOR } from './gauge-watch.js';
+import { Holdings } from './holdings.js';
 import { MasterAnswers } from './master-answers.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
 import { SubscriberLimit } from './subscriber-limit.js';
@@ -30,6 +31,7 @@ const asMesosError = (error: unknown): MesosError =>
 export class ClusterWatch {
   readonly gauges: GaugeWatch;
   readonly answers: MasterAnswers;
+  readonly holdings: Holdings;
   phase: Status['cluster'] = 'loading';
   error: MesosError | undefined;
   staleSince: number | undefined;
@@ -53,6 +55,7 @@ export class ClusterWatch {
   ) {
     this.answers = new MasterAnswers(operator, this.state.agents, changes);
     this.gauges = new GaugeWatch(operator, this.state, changes);
+    this.holdings = new Holdings(operator, this.state, this.gauges, changes, () => this.phase === 'live');
     void this.run(this.stopping.signal);
     void this.gauges.run(() => this.phase === 'live' && wanted(), this.stopping.signal);
   }

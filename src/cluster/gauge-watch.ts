@@ -1,17 +1,19 @@
 // No stream tells when an agent's process dies or a scheduler disconnects, but the master's gauges do at once.
 // So they are polled, and agents or frameworks are listed only when one moves.
 import type { OperatorClient } from '../client/operator-client.js';
-import { isRecord } from '../mesos/json.js';
+import type { master } from '../generated/types.js';
 import { sleep } from '../util/async.js';
 import type { Changes } from '../util/changes.js';
 import type { ClusterState } from './cluster-state.js';
+import { readMetrics, type Metrics } from './metrics.js';
+import { forgetAllocated } from './records.js';
 
 const MIN_INTERVAL_MS = 2000;
 const CALL_TIMEOUT_MS = 30_000;
 /** A look is followed by a rest this many times as long, so that we never take more than 5% of a master's time. */
 export const REST_FACTOR = 20;
 /** Up to this size, listing the agents for a command costs less than a stale answer. */
-const SMALL_CLUSTER = 1000;
+export const SMALL_CLUSTER = 1000;
 const FRAMEWORK_GAUGES = ['connected', 'disconnected', 'active'].map((name) => `master/frameworks_${name}`);
 const AGENT_GAUGES = ['connected', 'disconnected', 'active', 'inactive', 'unreachable'].map(
   (name) => `master/slaves_${name}`,
@@ -20,6 +22,8 @@ const AGENT_GAUGES = ['connected', 'disconnected', 'active', 'inactive', 'unreac
 export class GaugeWatch {
   /** How many agents the master counts as unreachable. */
   unreachable: number | undefined;
+  /** As of the last look. */
+  metrics: Metrics | undefined;
   private agentGauges: string | undefined;
   private frameworkGauges: string | undefined;
   private lastLook: Promise<unknown> = Promise.resolve();
@@ -46,13 +50,14 @@ export class GaugeWatch {
   }
 
   /** For what must not act on an old belief about who is connected. */
-  async listFrameworks(signal?: AbortSignal): Promise<void> {
-    const listed = (await this.operator.call({ type: 'GET_FRAMEWORKS' }, { signal }))?.get_frameworks?.frameworks;
-    for (const { framework_info: info, connected, active } of listed ?? []) {
+  async listFrameworks(signal?: AbortSignal): Promise<master.Response.GetFrameworks.Framework[]> {
+    const listed = (await this.operator.list('GET_FRAMEWORKS', { signal })).get_frameworks?.frameworks ?? [];
+    for (const { framework_info: info, connected, active } of listed) {
       const framework = this.cluster.frameworks.get(info.id?.value ?? '');
       if (framework?.removed === false) Object.assign(framework, { connected, active });
     }
     this.changes.notify();
+    return listed;
   }
 
   /** Looks go one at a time, so that an older answer never overwrites a newer one. A failed look waits for the next. */
@@ -66,8 +71,8 @@ export class GaugeWatch {
     const { agents } = this.cluster;
     const lostBefore = [...agents.lost];
     const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
-    const metrics = await this.operator.getJson('/metrics/snapshot', { signal }).catch(() => undefined);
-    const read = (names: string[]): number[] => names.map((name) => (isRecord(metrics) ? Number(metrics[name]) : NaN));
+    const metrics = (this.metrics = await readMetrics(this.operator, signal));
+    const read = (names: string[]): number[] => names.map((name) => metrics?.get(name) ?? NaN);
     const values = read(AGENT_GAUGES);
     const [connected, , , inactive, counted] = values;
     const unreachable = Number.isNaN(counted) ? undefined : counted;
@@ -96,15 +101,21 @@ export class GaugeWatch {
 
   private async listAgents(signal: AbortSignal): Promise<void> {
     const { agents } = this.cluster;
-    const before = new Map([...agents.byId.values()].map((agent) => [agent.id, agent.state]));
-    const listed = (await this.operator.call({ type: 'GET_AGENTS' }, { signal }))?.get_agents;
+    const before = new Map(
+      [...agents.byId.values()].map((agent) => [agent.id, { state: agent.state, tasks: agent.tasks }]),
+    );
+    const listed = (await this.operator.list('GET_AGENTS', { signal })).get_agents;
     if (!listed) return;
     const now = Date.now();
     // What the streams have told since the question was asked is newer than its answer.
-    const overtaken = (id: string): boolean => agents.byId.get(id)?.state !== before.get(id);
+    const overtaken = (id: string): boolean => agents.byId.get(id)?.state !== before.get(id)?.state;
     const present = new Set([...agents.byId.keys()].filter(overtaken));
-    for (const agent of listed.agents ?? [])
-      if (!present.has(agent.agent_info.id?.value ?? '')) present.add(agents.put(agent, now).id);
+    for (const each of listed.agents ?? []) {
+      if (present.has(each.agent_info.id?.value ?? '')) continue;
+      const agent = agents.put(each, now);
+      if (agent.tasks !== before.get(agent.id)?.tasks) forgetAllocated(agent);
+      present.add(agent.id);
+    }
     for (const info of listed.recovered_agents ?? [])
       if (!present.has(info.id?.value ?? '')) present.add(agents.putRecovered(info, now).id);
     this.cluster.markUnlistedLost(present, now);

@@ -1,6 +1,6 @@
 // Where the operator API is closed to us, the master's older JSON endpoints may be open. This reads them as a state.
 import type { OperatorClient } from '../client/operator-client.js';
-import type { AgentInfo, Attribute, master, Resource, Task, TaskState } from '../generated/types.js';
+import type { AgentInfo, Attribute, master, Offer, Resource, Task, TaskState } from '../generated/types.js';
 import { isRecord } from '../mesos/json.js';
 import { parseResources } from '../mesos/resource-text.js';
 import { fromJson } from '../mesos/schema-check.js';
@@ -67,6 +67,18 @@ function taskOf(task: Json): Task {
   };
 }
 
+function offerOf(offer: Json): Offer {
+  const role = isRecord(offer['allocation_info']) ? text(offer['allocation_info']['role']) : '*';
+  return {
+    id: { value: text(offer['id']) },
+    framework_id: { value: text(offer['framework_id']) },
+    agent_id: { value: text(offer['slave_id']) },
+    hostname: '',
+    allocation_info: { role },
+    resources: resourcesOf(offer['resources']),
+  };
+}
+
 const frameworkOf = (framework: Json): master.Response.GetFrameworks.Framework => ({
   framework_info: {
     id: { value: text(framework['id']) },
@@ -77,6 +89,8 @@ const frameworkOf = (framework: Json): master.Response.GetFrameworks.Framework =
   active: framework['active'] === true,
   connected: framework['connected'] === true,
   recovered: framework['recovered'] === true,
+  offers: objects(framework['offers']).map(offerOf),
+  allocated_resources: resourcesOf(framework['used_resources']),
 });
 
 /** `reply` is that of `/state` or `/slaves`. */
@@ -95,13 +109,23 @@ function stateOf(reply: Json, frameworks: Json[], tasks: Task[]): PolledState {
   };
 }
 
+async function getObject(operator: OperatorClient, path: string, signal: AbortSignal): Promise<Json> {
+  const reply = await operator.getJson(path, { signal });
+  if (!isRecord(reply)) throw new MesosError('protocol', `The master's ${path} is not a JSON object.`);
+  return reply;
+}
+
+/** With their offers, of which this endpoint gives the amounts but not the reservations. */
+export async function readFrameworksEndpoint(
+  operator: OperatorClient,
+  signal: AbortSignal,
+): Promise<master.Response.GetFrameworks.Framework[]> {
+  return objects((await getObject(operator, '/frameworks', signal))['frameworks']).map(frameworkOf);
+}
+
 /** Tries `/state`, then `/slaves` with `/tasks`. Throws if those are closed too. */
 export async function readStateEndpoints(operator: OperatorClient, signal: AbortSignal): Promise<PolledState> {
-  const get = async (path: string): Promise<Json> => {
-    const reply = await operator.getJson(path, { signal });
-    if (!isRecord(reply)) throw new MesosError('protocol', `The master's ${path} is not a JSON object.`);
-    return reply;
-  };
+  const get = (path: string): Promise<Json> => getObject(operator, path, signal);
   try {
     const state = await get('/state');
     const frameworks = objects(state['frameworks']);

@@ -1,7 +1,6 @@
 // What is kept of the cluster's agents, frameworks and tasks, and how Mesos's messages become that.
 import { Task as TaskCodec } from '../generated/codecs.js';
 import type { Attribute, DomainInfo, FrameworkInfo, master, Resource, Task } from '../generated/types.js';
-import type { ResourceSummary } from '../mesos/resource-summary.js';
 import { addResources } from '../mesos/resources.js';
 import type { AgentState } from '../views/agents.js';
 import { applyReport, endsTask, reportOf, shareResources, type Report, type TaskRecord } from './task-record.js';
@@ -22,7 +21,11 @@ export interface AgentRecord {
   recovered: boolean;
   resources: Resource[];
   /** The master's own sum, which includes executors. It holds until a task comes or goes. */
-  allocated: ResourceSummary | undefined;
+  allocated: Resource[] | undefined;
+  /** What each executor has beside its tasks. The master counts nothing for that of a command task. */
+  executors: readonly Resource[][];
+  /** Kept for `unallocatedOn`, until something that it was made from changes. */
+  unallocated: Resource[] | undefined;
   attributes: Attribute[] | undefined;
   domain: DomainInfo | undefined;
   lostAt: number | undefined;
@@ -54,6 +57,12 @@ export const listedRoles = (info: FrameworkInfo): string[] => info.roles ?? [inf
 export const usedBy = (tasks: Iterable<TaskRecord>): Resource[] =>
   [...tasks].reduce<Resource[]>((sum, task) => (task.ended ? sum : addResources(sum, task.resources)), []);
 
+export const NO_EXECUTORS: AgentRecord['executors'] = [];
+
+export function forgetAllocated(agent: AgentRecord): void {
+  agent.allocated = agent.unallocated = undefined;
+}
+
 export const unknownAgent = (id: string): AgentRecord => ({
   id,
   hostname: undefined,
@@ -63,6 +72,8 @@ export const unknownAgent = (id: string): AgentRecord => ({
   recovered: false,
   resources: shareResources(),
   allocated: undefined,
+  executors: NO_EXECUTORS,
+  unallocated: undefined,
   attributes: undefined,
   domain: undefined,
   lostAt: undefined,

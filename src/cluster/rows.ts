@@ -1,5 +1,6 @@
 // Agents, frameworks and tasks as clients see them.
 import { summarizeAttributes, summarizeResources } from '../mesos/resource-summary.js';
+import { addResources } from '../mesos/resources.js';
 import { timeOrNull } from '../util/time.js';
 import type { AgentRow } from '../views/agents.js';
 import type { FrameworkRow } from '../views/frameworks.js';
@@ -12,7 +13,9 @@ export const agentRow = (agent: AgentRecord, tasks: readonly TaskRecord[]): Agen
   hostname: agent.hostname ?? null,
   state: agent.state,
   resources: summaryOf(agent.resources),
-  used: isLost(agent.state) ? {} : (agent.allocated ?? summarizeResources(usedBy(tasks))),
+  used: isLost(agent.state)
+    ? {}
+    : summarizeResources(agent.allocated ?? addResources(usedBy(tasks), ...agent.executors)),
   attributes: summarizeAttributes(agent.attributes),
   tasks: tasks.length,
   lost_at: timeOrNull(agent.lostAt),

@@ -1,4 +1,4 @@
-// Filtering and sorting in slices, so that acknowledgements and other clients never wait for a large list.
+// Going through lists in slices, so that acknowledgements and other clients never wait for a large list.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export type SortValue = string | number | undefined;
@@ -12,6 +12,27 @@ export async function filterSliced<Item>(items: Item[], matches: (item: Item) =>
     if (matches(items[index] as Item)) kept.push(items[index] as Item);
   }
   return kept;
+}
+
+export async function forEachSliced<Item>(
+  items: readonly Item[],
+  visit: (item: Item) => void,
+  slice = SLICE / 4,
+): Promise<void> {
+  for (let index = 0; index < items.length; index++) {
+    if (index > 0 && index % slice === 0) await nextTurn();
+    visit(items[index] as Item);
+  }
+}
+
+export async function mapSliced<Item, Result>(
+  items: readonly Item[],
+  make: (item: Item) => Result,
+  slice?: number,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  await forEachSliced(items, (item) => results.push(make(item)), slice);
+  return results;
 }
 
 /** Pads numbers, so that `web-2` sorts before `web-10` by plain comparison, which is far quicker than a collator. */

@@ -1,0 +1,287 @@
+// Who has what: roles, quotas and every framework's offers. No stream tells of these, so they are asked for.
+import type { OperatorClient } from '../client/operator-client.js';
+import type { master, Resource } from '../generated/types.js';
+import { roleOf } from '../mesos/offers.js';
+import { addQuantity, type Quantities } from '../mesos/quantities.js';
+import { reservedRole } from '../mesos/resources.js';
+import type { Changes } from '../util/changes.js';
+import { messageOf } from '../util/errors.js';
+import { forEachSliced } from '../util/sliced.js';
+import { count } from '../util/text.js';
+import type { Agents } from './agents.js';
+import type { ClusterState } from './cluster-state.js';
+import { REST_FACTOR, SMALL_CLUSTER, type GaugeWatch } from './gauge-watch.js';
+import { readMetrics, type Metrics } from './metrics.js';
+import { PacedLook } from './paced-look.js';
+import { readFrameworksEndpoint } from './read-only-endpoints.js';
+import { listedRoles, type AgentRecord } from './records.js';
+import { quotaRoom, readRolesByCalls, readRolesEndpoint, type QuotaRoom, type RoleRecord } from './roles.js';
+import { unallocatedOn } from './unallocated.js';
+
+type Listed = master.Response.GetFrameworks.Framework;
+
+export interface OfferRecord {
+  id: string;
+  agentId: string;
+  frameworkId: string;
+  role: string;
+  resources: Resource[];
+  /** Mesos tells no age, so the offer may be much older. */
+  firstSeenAt: number;
+}
+
+const CALL_TIMEOUT_MS = 30_000;
+/** An executor leaves some seconds after its last task, and no event says so. */
+const EXECUTOR_EXIT_MS = 10_000;
+const EXECUTORS_GOOD_FOR_MS = 60_000;
+/** An answer that is older than this is named as a gap. */
+const STALE_MS = 10_000;
+const NO_OFFERS: readonly OfferRecord[] = [];
+
+export class Holdings {
+  /** Empty until the first `refresh`. */
+  roles: ReadonlyMap<string, RoleRecord> = new Map();
+  /** Why the roles, or the offers, could not be read at the last try. */
+  readonly failures: { roles?: unknown; offers?: unknown } = {};
+  private offersById = new Map<string, OfferRecord>();
+  private offersByAgent = new Map<string, OfferRecord[]>();
+  private byFramework = new Map<string, { offers: OfferRecord[]; allocated: Resource[] }>();
+  private metrics: Metrics | undefined;
+  private executorsAskedAt = Date.now();
+  private reservations: string | undefined;
+  // The two share the time that we allow ourselves.
+  private readonly offersLook = new PacedLook(() => this.lookAtOffers(), 2 * REST_FACTOR);
+  private readonly rolesLook = new PacedLook(() => this.lookAtRoles(), 2 * REST_FACTOR);
+
+  constructor(
+    private readonly operator: OperatorClient,
+    private readonly cluster: ClusterState,
+    private readonly gauges: GaugeWatch,
+    private readonly changes: Changes,
+    private readonly isLive: () => boolean,
+  ) {}
+
+  /** Never rejects: see `gaps`. `quick` never waits, and asks in the background if the answer is old. */
+  async refresh(quick: boolean): Promise<void> {
+    await Promise.all([this.offersLook.refresh(quick), this.rolesLook.refresh(quick)]);
+  }
+
+  /** All but the roles, for each of which the master goes through every agent. */
+  refreshOffers(quick: boolean): Promise<void> {
+    return this.offersLook.refresh(quick);
+  }
+
+  /** For when we have just changed a quota. */
+  rereadRoles(): Promise<void> {
+    return this.rolesLook.force();
+  }
+
+  get offers(): OfferRecord[] {
+    return [...this.offersById.values()];
+  }
+
+  offersOn(agentId: string): readonly OfferRecord[] {
+    return this.offersByAgent.get(agentId) ?? NO_OFFERS;
+  }
+
+  offersOf(frameworkId: string): readonly OfferRecord[] {
+    return this.byFramework.get(frameworkId)?.offers ?? NO_OFFERS;
+  }
+
+  /** What its tasks and executors have, each resource with the role that it is allocated to. */
+  allocatedTo(frameworkId: string): readonly Resource[] {
+    return this.byFramework.get(frameworkId)?.allocated ?? [];
+  }
+
+  /** Undefined if the master does not tell, as with `--no-publish_per_framework_metrics`. */
+  suppressedRoles(frameworkId: string): string[] | undefined {
+    const mark = `/${frameworkId}/roles/`;
+    const gauges = [...(this.metrics ?? [])].filter(([name]) => name.includes(mark) && name.endsWith('/suppressed'));
+    if (gauges.length === 0) return undefined;
+    return gauges.flatMap(([name, value]) =>
+      value === 1 ? name.slice(name.indexOf(mark) + mark.length, -'/suppressed'.length) : [],
+    );
+  }
+
+  /** By the name of each resource that has a limit. */
+  quotaRoom(name: string): Map<string, QuotaRoom> {
+    const role = this.roles.get(name);
+    return role ? quotaRoom(role) : new Map();
+  }
+
+  /** With what is on offer. Agents that are alike share the list, so it must not be changed. */
+  unallocatedOn(agent: AgentRecord): Resource[] {
+    return unallocatedOn(agent);
+  }
+
+  /** Sentences that say what is missing, and why. */
+  get gaps(): string[] {
+    return [...this.gapsInRoles, ...this.gapsInOffers];
+  }
+
+  get gapsInRoles(): string[] {
+    const { roles: failure } = this.failures;
+    if (failure) return [`Roles, weights and quotas are not known. ${messageOf(failure)}`];
+    const hidden = this.rolesLook.lookedAt === 0 ? 0 : this.hiddenRoles().size;
+    return [
+      ...(hidden > 0
+        ? [`The master's ACLs hide at least ${count(hidden, 'role')}, with any quota and reservations.`]
+        : []),
+      ...ageOf(this.rolesLook, 'roles'),
+    ];
+  }
+
+  get gapsInOffers(): string[] {
+    const { offers: failure } = this.failures;
+    if (failure) return [`What other frameworks have on offer is not known. ${messageOf(failure)}`];
+    const gauge = (name: string): number => this.metrics?.get(`master/frameworks_${name}`) ?? 0;
+    const hidden = gauge('connected') + gauge('disconnected') - this.byFramework.size;
+    return [
+      ...(hidden > 0 ? [`The master's ACLs hide ${count(hidden, 'framework')}, with any tasks and offers.`] : []),
+      ...ageOf(this.offersLook, 'offers'),
+    ];
+  }
+
+  /** The master leaves them out without a word, but its metrics and the frameworks' own infos still name them. */
+  private hiddenRoles(): Set<string> {
+    const named = [...(this.metrics ?? [])].flatMap(
+      ([name]) => /^allocator\/mesos\/quota\/roles\/(.+)\/resources\/[^/]+\/(?:limit|guarantee)$/.exec(name)?.[1] ?? [],
+    );
+    for (const id of this.byFramework.keys()) {
+      const framework = this.cluster.frameworks.get(id);
+      if (framework?.removed === false) named.push(...listedRoles(framework.info));
+    }
+    return new Set(named.filter((role) => !this.roles.has(role)));
+  }
+
+  private async lookAtOffers(): Promise<void> {
+    const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+    const [frameworks, metrics] = await Promise.all([
+      this.listFrameworks(signal),
+      this.isLive() ? this.gauges.refresh().then(() => this.gauges.metrics) : readMetrics(this.operator, signal),
+      // Until the next look, executors stay as the stream's first event had them.
+      this.listExecutors(signal).catch(() => {}),
+    ]);
+    await this.indexOffers(frameworks);
+    this.metrics = metrics;
+    this.changes.notify();
+  }
+
+  private async listFrameworks(signal: AbortSignal): Promise<Listed[]> {
+    try {
+      const listed = await this.gauges
+        .listFrameworks(signal)
+        .catch((refusal: unknown) =>
+          readFrameworksEndpoint(this.operator, signal).catch(() => Promise.reject(refusal)),
+        );
+      this.failures.offers = undefined;
+      return listed;
+    } catch (error) {
+      this.failures.offers = error;
+      return [];
+    }
+  }
+
+  private async listExecutors(signal: AbortSignal): Promise<void> {
+    const { cluster, executorsAskedAt } = this;
+    const now = Date.now();
+    const mayHaveChanged =
+      cluster.executorsChangedAt > executorsAskedAt - EXECUTOR_EXIT_MS ||
+      (cluster.executorCount > 0 &&
+        (cluster.agents.count <= SMALL_CLUSTER || now - executorsAskedAt > EXECUTORS_GOOD_FOR_MS));
+    if (!mayHaveChanged || !this.isLive()) return;
+    const { get_executors: listed } = await this.operator.list('GET_EXECUTORS', { signal });
+    this.executorsAskedAt = now;
+    await cluster.putExecutors(listed?.executors ?? []);
+  }
+
+  private async indexOffers(frameworks: Listed[]): Promise<void> {
+    const now = Date.now();
+    const byId = new Map<string, OfferRecord>();
+    const byAgent = new Map<string, OfferRecord[]>();
+    const byFramework: typeof this.byFramework = new Map();
+    for (const { framework_info: info, offers: listed = [], allocated_resources: allocated = [] } of frameworks) {
+      const frameworkId = info.id?.value ?? '';
+      const offers: OfferRecord[] = [];
+      await forEachSliced(listed, (each) => {
+        const offer = this.offersById.get(each.id.value) ?? {
+          id: each.id.value,
+          agentId: each.agent_id.value,
+          frameworkId,
+          role: roleOf(each),
+          resources: each.resources ?? [],
+          firstSeenAt: now,
+        };
+        offers.push(offer);
+        byId.set(offer.id, offer);
+        byAgent.set(offer.agentId, byAgent.get(offer.agentId)?.concat(offer) ?? [offer]);
+      });
+      byFramework.set(frameworkId, { offers, allocated });
+    }
+    this.offersById = byId;
+    this.offersByAgent = byAgent;
+    this.byFramework = byFramework;
+  }
+
+  private async lookAtRoles(): Promise<void> {
+    const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+    try {
+      const told = await readRolesEndpoint(this.operator, signal).catch(() => undefined);
+      if (told) await this.followReservations(told);
+      const roles = told ?? (await this.workOutRoles(signal));
+      this.roles = new Map(roles.map((role) => [role.name, role]));
+      this.failures.roles = undefined;
+    } catch (error) {
+      this.roles = new Map();
+      this.failures.roles = error;
+    }
+    this.changes.notify();
+  }
+
+  private async workOutRoles(signal: AbortSignal): Promise<RoleRecord[]> {
+    await this.offersLook.settled();
+    const { agents } = this.cluster;
+    const holders = {
+      allocated: [...this.byFramework.values()].map(({ allocated }) => allocated),
+      offered: this.offers.map(({ resources }) => resources),
+      agents: [...agents.byId.values()].flatMap((agent) => (agents.lost.has(agent) ? [] : [agent.resources])),
+    };
+    return readRolesByCalls(this.operator, holders, signal);
+  }
+
+  /** No event tells of a reservation, and a large cluster's agents are listed only when these sums show one. */
+  private async followReservations(roles: RoleRecord[]): Promise<void> {
+    const { agents } = this.cluster;
+    if (agents.count <= SMALL_CLUSTER || !this.isLive()) return;
+    const told = reservationsKey(roles.flatMap(({ name, reserved }) => (name.includes('/') ? [] : [[name, reserved]])));
+    this.reservations ??= reservationsKey(await reservedByTopRole(agents));
+    if (told !== this.reservations) await this.gauges.refresh(true);
+    this.reservations = told;
+  }
+}
+
+function ageOf({ rationed, lookedAt }: PacedLook, what: string): string[] {
+  const age = Date.now() - lookedAt;
+  if (!rationed || age < STALE_MS) return [];
+  return [`The ${what} are as they were ${Math.round(age / 1000)} s ago, because the master is slow to list them.`];
+}
+
+const reservationsKey = (sums: Iterable<[string, Quantities]>): string =>
+  [...sums]
+    .flatMap(([role, sum]) => Object.entries(sum).map(([name, amount]) => `${role} ${name} ${amount}`))
+    .sort()
+    .join();
+
+async function reservedByTopRole({ byId, lost }: Agents): Promise<Map<string, Quantities>> {
+  const sums = new Map<string, Quantities>();
+  await forEachSliced([...byId.values()], (agent) => {
+    for (const resource of lost.has(agent) ? [] : agent.resources) {
+      const [role = '*'] = reservedRole(resource).split('/', 1);
+      if (role === '*') continue;
+      const sum = sums.get(role) ?? {};
+      addQuantity(sum, resource);
+      sums.set(role, sum);
+    }
+  });
+  return sums;
+}

@@ -1,0 +1,61 @@
+// Something that we ask the master for only while someone looks, and within a share of the master's time.
+
+const MIN_INTERVAL_MS = 2000;
+/** How much of the master's time may be saved up, so that a few commands in a row each get a new answer. */
+const MAX_SAVED_MS = 2000;
+
+export class PacedLook {
+  /** When the look began that ended last. */
+  lookedAt = 0;
+  /** Whether a command that wanted a new answer has had to do with the last one. */
+  rationed = false;
+  private tookMs = 0;
+  private saved = { ms: MAX_SAVED_MS, at: 0 };
+  private running: Promise<void> | undefined;
+
+  /** `look` never rejects. Over time, it runs for one part in `restFactor` at most. */
+  constructor(
+    private readonly look: () => Promise<void>,
+    private readonly restFactor: number,
+  ) {}
+
+  /** `quick` never waits, and looks in the background if the last answer is old. */
+  async refresh(quick: boolean): Promise<void> {
+    const askedAt = Date.now();
+    if (quick) {
+      const isOld = askedAt - this.lookedAt > Math.max(MIN_INTERVAL_MS, this.tookMs * this.restFactor);
+      if (isOld && this.savedMs() > 0) void this.start();
+      return;
+    }
+    // A look that is under way may have been answered before what the caller has just done.
+    await this.running;
+    if (this.savedMs() > 0) await this.start();
+    else this.rationed = true;
+  }
+
+  /** For when we have changed the answer ourselves. */
+  async force(): Promise<void> {
+    await this.running;
+    await this.start();
+  }
+
+  async settled(): Promise<void> {
+    await this.running;
+  }
+
+  private savedMs(): number {
+    return Math.min(MAX_SAVED_MS, this.saved.ms + (Date.now() - this.saved.at) / this.restFactor);
+  }
+
+  private start(): Promise<void> {
+    const started = Date.now();
+    this.running ??= this.look().finally(() => {
+      this.running = undefined;
+      this.rationed = false;
+      this.lookedAt = started;
+      this.tookMs = Date.now() - started;
+      this.saved = { ms: this.savedMs() - this.tookMs, at: Date.now() };
+    });
+    return this.running;
+  }
+}
