@@ -1,0 +1,87 @@
+// Answers `overview`. A picture is made in slices, only after a change, and with a long rest in between.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Framework } from '../../../framework/framework.js';
+import type { CellQuery, OverviewQuery, Picture } from '../../../rpc/overview.js';
+import { sleep } from '../../../util/async.js';
+import { count } from '../../../util/text.js';
+import { isAway, type Cell, type Group } from '../../../views/overview/overview.js';
+import { needCluster, type ApiRequest } from '../request.js';
+import { mapAgents } from './agent-map.js';
+import { AgentSum, FrameworkSums } from './sums.js';
+
+/** Fewer than a filter takes at once, because each agent brings its tasks. */
+const SLICE = 1024;
+const LEAST_REST_MS = 500;
+const REST_FACTOR = 30;
+
+function missingFrom({ cluster }: Framework): string[] {
+  const named = [...cluster.state.agents.lost].filter(({ state }) => state === 'unreachable').length;
+  const unnamed = (cluster.gauges.unreachable ?? 0) - named;
+  return [
+    ...(cluster.warning ? [cluster.warning] : []),
+    ...(unnamed > 0
+      ? [`The map lacks ${count(unnamed, 'unreachable agent')} that the master counts but does not name.`]
+      : []),
+  ];
+}
+
+async function pictureOf(framework: Framework, query: OverviewQuery): Promise<Picture> {
+  const { by, attributes, plan, ...map } = await mapAgents(framework, query);
+  const [whole, frameworks] = [new AgentSum(), new FrameworkSums()];
+  const groups: Group[] = [];
+  let done = 0;
+  for (const { name, ...group } of map.groups) {
+    const groupSum = new AgentSum();
+    const cells: Cell[] = [];
+    for (const cell of group.cells) {
+      const sum = new AgentSum();
+      for (const agent of cell.agents) {
+        if (++done % SLICE === 0) await nextTurn();
+        const tasks = framework.tasksOn(agent);
+        sum.addAgent(agent, tasks);
+        if (!isAway(agent.state)) frameworks.addTasks(tasks);
+      }
+      cells.push({ name: cell.name, ...sum.tally });
+      groupSum.addSum(sum);
+    }
+    groups.push({ name, ...groupSum.tally, cells });
+    whole.addSum(groupSum);
+  }
+  const { tally, gauges: resources } = whole;
+  const shares = frameworks.shares(framework, resources);
+  const missing = missingFrom(framework);
+  return { overview: { ...tally, resources, frameworks: shares, by, attributes, groups, missing }, plan };
+}
+
+async function follow({ framework, signal, send }: ApiRequest<Picture>, query: OverviewQuery): Promise<never> {
+  const { changes } = framework;
+  for (let sent = ''; ;) {
+    const { version } = changes;
+    const started = performance.now();
+    const picture = await pictureOf(framework, query);
+    const costMs = performance.now() - started;
+    const text = JSON.stringify(picture);
+    if (text !== sent) await send(picture);
+    sent = text;
+    await sleep(Math.max(LEAST_REST_MS, costMs * REST_FACTOR), signal);
+    await changes.until(() => changes.version !== version, signal);
+  }
+}
+
+export async function overview(request: ApiRequest<Picture>, query: OverviewQuery): Promise<Picture> {
+  if (query.follow) return follow(request, query);
+  const { framework, signal } = request;
+  const { cluster } = framework;
+  await needCluster(request);
+  if (cluster.phase === 'live') await Promise.all([cluster.gauges.refresh(), cluster.gauges.listFrameworks(signal)]);
+  else await cluster.settled(true, signal);
+  return pictureOf(framework, query);
+}
+
+/** The ids of the agents at one place on the map. */
+export async function overviewCell({ framework }: ApiRequest, query: CellQuery): Promise<string[]> {
+  const { groups } = await mapAgents(framework, query);
+  const cells = groups.find(({ name }) => name === query.group)?.cells ?? [];
+  const chosen = query.cell === undefined ? cells : cells.slice(query.cell, query.cell + 1);
+  return chosen.flatMap(({ agents }) => agents.map(({ id }) => id));
+}
