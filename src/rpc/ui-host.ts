@@ -1,6 +1,7 @@
 // What the CLI hands the UI, which is a bundle of its own and knows nothing of the subcommands.
 import type { Plan } from './actions.js';
 import type { DaemonClient } from './daemon-client.js';
+import type { FileHost } from './file-host.js';
 
 /** The UI's stand-in for a subcommand's terminal. */
 export interface CommandIo {
@@ -14,13 +15,7 @@ export interface CommandIo {
   columns: number;
 }
 
-export interface LogOptions {
-  stderr: boolean;
-  lines: number;
-  signal: AbortSignal;
-}
-
-export interface UiHost {
+export interface UiHost extends FileHost {
   /** The UI takes over its `onLinkState`. The CLI closes it after `runUi`. */
   daemon: DaemonClient;
   /** The config file, which may not exist. */
@@ -31,8 +26,6 @@ export interface UiHost {
   runCommand: (line: string, io: CommandIo) => Promise<number>;
   /** The words that could stand for the last word of the line, which is empty after a space. */
   complete: (line: string) => Promise<string[]>;
-  /** Resolves when the task has ended and all is read, or `signal` fires. */
-  followLogs: (task: string, options: LogOptions, onText: (text: string) => void) => Promise<void>;
   /** Runs a subcommand such as `['exec', '-it', id, '--', 'sh']` on the real terminal, while the UI is suspended. */
   runInTerminal: (args: string[]) => Promise<number>;
 }

@@ -13,6 +13,8 @@ export interface Binding {
   help: string;
   /** The views whose rows it acts on. Without them it works everywhere. Views that it gains later go last. */
   views?: ViewName[];
+  /** Its heading in the help, if it belongs to a page rather than to a view. */
+  group?: string;
   when?: (app: App) => boolean;
   /** What must have come from the daemon before it can run: the selected row, or just the list. */
   needs?: 'row' | 'list';

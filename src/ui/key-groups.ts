@@ -2,7 +2,8 @@
 import { isViewName, VIEWS } from '../views/index.js';
 import type { Binding } from './binding.js';
 
-function titleOf(name: string, { views, label, effect }: Binding): string {
+function titleOf(name: string, { views, label, effect, group }: Binding): string {
+  if (group) return group;
   if (isViewName(name) && label === name && !views) return 'Views';
   if (effect === 'moves') return 'Moving';
   return views?.length === 1 && views[0] ? VIEWS[views[0]].title : 'Everywhere';

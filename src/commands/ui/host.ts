@@ -11,6 +11,7 @@ import type { Cli } from '../core/cli.js';
 import { Interruption } from '../core/exit.js';
 import type { Output } from '../core/io.js';
 import { runCommandLine } from '../core/program.js';
+import { fileHost } from '../sandbox/file-host.js';
 import { configPath } from '../settings/config-path.js';
 
 function capture(io: CommandIo): Output {
@@ -82,8 +83,7 @@ export function createUiHost(cli: Cli, daemon: DaemonClient, defaulted: boolean)
     configPath: configPath(),
     runCommand: (line, io) => runCommand(cli, daemon, line, io),
     complete: (line) => complete(cli, daemon, line),
-    followLogs: async (task, options, onText) =>
-      (await import('../sandbox/follow-logs.js')).followLogs(daemon, task, options, onText),
+    ...fileHost(daemon),
     runInTerminal: (args) => runInTerminal(cli, daemon, args),
   };
 }

@@ -10,10 +10,16 @@ export const WidthContext = createContext(80);
 const hueOf = (colour: string | undefined): string | undefined =>
   colour === 'default' || colour === 'dim' || colour === 'bold' ? undefined : colour;
 
-function Styled({ text, shade, bold, inverse }: Span): ReactElement {
+function Styled({ text, shade, bold, inverse, look }: Span): ReactElement {
   const colour = shade && use(ThemeContext)[shade];
   return (
-    <Text color={hueOf(colour)} dimColor={colour === 'dim'} bold={bold || colour === 'bold'} inverse={inverse}>
+    <Text
+      color={hueOf(colour)}
+      dimColor={colour === 'dim'}
+      bold={bold || colour === 'bold'}
+      inverse={inverse}
+      {...look}
+    >
       {text}
     </Text>
   );
@@ -26,7 +32,7 @@ export function TextLine({ line }: { line: Line }): ReactElement {
     <Box height={1}>
       <Text>
         {spans.map((part, index) =>
-          part.shade || part.bold || part.inverse ? <Styled key={index} {...part} /> : part.text,
+          part.shade || part.bold || part.inverse || part.look ? <Styled key={index} {...part} /> : part.text,
         )}
       </Text>
     </Box>

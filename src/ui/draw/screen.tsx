@@ -98,6 +98,7 @@ function drawPanes(app: App, area: Area, now: number): Drawn {
 }
 
 function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
+  page.height = area.height - 1;
   const found = page.lines(area.width - 3, now);
   const none = withKeys(app, 'No line on this page matches the filter. Press {back} to clear it.');
   const lines = page.filter && found.length === 0 ? paragraph(none, area.width - 3, 'quiet') : found;
@@ -106,7 +107,11 @@ function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
   const inSight = lines.slice(top, top + height - 1).map((line) => (lines === found ? page.highlight(line) : line));
   const position = lines.length > inSight.length ? [quiet(`${top + 1}-${top + inSight.length}/${lines.length}`)] : [];
   const title = (
-    <Title left={[strong(page.title), ...page.notes, ...page.filterNotes]} right={position} focused={!page.pane} />
+    <Title
+      left={[strong(page.title), ...page.notes, ...page.filterNotes]}
+      right={page.position ?? position}
+      focused={!page.pane}
+    />
   );
   const text = { rows: filledTo([title, ...inSight.map(indented)], height), changesEveryMs: page.changesEveryMs };
   return page.pane ? stack([text, drawPane(app, page.pane, { ...area, height: area.height - height }, now)]) : text;

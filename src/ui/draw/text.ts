@@ -1,4 +1,5 @@
 // Styled text, measured in terminal cells. Everything on screen is made printable here.
+import type { TextProps } from 'ink';
 import widthOf from 'string-width';
 import { printable } from '../../util/text.js';
 import type { Shade } from './theme.js';
@@ -11,7 +12,11 @@ export interface Span {
   shade?: Shade | undefined;
   bold?: boolean;
   inverse?: boolean;
+  /** How a log styled it, which no theme changes. */
+  look?: Look;
 }
+
+export type Look = Pick<TextProps, 'color' | 'backgroundColor' | 'dimColor' | 'italic' | 'underline'>;
 
 export type Line = Span[];
 

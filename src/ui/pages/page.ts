@@ -11,6 +11,8 @@ export abstract class Page {
   subject: Subject | undefined;
   /** A table under the text, which then takes the keys. */
   pane: Pane | undefined;
+  /** Where it is, if it holds only the lines in sight. It ends the title. */
+  position: Line | undefined;
   height = 1;
   changesEveryMs = Infinity;
   readonly closing = new AbortController();

@@ -5,7 +5,7 @@ import type { Framework } from '../../../framework/framework.js';
 import { shortId } from '../../../mesos/ids.js';
 import type { OverviewQuery } from '../../../rpc/overview.js';
 import { invalid } from '../../../util/errors.js';
-import { filterSliced, sortSliced } from '../../../util/sliced.js';
+import { filterSliced, forEachSliced, sortSliced } from '../../../util/sliced.js';
 import { didYouMean } from '../../../util/suggest.js';
 import { listSome, quote } from '../../../util/text.js';
 import { MOST_CELLS, planMap, shortHost, type MapPlan } from '../../../views/overview/map-plan.js';
@@ -70,10 +70,9 @@ async function agentsShown(framework: Framework, { filter, follow }: OverviewQue
 
 async function grouped(agents: AgentRecord[], by: string | null): Promise<Named[]> {
   const groups = new Map<string | null, AgentRecord[]>();
-  await filterSliced(agents, (agent) => {
+  await forEachSliced(agents, (agent) => {
     const name = by === null ? null : valueOn(agent, by);
     if (!groups.get(name)?.push(agent)) groups.set(name, [agent]);
-    return false;
   });
   return sortSliced([...groups], ([name]) => name ?? undefined, false);
 }

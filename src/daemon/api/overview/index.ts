@@ -13,6 +13,8 @@ import { AgentSum, FrameworkSums } from './sums.js';
 const SLICE = 1024;
 const LEAST_REST_MS = 500;
 const REST_FACTOR = 30;
+/** A filter takes these for the agent's own, and never for an attribute. */
+const FIELDS_OF_AGENTS = ['id', 'agent', 'host', 'hostname', 'name', 'state'];
 
 function missingFrom({ cluster }: Framework): string[] {
   const named = [...cluster.state.agents.lost].filter(({ state }) => state === 'unreachable').length;
@@ -78,10 +80,16 @@ export async function overview(request: ApiRequest<Picture>, query: OverviewQuer
   return pictureOf(framework, query);
 }
 
-/** The ids of the agents at one place on the map. */
-export async function overviewCell({ framework }: ApiRequest, query: CellQuery): Promise<string[]> {
-  const { groups } = await mapAgents(framework, query);
-  const cells = groups.find(({ name }) => name === query.group)?.cells ?? [];
-  const chosen = query.cell === undefined ? cells : cells.slice(query.cell, query.cell + 1);
-  return chosen.flatMap(({ agents }) => agents.map(({ id }) => id));
+/** The filter that lists the agents at one place on the map. */
+export async function overviewCell({ framework }: ApiRequest, query: CellQuery): Promise<string> {
+  const { groups, by, plan } = await mapAgents(framework, query);
+  const { group, cell, filter = '' } = query;
+  if (cell === undefined && plan?.unit !== 'group') {
+    if (by === null) return filter;
+    if (/^[\w@./-]+$/.test(by) && !FIELDS_OF_AGENTS.includes(by) && !/[,*"]/.test(group ?? ''))
+      return `${group === null ? `!${by}:*` : `${by}:"${group}"`} ${filter}`;
+  }
+  const cells = groups.find(({ name }) => name === group)?.cells ?? [];
+  const chosen = cell === undefined ? cells : cells.slice(cell, cell + 1);
+  return `id:${chosen.flatMap(({ agents }) => agents.map(({ id }) => id)).join()}`;
 }

@@ -34,7 +34,7 @@ export class AgentSum {
     this.tasks += tasks.length;
     if (isAway(agent.state)) return addScalars(this.lost, summaryOf(agent.resources));
     addScalars(this.total, summaryOf(agent.resources));
-    if (agent.allocated) addScalars(this.allocated, agent.allocated);
+    if (agent.allocated) addScalars(this.allocated, summaryOf(agent.allocated));
     else for (const task of tasks) addScalars(this.allocated, summaryOf(task.resources));
   }
 
