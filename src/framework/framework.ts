@@ -16,7 +16,7 @@ import type { AgentRow } from '../views/agents.js';
 import type { JobRow } from '../views/jobs.js';
 import type { TaskRow } from '../views/tasks.js';
 import { jobRow } from './jobs/row.js';
-import { describeGivingUp } from './jobs/wait-reason.js';
+import { describeGivingUp, type WaitReason } from './jobs/wait-reason.js';
 import { OfferPolicy } from './offers/policy.js';
 import { Ownership } from './ownership.js';
 import { executorKey, hasLiveWork, isOwn, jobNameOf, type Job, type OwnTask, type State } from './state/state.js';
@@ -63,6 +63,8 @@ export class Framework {
   readonly preemptions: Preemptions;
   readonly messenger: Messenger;
   closed = false;
+  /** What a look at the whole cluster found to keep a job waiting, which its offers cannot show. */
+  explainWait: (job: Job, seen: WaitReason) => WaitReason = (_, seen) => seen;
   private readonly killer: Killer;
   private readonly runtimes: RuntimeSupply;
   private readonly intake: UpdateIntake;
@@ -139,7 +141,12 @@ export class Framework {
 
   readonly agentRow = (agent: AgentRecord): AgentRow => agentRow(agent, this.tasksOn(agent));
 
-  readonly jobRow = (job: Job): JobRow => jobRow(job, this.launcher.waitReason(job));
+  readonly jobRow = (job: Job): JobRow => jobRow(job, this.waitReason(job));
+
+  waitReason(job: Job): WaitReason | undefined {
+    const seen = this.launcher.waitReason(job);
+    return seen && this.explainWait(job, seen);
+  }
 
   /** Leaves the framework and its tasks as they are. */
   async close(): Promise<void> {
@@ -256,7 +263,7 @@ export class Framework {
   private giveUpOverdue(now: number): void {
     for (const job of this.state.waitingJobs) {
       if (job.giveUpAt !== undefined && now > job.giveUpAt && job.instances[0]?.failures === 0) {
-        const reason = this.launcher.waitReason(job);
+        const reason = this.waitReason(job);
         this.store.record({ kind: 'cancel', job: job.key, failure: reason && describeGivingUp(reason) });
       }
     }

@@ -11,7 +11,7 @@ import {
   NEAR_MAINTENANCE,
   OTHER_KIND,
   shortage,
-  type PlacementFailures,
+  type FailureSink,
 } from './failures.js';
 import { asksForRegion, isRemote } from './regions.js';
 import { hasGpus, type Slot } from './slots.js';
@@ -74,7 +74,7 @@ class Placement {
 
   constructor(
     private readonly request: PlacementRequest,
-    private readonly failures: PlacementFailures,
+    private readonly failures: FailureSink,
   ) {
     const { spec, placed = [], expectedGroups } = request;
     this.demand = demandOf(spec);
@@ -98,6 +98,13 @@ class Placement {
       for (const { slot } of fitting.flatMap(({ candidates }) => candidates))
         this.failures.set(slot.agentId, () => KEPT_FOR_GPU_WORK);
     return this.assignments;
+  }
+
+  admits(slot: Slot): boolean {
+    const candidate = this.groupCandidates([slot])[0]?.candidates[0];
+    const rule = candidate && this.refusing(candidate.values, true);
+    if (rule) this.failures.set(slot.agentId, () => failsConstraint(rule.text));
+    return candidate !== undefined && !rule;
   }
 
   private fill(slots: Slot[]): void {
@@ -211,8 +218,14 @@ class Placement {
 }
 
 /** Places as many instances as fit, and tells `failures` what stopped the rest. */
-export const place = (request: PlacementRequest, slots: Slot[], failures: PlacementFailures): Assignment[] =>
+export const place = (request: PlacementRequest, slots: Slot[], failures: FailureSink): Assignment[] =>
   new Placement(request, failures).run(slots);
+
+/** Asks of one slot after another whether it could take the next instance. Nothing is placed. */
+export function judge(request: PlacementRequest, failures: FailureSink): (slot: Slot) => boolean {
+  const placement = new Placement(request, failures);
+  return (slot) => placement.admits(slot);
+}
 
 /** Throws for what only placement can find wrong with a job: its resources and its patterns. */
 export function checkPlaceable(spec: JobSpec): void {
