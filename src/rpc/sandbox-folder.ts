@@ -8,7 +8,7 @@ import type { agent, FileInfo } from '../generated/types.js';
 import { codeOf, MesosError } from '../util/errors.js';
 import { quote } from '../util/text.js';
 import type { TaskRow } from '../views/tasks.js';
-import type { Sandbox } from './queries.js';
+import type { Sandbox } from './sandbox-queries.js';
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 

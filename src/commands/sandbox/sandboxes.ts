@@ -4,8 +4,8 @@ import { MasterConnection } from '../../client/connection.js';
 import { RunFolders } from '../../client/files/run-folders.js';
 import { exactTaskName } from '../../mesos/ids.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
-import type { Sandbox } from '../../rpc/queries.js';
 import { SandboxFolder } from '../../rpc/sandbox-folder.js';
+import type { Sandbox } from '../../rpc/sandbox-queries.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { listSome, quote } from '../../util/text.js';
 

@@ -6,11 +6,12 @@ import type { Framework } from '../../../framework/framework.js';
 import { isOwn } from '../../../framework/state/state.js';
 import type { agent } from '../../../generated/types.js';
 import { sandboxPath } from '../../../mesos/ids.js';
-import type { Queries, Sandbox, Usage } from '../../../rpc/queries.js';
+import type { Queries, Usage } from '../../../rpc/queries.js';
+import type { AgentAddress, Sandbox, TaskChoice } from '../../../rpc/sandbox-queries.js';
 import { MesosError } from '../../../util/errors.js';
 import { isoTime } from '../../../util/time.js';
-import { Fit } from '../name-match.js';
-import { awaitNames, type ApiRequest } from '../request.js';
+import { awaitNames, needCluster, type ApiRequest } from '../request.js';
+import { chooseTasks, jobNamed } from './task-choice.js';
 
 const AGENT_PATIENCE_MS = 10_000;
 
@@ -36,6 +37,7 @@ export function sandboxOf(framework: Framework, task: TaskRecord): Sandbox {
     subfolder: nested || (isOwn(task) && task.executor === 'group' ? `/tasks/${task.id}` : ''),
     container_ids: containers,
     docker: type === 'DOCKER',
+    sidecar: isOwn(task) && task.mainId !== undefined,
   };
 }
 
@@ -62,28 +64,23 @@ export async function callAgent(
   }
 }
 
-/** A job stands for the latest task of each instance. */
-function tasksNamed({ framework, names }: ApiRequest, name: string): TaskRecord[] {
-  const job = (names.matchOwnTask(name)?.fit ?? Fit.IdEnd) < Fit.IdEnd ? undefined : names.matchJob(name)?.get();
-  if (!job) return [names.task(name)];
-  const latest = new Map(
-    [...framework.state.tasks.values()].filter((task) => task.job === job).map((task) => [task.name, task]),
-  );
-  if (latest.size === 0) throw new MesosError('not_found', `The job ${name} has not launched a task yet.`);
-  return [...latest.values()].sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
-}
-
-export async function sandboxes(
-  given: ApiRequest,
-  { names, changing }: Queries['sandboxes']['input'],
-): Promise<Sandbox[]> {
-  const request = changing ? { ...given, names: given.names.forChanges } : given;
+export async function sandboxes(given: ApiRequest, choice: TaskChoice): Promise<Sandbox[]> {
+  const request = choice.changing ? { ...given, names: given.names.forChanges } : given;
   const { framework, signal } = request;
-  await awaitNames(request, names);
-  const tasks = [...new Set(names.flatMap((name) => tasksNamed(request, name)))];
+  const tasks = await chooseTasks(request, choice);
   if (tasks.some((task) => !framework.cluster.state.agents.byId.has(task.agentId)))
     await framework.cluster.settled(false, signal);
-  return tasks.map((task) => sandboxOf(framework, task));
+  const job = choice.names.length === 1 ? jobNamed(request, choice.names[0] as string) : undefined;
+  return tasks.map((task) => ({ ...sandboxOf(framework, task), job_instances: job?.instances.length }));
+}
+
+/** Also of an agent that the master has lost, whose log may say why. */
+export async function agentAddress(request: ApiRequest, input: { agent: string }): Promise<AgentAddress> {
+  await needCluster(request);
+  const { id, pid, hostname, state } = request.names.agent(input.agent);
+  const name = hostname ?? id;
+  if (!pid) throw new MesosError('unreachable', `The agent ${name} is ${state}, and its address is not known.`);
+  return { id, name, url: agentUrl(request.framework.connection, pid, hostname, id) };
 }
 
 export async function usage(request: ApiRequest, input: Queries['usage']['input']): Promise<Usage> {
