@@ -33,7 +33,7 @@ export interface Sandbox {
   container_ids: string[];
   /** Whether the Docker containerizer runs it, which lets nobody attach to it. */
   docker: boolean;
-  sidecar: boolean;
+  sidecar?: boolean;
   /** Set if it was chosen by its job's name: how many instances that job has. */
   job_instances?: number;
 }
