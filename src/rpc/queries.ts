@@ -9,6 +9,8 @@ import type { JobRow } from '../views/jobs.js';
 import type { PreemptionRow } from '../views/preemptions.js';
 import type { TaskRow } from '../views/tasks.js';
 import type { Kind } from '../views/view.js';
+import type { CellQuery, OverviewQuery, Picture } from './overview.js';
+import type { AgentAddress, Sandbox, TaskChoice } from './sandbox-queries.js';
 
 export interface ListQuery<Name extends ViewName = ViewName> {
   view: Name;
@@ -25,6 +27,10 @@ export interface ListQuery<Name extends ViewName = ViewName> {
   ended?: boolean;
   /** Tasks, executors and events of every framework. */
   everyFramework?: boolean;
+  /** Puts the tasks that have not ended before those that have. */
+  liveFirst?: boolean;
+  /** Folds routine offers among the events. */
+  foldOffers?: boolean;
   offset?: number;
   limit?: number;
   /** The key of the selected row. If that row is listed, the page is placed so that it stays at position `anchorAt`. */
@@ -100,22 +106,6 @@ export type Detail = {
   };
 }[Kind];
 
-/** Where a task's files and container are. */
-export interface Sandbox {
-  task: TaskRow;
-  /** Such as `http://10.0.0.5:5051`. Null if the agent is unknown. */
-  agent_url: string | null;
-  agent_state: AgentRow['state'] | null;
-  /** The latest run of its executor on that agent, which need not be the task's own. */
-  latest_run: string;
-  /** The task's folder inside its run, with a leading slash. Empty unless it is of a group. */
-  subfolder: string;
-  /** From the outermost container inwards. Empty until the task has reported. */
-  container_ids: string[];
-  /** Whether the Docker containerizer runs it, which lets nobody attach to it. */
-  docker: boolean;
-}
-
 export interface Usage {
   time: Time;
   /** Cpu seconds since its start. The rate is the difference between two samples. */
@@ -144,9 +134,12 @@ export interface Queries {
   wait: Query<{ task: string; state?: string }, { task: TaskRow; reached: boolean }>;
   /** Streams the job's row as it changes, and answers when the job has ended. */
   waitForJob: Query<{ job: string }, JobRow, JobRow>;
-  /** Each name is a task of any framework, or a job, which stands for its tasks. `changing` is for `exec`. */
-  sandboxes: Query<{ names: string[]; changing?: boolean }, Sandbox[]>;
+  sandboxes: Query<TaskChoice, Sandbox[]>;
+  agentAddress: Query<{ agent: string }, AgentAddress>;
   usage: Query<{ task: string }, Usage>;
+  overview: Query<OverviewQuery, Picture, Picture>;
+  /** The filter that lists the agents at one place on the overview's map. */
+  overviewCell: Query<CellQuery, string>;
   /** The stored connection settings, for a client that talks to agents itself. */
   connection: Query<null, ConnectionOptions>;
 }

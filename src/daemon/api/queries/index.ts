@@ -4,10 +4,11 @@ import { invalid } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
 import { isViewName, VIEWS } from '../../../views/index.js';
 import { SOURCES } from '../lists/sources.js';
+import { overview, overviewCell } from '../overview/index.js';
 import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 import { events } from './events.js';
 import { inspect } from './inspect.js';
-import { sandboxes, usage } from './sandboxes.js';
+import { agentAddress, sandboxes, usage } from './sandboxes.js';
 import { status, watch } from './status.js';
 import { wait, waitForJob } from './wait.js';
 
@@ -49,6 +50,9 @@ export const QUERIES: Handlers = {
   wait,
   waitForJob,
   sandboxes,
+  agentAddress,
   usage,
+  overview,
+  overviewCell,
   connection: async ({ framework }) => framework.options.connection,
 };
