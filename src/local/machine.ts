@@ -169,6 +169,7 @@ export class Machine {
   }
 
   private listen(): void {
+    this.agent.start();
     this.server.open(agentRoutes(this.agent, this.host.credential, () => this.partition?.promise));
   }
 

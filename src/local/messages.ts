@@ -34,6 +34,12 @@ export const scopedKey = (frameworkId: string, id: string): string => `${framewo
 
 export const taskKey = (task: Task): string => scopedKey(task.framework_id.value, task.task_id.value);
 
+/** As the logs name it. */
+export const taskTitle = (task: Task): string => `task ${task.task_id.value} of framework ${task.framework_id.value}`;
+
+export const statusText = ({ state, reason, message }: TaskStatus): string =>
+  [state, reason, message && `'${message}'`].filter(Boolean).join(' ');
+
 export const frameworkIdOf = (framework: FrameworkInfo): string => framework.id?.value ?? '';
 
 /** Within Mesos, unlike for a scheduler, TASK_LOST is an end. */

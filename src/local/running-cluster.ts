@@ -11,6 +11,7 @@ import { invalid, MesosError } from '../util/errors.js';
 import { listSome, quote } from '../util/text.js';
 import { Processes } from './agent/processes.js';
 import { makeBarePath, TASK_PATH } from './agent/task-path.js';
+import { LogFile } from './glog.js';
 import { LoopbackServer } from './http/server.js';
 import type { LocalCluster, Outage } from './local-cluster.js';
 import { Machine, type Host } from './machine.js';
@@ -172,7 +173,8 @@ export class RunningCluster implements LocalCluster, Host {
           .find((machine) => machine.hostname === hostname?.toLowerCase() && machine.status.state === 'down')
           ?.restore(),
     };
-    const master = new Master(this.settings, this.registry, this.server.port, machines, allocate);
+    const log = new LogFile(join(this.folder, 'master', 'mesos-master.INFO'), 'master');
+    const master = new Master(this.settings, this.registry, this.server.port, machines, log, allocate);
     awaitRecoveredAgents(master);
     this.server.open(leaderRoutes(master, this.credential));
     return master;

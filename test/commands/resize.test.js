@@ -61,7 +61,7 @@ test("resize asks, and changes the limit of another framework's task", localOnly
   const read_log = { source: 'CONTAINER', container_id: container.container_id, stdout_offset: 1, length: 3 };
   const log = await cli.json('--read-only call agent --agent a1', JSON.stringify({ type: 'READ_LOG', read_log }));
   assert.deepEqual(log.read_log.stdout, { size: 6, data: btoa('ell') });
-  await cli.fails(3, /--log_dir/, 'call operator {"type":"READ_LOG","read_log":{}}');
+  assert.match(atob((await cli.json('call operator {"type":"READ_LOG","read_log":{}}')).read_log.data), /Elected/);
 
   await cli.as('other').ok('kill web');
   await cli.row('tasks -A --all', (task) => task.id === id && task.ended);

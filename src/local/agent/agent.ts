@@ -9,12 +9,24 @@ import type {
   Operation,
   Resource,
   Task,
+  TaskState,
   TaskStatus,
 } from '../../generated/types.js';
 import { fromNanoseconds, toNanoseconds } from '../../mesos/durations.js';
+import { LogFile } from '../glog.js';
 import type { AgentPort, Launch, Link, MasterPort, Registration } from '../link.js';
-import { frameworkIdOf, newUuid, remember, scopedKey, uuidText } from '../messages.js';
-import { isVolume } from '../resource-forms.js';
+import {
+  frameworkIdOf,
+  isTerminal,
+  LOOPBACK,
+  newUuid,
+  remember,
+  scopedKey,
+  statusText,
+  taskTitle,
+  uuidText,
+} from '../messages.js';
+import { isVolume, resourcesText } from '../resource-forms.js';
 import type { Settings } from '../settings.js';
 import { Executor } from './executor.js';
 import { commandExecutorInfo } from './executor-setup.js';
@@ -40,7 +52,11 @@ export class Agent implements AgentPort {
   readonly tasks = new Map<string, TaskRecord<Executor>>();
   readonly operations = new Map<string, { operation: Operation; resender: Resender }>();
   readonly completedTasks: Task[] = [];
-  private total: Resource[];
+  /** How many tasks have ended in each state. */
+  readonly ends = new Map<TaskState, number>();
+  readonly log: LogFile;
+  startedAt = 0;
+  total: Resource[];
 
   constructor(
     readonly info: AgentInfo,
@@ -51,6 +67,7 @@ export class Agent implements AgentPort {
   ) {
     this.id = info.id?.value ?? '';
     this.sandboxes = join(folder, 'slaves', this.id);
+    this.log = new LogFile(join(folder, 'mesos-agent.INFO'), 'slave');
     this.total = [...(info.resources ?? []), ...settings.revocable];
   }
 
@@ -58,6 +75,14 @@ export class Agent implements AgentPort {
     const live = [...this.executors.values()].filter(({ isTerminating }) => !isTerminating);
     const executors = [...live, ...[...this.tasks.values()].map(({ executor }) => executor)];
     return [...new Map(executors.map(({ frameworkId, framework }) => [frameworkId, framework])).values()];
+  }
+
+  /** Its process starts, for the first time or again. */
+  start(): void {
+    this.startedAt = Date.now();
+    this.log.begin(`Mesos agent started on (1)@${LOOPBACK}:${this.info.port}`);
+    this.log.write(`Agent hostname: ${this.info.hostname}`);
+    this.log.write(`Agent resources: ${resourcesText(this.total)}`);
   }
 
   registration(): Registration {
@@ -73,6 +98,7 @@ export class Agent implements AgentPort {
 
   connect(link: Link<MasterPort>): void {
     this.link = link;
+    this.log.write(`Registered with the master as agent ${this.id}`);
     this.drainConfig = undefined;
     for (const record of this.tasks.values()) record.resend();
     for (const { resender } of this.operations.values()) resender.start();
@@ -86,6 +112,7 @@ export class Agent implements AgentPort {
       const record = new TaskRecord(info, executor, this.settings.resendMs, (status, latest) =>
         this.link?.send((master) => master.update(frameworkId, status, latest)),
       );
+      this.log.write(`Got assigned ${taskTitle(record.task)}`);
       this.tasks.get(key)?.abandon();
       this.tasks.set(key, record);
       executor.tasks.set(info.task_id.value, record);
@@ -100,6 +127,7 @@ export class Agent implements AgentPort {
   }
 
   kill(frameworkId: string, taskId: string, policy?: KillPolicy): void {
+    this.log.write(`Asked to kill task ${taskId} of framework ${frameworkId}`);
     const record = this.tasks.get(scopedKey(frameworkId, taskId));
     if (record && !record.hasEnded && !record.executor.isTerminating) record.executor.kill(taskId, policy);
   }
@@ -158,6 +186,7 @@ export class Agent implements AgentPort {
   }
 
   drain(config: DrainConfig): void {
+    this.log.write('Initiating drain');
     if (this.tasks.size > 0) this.drainConfig = config;
     for (const { info, executor } of this.tasks.values()) {
       const own = info.kill_policy?.grace_period;
@@ -171,10 +200,17 @@ export class Agent implements AgentPort {
   executorExited(executor: Executor, waitStatus: number): void {
     const { frameworkId, info, kind } = executor;
     const key = scopedKey(frameworkId, info.executor_id.value);
+    this.log.write(`Executor '${info.executor_id.value}' of framework ${frameworkId} has terminated`);
     this.runs.delete(executor);
     if (this.executors.get(key) === executor) this.executors.delete(key);
     if (kind !== 'command')
       this.link?.send((master) => master.executorExited(frameworkId, info.executor_id.value, waitStatus));
+  }
+
+  noteUpdate(task: Task, status: TaskStatus): void {
+    const hasFailed = status.state === 'TASK_FAILED' && status.source === 'SOURCE_AGENT';
+    this.log.write(`Handling status update ${statusText(status)} for ${taskTitle(task)}`, hasFailed ? 'E' : 'I');
+    if (isTerminal(status.state)) this.ends.set(status.state, (this.ends.get(status.state) ?? 0) + 1);
   }
 
   markIfDraining(status: TaskStatus): TaskStatus {
@@ -213,6 +249,9 @@ export class Agent implements AgentPort {
       framework,
       info,
       !given ? 'command' : given.type === 'DEFAULT' ? 'default' : 'custom',
+    );
+    this.log.write(
+      `Launching container ${executor.container.id.value} for executor '${info.executor_id.value}' of framework ${executor.frameworkId}`,
     );
     this.runs.add(executor);
     this.executors.set(key, executor);

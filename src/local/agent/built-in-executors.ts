@@ -6,6 +6,7 @@ import { fromNanoseconds } from '../../mesos/durations.js';
 import { hasCapability } from '../../mesos/frameworks.js';
 import { messageOf } from '../../util/errors.js';
 import { LOOPBACK, newUuid, nowSeconds } from '../messages.js';
+import { emptyCheckStatus } from './checks.js';
 import { checkNetworks, type Container } from './container.js';
 import { fetchAll } from './fetcher.js';
 import { RunningTask, type Report } from './running-task.js';
@@ -50,6 +51,9 @@ function reporter(owner: Owner, { task_id }: TaskInfo, container: Container): Re
   };
 }
 
+const announce = (owner: Owner, task: TaskInfo, container: Container): void =>
+  reporter(owner, task, container)('TASK_STARTING', { check_status: task.check && emptyCheckStatus(task.check) });
+
 function start(owner: Owner, task: TaskInfo, container: Container): RunningTask {
   container.env['MESOS_ALLOCATION_ROLE'] = task.resources?.[0]?.allocation_info?.role ?? '*';
   return new RunningTask(
@@ -71,6 +75,7 @@ export function commandExecutor(owner: Owner): Channel {
         owner.container.complain(`The command of task '${launch.task.task_id.value}' is not specified\n`);
         owner.destroy();
       } else if (launch) {
+        announce(owner, launch.task, owner.container);
         running = start(owner, launch.task, owner.container);
         void running.ended.then(() => owner.container.destroy(0));
       }
@@ -124,12 +129,14 @@ export class DefaultExecutor implements Channel {
 
   private async succeeds(task: TaskInfo, member: Member): Promise<boolean> {
     const { container } = member;
+    container.resources = task.resources;
     try {
       await makeSandbox(container.sandbox, container.account);
-      await relink(container.sandbox, join(this.owner.container.sandbox, 'tasks', task.task_id.value));
+      announce(this.owner, task, container);
       await linkVolumes(this.owner.agent.folder, task.resources ?? [], container.sandbox, container.account);
       checkNetworks(task.container);
       await fetchAll(task.command, container);
+      await relink(container.sandbox, join(this.owner.container.sandbox, 'tasks', task.task_id.value));
       container.signal.throwIfAborted();
       container.env['MESOS_CONTAINER_IP'] = LOOPBACK;
       member.running = start(this.owner, task, container);

@@ -1,10 +1,11 @@
 // The agent's calls that Clusterd has added to Mesos.
 import { join } from 'node:path';
 import type { agent as api, ContainerID } from '../../generated/types.js';
+import { readFile } from '../http/files.js';
 import { badRequest, Refusal } from '../http/server.js';
 import type { Agent } from './agent.js';
 import type { Executor } from './executor.js';
-import { readFile } from './files.js';
+import { AGENT_LOG, filesOf } from './files.js';
 
 /** A limit is reported, not enforced. It holds while the same tasks are in the container, as on a real agent. */
 const limits = new WeakMap<Executor, { bytes: number; tasks: string }>();
@@ -32,32 +33,28 @@ export function updateMemoryLimit(
   limits.set(executor, { bytes: Math.floor(memory_limit.value) * 2 ** 20, tasks: tasksIn(executor) });
 }
 
-/** Adds what an agent with a memory cgroup would report: the total in use, and any limit that was set by a call. */
-export function withMemoryLimits(agent: Agent, containers: api.Response.GetContainers.Container[]): typeof containers {
-  for (const { container_id, resource_statistics: usage } of containers) {
-    const executor = executorOf(agent, container_id);
-    if (!usage || !executor || container_id.parent) continue;
-    usage.mem_total_bytes = usage.mem_rss_bytes;
-    const limit = limits.get(executor);
-    if (limit?.tasks === tasksIn(executor)) usage.mem_limit_bytes = usage.mem_soft_limit_bytes = limit.bytes;
-    else limits.delete(executor);
-  }
-  return containers;
+/** The bytes that the call above last set, if that still holds. */
+export function resizedLimit(executor: Executor): number | undefined {
+  if (limits.get(executor)?.tasks !== tasksIn(executor)) limits.delete(executor);
+  return limits.get(executor)?.bytes;
 }
 
 /** For a nested container, Clusterd gives its executor's output. */
 export async function readLog(agent: Agent, call: api.Call.ReadLog): Promise<api.Response.ReadLog> {
   const { source, container_id, length } = call;
+  const read = (path: string, offset = 0): Promise<api.Response.ReadFile> =>
+    readFile(filesOf(agent), { path, offset, length });
   if (source === 'AGENT') {
     if (container_id) throw invalidCall("'read_log.container_id' is only valid for CONTAINER source");
-    // As on an agent with no --log_dir.
-    throw new Refusal(404);
+    return { stdout: await read(AGENT_LOG, call.stdout_offset) };
   }
   if (source !== 'CONTAINER') throw invalidCall("'read_log.source' must be CONTAINER or AGENT");
   if (!container_id) throw invalidCall("Expecting 'read_log.container_id' for CONTAINER source");
   const executor = executorOf(agent, container_id);
   if (!executor) throw new Refusal(404, `Container '${container_id.value}' cannot be found`);
-  const read = (name: string, offset = 0): Promise<api.Response.ReadFile> =>
-    readFile(agent, { path: join(executor.container.sandbox, name), offset, length });
-  return { stdout: await read('stdout', call.stdout_offset), stderr: await read('stderr', call.stderr_offset) };
+  const { sandbox } = executor.container;
+  return {
+    stdout: await read(join(sandbox, 'stdout'), call.stdout_offset),
+    stderr: await read(join(sandbox, 'stderr'), call.stderr_offset),
+  };
 }

@@ -2,7 +2,7 @@
 import type { StdioOptions } from 'node:child_process';
 import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CommandInfo, ContainerID, ContainerInfo, ContainerStatus } from '../../generated/types.js';
+import type { CommandInfo, ContainerID, ContainerInfo, ContainerStatus, Resource } from '../../generated/types.js';
 import type { ProcessEntry } from '../../system/process-table.js';
 import { deferred } from '../../util/async.js';
 import { LOOPBACK } from '../messages.js';
@@ -21,6 +21,8 @@ export class Container {
   /** Whom its processes run as, if not as us. */
   account: Account | undefined;
   main: Spawned | undefined;
+  /** Those of its task, if it is a group's. */
+  resources: Resource[] | undefined;
   private readonly stopping = new AbortController();
   private readonly end = deferred<number>();
   /** Fires as soon as it is being destroyed. */

@@ -1,21 +1,16 @@
 // The agent's calls on containers.
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import type { agent as api, ContainerID, Resource, ResourceStatistics } from '../../generated/types.js';
+import type { agent as api, ContainerID } from '../../generated/types.js';
 import { messageOf } from '../../util/errors.js';
 import { badRequest, Refusal, refuseIf } from '../http/server.js';
-import { imageProblem, nowSeconds } from '../messages.js';
-import { quantityOf } from '../resource-forms.js';
+import { imageProblem } from '../messages.js';
 import type { Agent } from './agent.js';
 import type { Container } from './container.js';
-import type { Executor } from './executor.js';
 import { fetchAll } from './fetcher.js';
 import { SIGKILL } from './processes.js';
 import { makeSandbox } from './sandbox.js';
 import { spawnMain } from './switchboard.js';
-
-/** What Mesos adds to a command task's resources for its executor. */
-const COMMAND_EXECUTOR = { cpus: 0.1, mem: 32 };
 
 const fullName = ({ value, parent }: ContainerID): string => (parent ? `${fullName(parent)}.${value}` : value);
 
@@ -77,54 +72,4 @@ export async function removeContainer(agent: Agent, id: ContainerID): Promise<vo
   if (container && !container.signal.aborted) throw new Refusal(500, 'Nested container has not terminated yet');
   await container?.ended;
   if (id.parent) lookUp(agent, id.parent)?.nested.delete(id.value);
-}
-
-async function usageOf(container: Container): Promise<ResourceStatistics> {
-  const members = await container.members();
-  const sum = (field: 'userSeconds' | 'systemSeconds' | 'residentBytes'): number =>
-    members.reduce((total, member) => total + member[field], 0);
-  return {
-    timestamp: nowSeconds(),
-    processes: members.length,
-    cpus_user_time_secs: sum('userSeconds'),
-    cpus_system_time_secs: sum('systemSeconds'),
-    mem_rss_bytes: sum('residentBytes'),
-  };
-}
-
-function limitsOf({ info, tasks, kind }: Executor): Partial<ResourceStatistics> {
-  const holders = [info, ...[...tasks.values()].filter(({ hasEnded }) => !hasEnded).map(({ task }) => task)];
-  const resources: Resource[] = holders.flatMap((holder) => holder.resources ?? []);
-  const amount = (name: 'cpus' | 'mem'): number =>
-    quantityOf(resources, name) + (kind === 'command' ? COMMAND_EXECUTOR[name] : 0);
-  const bytes = Math.round(amount('mem') * 2 ** 20);
-  return {
-    cpus_soft_limit: Math.round(amount('cpus') * 1000) / 1000,
-    mem_limit_bytes: bytes,
-    mem_soft_limit_bytes: bytes,
-  };
-}
-
-const withNested = (container: Container): Container[] => [
-  container,
-  ...[...container.nested.values()].flatMap(withNested),
-];
-
-export function listContainers(
-  agent: Agent,
-  { show_nested = false }: api.Call.GetContainers = {},
-): Promise<api.Response.GetContainers.Container[]> {
-  const entries = [...agent.runs].flatMap((executor) =>
-    (show_nested ? withNested(executor.container) : [executor.container])
-      .filter(({ signal }) => !signal.aborted)
-      .map(async (container) => ({
-        framework_id: executor.framework.id,
-        executor_id: executor.info.executor_id,
-        executor_name: executor.info.name ?? '',
-        container_id: container.id,
-        container_status: container.status,
-        resource_statistics: { ...(await usageOf(container)), ...(container.id.parent ? {} : limitsOf(executor)) },
-      })),
-  );
-  return Promise.all(entries);
 }

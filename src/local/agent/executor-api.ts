@@ -1,10 +1,12 @@
 // POST /api/v1/executor.
 import { executor_Call, executor_Event } from '../../generated/codecs.js';
 import type { executor as api, TaskStatus } from '../../generated/types.js';
-import { EventStream, part, readCall, replyEmpty } from '../http/calls.js';
+import { EventStream, partOf, readCall, replyEmpty } from '../http/calls.js';
 import { badRequest, Refusal, refuseIf, type Exchange } from '../http/server.js';
 import { scopedKey, UUID_BYTES } from '../messages.js';
 import type { Agent } from './agent.js';
+
+const part = partOf('Executor');
 
 const HEARTBEAT_MS = 30 * 60_000;
 const UUID_VERSIONS = [1, 2, 3, 4, 5];

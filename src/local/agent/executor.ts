@@ -4,6 +4,7 @@ import type {
   ExecutorInfo,
   FrameworkInfo,
   KillPolicy,
+  Resource,
   TaskInfo,
   TaskState,
   TaskStatus,
@@ -18,7 +19,7 @@ import { containerFor, shutdownGraceOf, type AgentSite } from './executor-setup.
 import { fetchAll } from './fetcher.js';
 import { accountFor, linkVolumes, makeSandbox, markLatest } from './sandbox.js';
 import { spawnMain } from './switchboard.js';
-import type { TaskRecord } from './task-record.js';
+import type { RecordKeeper, TaskRecord } from './task-record.js';
 
 const REGISTRATION_MS = 60_000;
 /** In place of a wait status. */
@@ -48,10 +49,9 @@ const launchFailure = (error: unknown): Ending => ({
   message: `Failed to launch container: ${messageOf(error)}`,
 });
 
-interface ExecutorHost extends AgentSite {
+interface ExecutorHost extends AgentSite, RecordKeeper {
   markIfDraining(status: TaskStatus): TaskStatus;
   executorExited(executor: Executor, waitStatus: number | undefined): void;
-  link: unknown;
 }
 
 export class Executor {
@@ -61,6 +61,7 @@ export class Executor {
   readonly tasks = new Map<string, TaskRecord<Executor>>();
   channel: Channel | undefined;
   hasSubscribed = false;
+  private hasSandbox = false;
   private shuttingDown = false;
   private queued: Launch[] = [];
   /** Preparations take turns, so that launches are delivered in order. */
@@ -95,6 +96,18 @@ export class Executor {
 
   isQueued(taskId: string): boolean {
     return this.launchOf(taskId) !== undefined;
+  }
+
+  /** Its own, and those of its tasks that have not ended. */
+  get resources(): Resource[] {
+    const live = [...this.tasks.values()].filter(({ hasEnded }) => !hasEnded);
+    return [this.info, ...live.map(({ task }) => task)].flatMap(({ resources = [] }) => resources);
+  }
+
+  /** A task is pending until its executor has a sandbox, and then queued until the executor is given it. */
+  stageOf(taskId: string): 'pending' | 'queued' | 'launched' {
+    if (!this.isQueued(taskId)) return 'launched';
+    return this.hasSandbox ? 'queued' : 'pending';
   }
 
   enqueue(launch: Launch): void {
@@ -203,6 +216,7 @@ export class Executor {
       container.account = await accountFor(info.command?.user ?? this.framework.user);
       await makeSandbox(container.sandbox, container.account);
       await markLatest(container.sandbox);
+      this.hasSandbox = true;
     } catch (error) {
       const message = `Failed to create executor directory '${container.sandbox}': ${messageOf(error)}`;
       return this.destroy({ ...TERMINATED, state: 'TASK_DROPPED', message });

@@ -9,6 +9,7 @@ import { createGunzip } from 'node:zlib';
 import type { CommandInfo } from '../../generated/types.js';
 import { RUNTIME_FILE } from '../../messages/executor-start.js';
 import { messageOf } from '../../util/errors.js';
+import { glogLine, type Severity } from '../glog.js';
 import type { Container } from './container.js';
 import { giveTo, pathInside, run } from './sandbox.js';
 import { TASK_PATH } from './task-path.js';
@@ -30,8 +31,10 @@ async function download(url: URL, path: string, signal: AbortSignal, redirects =
   throw new Error(`Error downloading resource, received HTTP return code ${statusCode}`);
 }
 
+const isRemote = (uri: string): boolean => /^https?:\/\//.test(uri);
+
 async function copy(uri: string, path: string, signal: AbortSignal): Promise<void> {
-  if (/^https?:\/\//.test(uri)) return download(new URL(uri), path, signal);
+  if (isRemote(uri)) return download(new URL(uri), path, signal);
   const source = uri.replace(/^file:\/\/(localhost(?=\/))?/, '');
   if (!isAbsolute(source)) throw new Error('The local cluster fetches http, https and file URIs, and absolute paths');
   await copyFile(source, path);
@@ -53,15 +56,23 @@ async function extract(path: string, { sandbox, signal }: Container): Promise<vo
 const isThereAlready = ({ output_file }: CommandInfo.URI, { env }: Container): boolean =>
   env['PATH'] === TASK_PATH && output_file?.startsWith(`${RUNTIME_FILE}.`) === true;
 
+const say = (container: Container, text: string, severity: Severity = 'I'): void =>
+  container.complain(glogLine(severity, 'fetcher', text));
+
+const withoutLogin = ({ value }: CommandInfo.URI): string => value.replace(/\/\/[^/]*@/, '//');
+
 async function fetchOne(uri: CommandInfo.URI, container: Container): Promise<void> {
   if (isThereAlready(uri, container)) return;
-  const value = uri.value.trim();
+  const [value, shown] = [uri.value.trim(), withoutLogin(uri)];
+  say(container, `Fetching URI '${shown}'`);
   const path = pathInside(container.sandbox, uri.output_file ?? value.slice(value.lastIndexOf('/') + 1));
   await mkdir(dirname(path), { recursive: true });
+  if (isRemote(value)) say(container, `Downloading resource from '${shown}' to '${path}'`);
   await copy(value, path, container.signal);
   await giveTo(container.account, path);
   if (uri.executable) await chmod(path, 0o755);
   else if (uri.extract ?? true) await extract(path, container);
+  say(container, `Fetched '${shown}' to '${path}'`);
 }
 
 /** As with Mesos, the cause of a failure is in the sandbox's stderr and not in the error. */
@@ -70,7 +81,8 @@ export async function fetchAll(command: CommandInfo | undefined, container: Cont
     try {
       await fetchOne(uri, container);
     } catch (cause) {
-      container.complain(`Failed to fetch '${uri.value.replace(/\/\/[^/]*@/, '//')}': ${messageOf(cause)}\n`);
+      if (!container.signal.aborted)
+        say(container, `EXIT with status 1: Failed to fetch '${withoutLogin(uri)}': ${messageOf(cause)}`, 'E');
       throw new Error(`Failed to fetch all URIs for container '${container.id.value}': exited with status 1`, {
         cause,
       });

@@ -1,45 +1,33 @@
 // What an agent's port answers.
 import { agent_Call, agent_Response } from '../../generated/codecs.js';
 import type { agent as api } from '../../generated/types.js';
-import { answerAbout, serveOpenPath, type About } from '../http/about.js';
-import { acceptedEncoding, part, readCall, replyEmpty, replyJson, replyMessage } from '../http/calls.js';
+import { answerAbout, serveOpenPath } from '../http/about.js';
+import { acceptedEncoding, partOf, readCall, replyEmpty, replyJson, replyMessage } from '../http/calls.js';
+import { FILE_ENDPOINTS, listFiles, readFile } from '../http/files.js';
 import { authenticate, Refusal, type Exchange, type Handler } from '../http/server.js';
-import { LOOPBACK } from '../messages.js';
 import type { Credential } from '../settings.js';
 import type { Agent } from './agent.js';
-import { readLog, updateMemoryLimit, withMemoryLimits } from './clusterd-calls.js';
-import { findContainer, killContainer, launchNested, listContainers, removeContainer } from './containers-api.js';
+import { readLog, updateMemoryLimit } from './clusterd-calls.js';
+import { findContainer, killContainer, launchNested, removeContainer } from './containers-api.js';
 import { serveExecutor } from './executor-api.js';
-import { listFiles, readFile, serveDownload, serveRead } from './files.js';
+import { filesOf } from './files.js';
+import { aboutAgent } from './metrics.js';
 import { attachInput, attachOutput, launchSession, RECORDIO } from './sessions.js';
+import { containersJson, listContainers } from './usage.js';
 
-const aboutAgent = (agent: Agent): About => ({
-  flags: () => ({
-    hostname: agent.info.hostname,
-    ip: LOOPBACK,
-    port: String(agent.info.port),
-    work_dir: agent.folder,
-    agent_subsystems: 'container_exec',
-  }),
-  metrics: () => ({
-    'slave/registered': agent.link ? 1 : 0,
-    'slave/frameworks_active': agent.frameworks.length,
-    'slave/executors_running': agent.executors.size,
-    'slave/tasks_running': [...agent.tasks.values()].filter(({ task }) => task.state === 'TASK_RUNNING').length,
-  }),
-});
+const part = partOf('agent');
 
 function stateOf(agent: Agent): api.Response.GetState {
   const records = [...agent.tasks.values()];
-  const tasksIn = (stage: 'queued' | 'launched' | 'terminated'): api.Response.GetTasks['launched_tasks'] =>
+  const tasksIn = (stage: 'pending' | 'queued' | 'launched' | 'terminated'): api.Response.GetTasks['launched_tasks'] =>
     records
       .filter(
-        ({ hasEnded, executor, task }) =>
-          stage === (hasEnded ? 'terminated' : executor.isQueued(task.task_id.value) ? 'queued' : 'launched'),
+        ({ hasEnded, executor, task }) => stage === (hasEnded ? 'terminated' : executor.stageOf(task.task_id.value)),
       )
       .map(({ task }) => task);
   return {
     get_tasks: {
+      pending_tasks: tasksIn('pending'),
       queued_tasks: tasksIn('queued'),
       launched_tasks: tasksIn('launched'),
       terminated_tasks: tasksIn('terminated'),
@@ -71,12 +59,12 @@ async function answer(agent: Agent, call: api.Call): Promise<api.Response | unde
       return { get_resource_providers: {} };
     case 'GET_CONTAINERS':
       return {
-        get_containers: { containers: withMemoryLimits(agent, await listContainers(agent, call.get_containers)) },
+        get_containers: { containers: await listContainers(agent, call.get_containers) },
       };
     case 'LIST_FILES':
-      return { list_files: { file_infos: await listFiles(agent, part(call, 'list_files').path) } };
+      return { list_files: { file_infos: await listFiles(filesOf(agent), part(call, 'list_files').path) } };
     case 'READ_FILE':
-      return { read_file: await readFile(agent, part(call, 'read_file')) };
+      return { read_file: await readFile(filesOf(agent), part(call, 'read_file')) };
     case 'READ_LOG':
       return { read_log: await readLog(agent, part(call, 'read_log')) };
     case 'WAIT_CONTAINER':
@@ -120,6 +108,7 @@ async function serveApi(agent: Agent, exchange: Exchange): Promise<void> {
   if (call.type === 'ATTACH_CONTAINER_OUTPUT')
     return attachOutput(agent, exchange, part(call, 'attach_container_output'));
   acceptedEncoding(exchange);
+  if (call.type === 'GET_METRICS') part(call, 'get_metrics');
   const response = answerAbout(call.type, aboutAgent(agent)) ?? (await answer(agent, call));
   if (response) return replyMessage(exchange, agent_Response, { type: call.type as api.Response.Type, ...response });
   await perform(agent, call);
@@ -139,8 +128,10 @@ export function agentRoutes(
     if (serveOpenPath(exchange, path)) return;
     authenticate(exchange, credential, path === '/api/v1' ? 'mesos-agent-readwrite' : 'mesos-agent-readonly');
     if (path === '/api/v1') return serveApi(agent, exchange);
-    if (path === '/files/download') return serveDownload(agent, exchange);
-    if (path === '/files/read') return serveRead(agent, exchange);
+    const serveFile = FILE_ENDPOINTS.get(path);
+    if (serveFile) return serveFile(filesOf(agent), exchange);
+    if (path === '/monitor/statistics' || path === '/containers')
+      return replyJson(exchange, await containersJson(agent, path === '/containers'));
     if (path === '/metrics/snapshot') return replyJson(exchange, aboutAgent(agent).metrics());
     throw new Refusal(404, '404 Not Found.');
   };

@@ -34,7 +34,6 @@ export class RunningTask {
   ) {
     this.process = container.main = spawnMain(container, info.command, info.container?.tty_info);
     this.findings = { check_status: info.check && emptyCheckStatus(info.check) };
-    report('TASK_STARTING', this.findings);
     report('TASK_RUNNING', this.findings);
     this.startChecks();
     if (info.max_completion_time?.nanoseconds)

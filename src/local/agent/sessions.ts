@@ -5,13 +5,15 @@ import type { agent as api } from '../../generated/types.js';
 import { toNanoseconds } from '../../mesos/durations.js';
 import { messageOf } from '../../util/errors.js';
 import { within } from '../../util/within.js';
-import { acceptedEncoding, accepts, decodeCall, EventStream, part, replyEmpty, sentEncoding } from '../http/calls.js';
+import { acceptedEncoding, accepts, decodeCall, EventStream, partOf, replyEmpty, sentEncoding } from '../http/calls.js';
 import { badRequest, Refusal, type Exchange } from '../http/server.js';
 import type { Agent } from './agent.js';
 import type { Container } from './container.js';
 import { findContainer, nestIn } from './containers-api.js';
 import { spawnAttachable, switchboardOf, type Switchboard } from './switchboard.js';
 import { resizeTerminal } from './terminal.js';
+
+const part = partOf('agent');
 
 export const RECORDIO = 'application/recordio';
 

@@ -3,7 +3,12 @@ import type { Task, TaskInfo, TaskState, TaskStatus } from '../../generated/type
 import { isTerminal, recordStatus, stagingTask, uuidText } from '../messages.js';
 import { Resender } from './resender.js';
 
-export class TaskRecord<Executor extends { frameworkId: string; agent: { link: unknown } }> {
+export interface RecordKeeper {
+  link: unknown;
+  noteUpdate(task: Task, status: TaskStatus): void;
+}
+
+export class TaskRecord<Executor extends { frameworkId: string; agent: RecordKeeper }> {
   readonly task: Task;
   /** Only the first is on its way: each holds back the next. */
   private readonly waiting: TaskStatus[] = [];
@@ -41,6 +46,7 @@ export class TaskRecord<Executor extends { frameworkId: string; agent: { link: u
     this.seen.add(uuidText(status.uuid));
     this.task.state = status.state;
     recordStatus(this.task, status);
+    this.executor.agent.noteUpdate(this.task, status);
     if (this.waiting.push(status) === 1) this.resend();
   }
 

@@ -72,16 +72,15 @@ export async function readCall<T>(exchange: Exchange, type: MessageType<T>): Pro
   return decodeCall(sentEncoding(exchange), type, await readBody(exchange.request));
 }
 
-/** The part of a call that its type requires. */
-export function part<Call extends object, Field extends keyof Call & string>(
-  call: Call,
-  field: Field,
-): NonNullable<Call[Field]> {
-  const value = call[field];
-  if (value === undefined || value === null)
-    throw badRequest(`Failed to validate the call: Expecting '${field}' to be present`);
-  return value;
-}
+/** Makes the function that gives the part of a call that its type requires. `api` is as Mesos's refusals name it. */
+export const partOf =
+  (api: 'master' | 'agent' | 'scheduler' | 'Executor') =>
+  <Call extends object, Field extends keyof Call & string>(call: Call, field: Field): NonNullable<Call[Field]> => {
+    const value = call[field];
+    if (value === undefined || value === null)
+      throw badRequest(`Failed to validate ${api}::Call: Expecting '${field}' to be present`);
+    return value;
+  };
 
 export function replyEmpty({ response }: Exchange, status: number): void {
   response.writeHead(status, { 'Content-Length': 0 }).end();
@@ -93,7 +92,9 @@ function replyBytes({ response }: Exchange, mediaType: string, body: Buffer): vo
 
 export function replyMessage<T>(exchange: Exchange, type: MessageType<T>, message: T): void {
   const encoding = acceptedEncoding(exchange);
-  replyBytes(exchange, encoding.mediaType, encoding.encode(type, message));
+  // Mesos's JSON has no empty lists or maps, and a trip through protobuf drops ours.
+  const sent = encoding === ENCODINGS.json ? type.decode(type.encode(message)) : message;
+  replyBytes(exchange, encoding.mediaType, encoding.encode(type, sent));
 }
 
 export function replyJson(exchange: Exchange, value: unknown): void {

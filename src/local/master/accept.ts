@@ -10,7 +10,7 @@ import type {
   TaskStatus,
 } from '../../generated/types.js';
 import { addResources, subtractResources } from '../../mesos/resources.js';
-import { orLost, scopedKey, stagingTask } from '../messages.js';
+import { orLost, scopedKey, stagingTask, statusText } from '../messages.js';
 import { allocateTo, upgradeResource } from '../resource-forms.js';
 import { firstProblem, firstRepeat, type Problem } from './check-framework.js';
 import { malformedProblem } from './check-resources.js';
@@ -52,8 +52,13 @@ function refuseTasks(
   more: Partial<TaskStatus>,
 ): void {
   for (const { task_id, agent_id } of tasks) {
-    countEnd(master, state);
-    sendUpdate(framework, masterStatus({ task_id, agent_id }, state, more));
+    const status = masterStatus({ task_id, agent_id }, state, more);
+    countEnd(master, state, status);
+    master.log.write(
+      `Sending status update ${statusText(status)} for task ${task_id.value} of ${framework.title}`,
+      'W',
+    );
+    sendUpdate(framework, status);
   }
 }
 

@@ -2,6 +2,7 @@
 import type { Task } from '../../generated/types.js';
 import { Link, type AgentPort, type MasterPort, type Registration } from '../link.js';
 import { frameworkIdOf, nowInfo, orLost, scopedKey, taskKey, uuidText } from '../messages.js';
+import { resourcesText } from '../resource-forms.js';
 import { finishDraining } from './agent-departure.js';
 import { agentListing, frameworkListing } from './listings.js';
 import { sameMachine } from './offers.js';
@@ -93,6 +94,10 @@ export function admitAgent(
   master.agents.set(id, agent);
   agent.link = new Link(port, cut);
   agent.total = registration.total;
+  master.count(agent.reregisteredAt ? 'master/slave_reregistrations' : 'master/slave_registrations');
+  master.log.write(
+    `${agent.reregisteredAt ? 'Re-registered' : 'Registered'} ${agent.title} with ${resourcesText(agent.total)}`,
+  );
 
   learnFrameworks(master, agent, registration);
   settleDifferences(master, agent, registration);

@@ -20,6 +20,7 @@ import {
 export function disconnectAgent(master: Master, agentId: string): void {
   const agent = master.agents.get(agentId);
   if (!agent) return;
+  master.log.write(`Disconnecting ${agent.title}`);
   agent.link = undefined;
   rescindAllOn(master, agent);
   const why = { message: `Agent ${agent.info.hostname} disconnected`, reason: 'REASON_AGENT_DISCONNECTED' } as const;
@@ -34,6 +35,7 @@ function announceRemoval(master: Master, agentId: string): void {
 }
 
 function dropAgent(master: Master, agent: Agent): void {
+  master.log.write(`Removed ${agent.title}`);
   rescindAllOn(master, agent);
   master.agents.delete(agent.id);
   master.registry.admitted.delete(agent.id);
@@ -42,6 +44,8 @@ function dropAgent(master: Master, agent: Agent): void {
 
 export function markUnreachable(master: Master, agentId: string): void {
   if (master.registry.gone.has(agentId)) return;
+  const hostname = master.registry.admitted.get(agentId)?.hostname;
+  master.log.write(`Marking agent ${agentId} (${hostname}) unreachable: health check timed out`, 'W');
   const unreachable_time = nowInfo();
   master.registry.admitted.delete(agentId);
   master.registry.unreachable.set(agentId, unreachable_time);
@@ -100,6 +104,7 @@ const isKnown = ({ registry }: Master, agentId: string): boolean =>
 export function markGone(master: Master, agentId: string): void {
   if (master.registry.gone.has(agentId)) return;
   if (!isKnown(master, agentId)) throw new Refusal(404, `Agent '${agentId}' not found`);
+  master.log.write(`Marking agent ${agentId} as gone`);
   master.registry.gone.add(agentId);
   clearRegistry(master, agentId);
   const message = 'Agent has been marked gone';
@@ -145,6 +150,7 @@ export function drainAgent(master: Master, agentId: string, config: DrainConfig)
   deactivateAgent(master, agentId);
   master.registry.draining.set(agentId, { state: 'DRAINING', config });
   if (!agent) return;
+  master.log.write(`Transitioning ${agent.title} to the DRAINING state`);
   agent.drainStartedAt = nowInfo();
   agent.link?.send((port) => port.drain(config));
   finishDraining(master, agent);

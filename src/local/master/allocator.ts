@@ -1,18 +1,11 @@
 // Decides who is offered what: dominant resource fairness, first between roles and then between frameworks.
 import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generated/types.js';
-import { goesWhole } from '../../mesos/disks.js';
 import { regionOf } from '../../mesos/domain.js';
 import { hasCapability, rolesOf } from '../../mesos/frameworks.js';
-import {
-  containsResources,
-  isEmptyResource,
-  reservedRole,
-  scalarOf,
-  subtractResources,
-  unusedResources,
-} from '../../mesos/resources.js';
-import { isVolume, quantityOf } from '../resource-forms.js';
+import { containsResources, reservedRole, subtractResources, unusedResources } from '../../mesos/resources.js';
+import { quantityOf } from '../resource-forms.js';
 import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';
+import { QuotaRoom } from './quota-room.js';
 import { isWithinRole, Shares } from './shares.js';
 import type { Agent, Framework, Master } from './state.js';
 
@@ -45,14 +38,12 @@ function wantsAgent(master: Master, framework: Framework, role: string, agent: A
   return framework.agentTests.get(role)?.(agent.info) ?? true;
 }
 
-function withinQuota(resources: Resource[], role: string, shares: Shares): Resource[] {
-  return resources
-    .map((resource) => {
-      if (!resource.scalar || resource.reservations || resource.revocable || isVolume(resource)) return resource;
-      const value = Math.min(scalarOf(resource), shares.headroom(role, resource.name));
-      return { ...resource, scalar: { value: goesWhole(resource) && value < scalarOf(resource) ? 0 : value } };
-    })
-    .filter((resource) => !isEmptyResource(resource));
+/** What one round of offers works with. */
+interface Round {
+  master: Master;
+  frameworks: Framework[];
+  shares: Shares;
+  quota: QuotaRoom;
 }
 
 export function allocate(master: Master): void {
@@ -60,8 +51,12 @@ export function allocate(master: Master): void {
   const agents = [...master.agents.values()].filter((agent) => master.isActive(agent));
   for (const framework of frameworks) expireFilters(master, framework);
 
-  const shares = new Shares(master);
-  const offers = agents.flatMap((agent) => offerAgent(master, agent, frameworks, shares));
+  const round = { master, frameworks, shares: new Shares(master), quota: new QuotaRoom(master) };
+  const hasGuarantees = [...master.registry.quotas.values()].some(({ guarantees }) => guarantees.size > 0);
+  const offers = [
+    ...(hasGuarantees ? agents.flatMap((agent) => offerAgent(round, agent, 'guarantees')) : []),
+    ...agents.flatMap((agent) => offerAgent(round, agent, 'anyone')),
+  ];
   const inverseOffers = agents.flatMap((agent) => makeInverseOffers(master, agent));
   for (const framework of frameworks) {
     const isTheirs = ({ framework_id }: Offer | InverseOffer): boolean => framework_id.value === framework.id;
@@ -82,7 +77,11 @@ function expireFilters(master: Master, framework: Framework): void {
   }
 }
 
-function offerAgent(master: Master, agent: Agent, frameworks: Framework[], shares: Shares): Offer[] {
+function offerAgent(
+  { master, frameworks, shares, quota }: Round,
+  agent: Agent,
+  stage: 'guarantees' | 'anyone',
+): Offer[] {
   const candidates = frameworks.flatMap((framework) =>
     rolesOf(framework.info)
       .filter((role) => !framework.suppressed.has(role) && wantsAgent(master, framework, role, agent))
@@ -94,7 +93,8 @@ function offerAgent(master: Master, agent: Agent, frameworks: Framework[], share
   let free = unusedResources(agent.total, [...agent.used(), ...agent.offered()]);
   for (const { framework, role } of shares.neediestFirst(candidates)) {
     const usable = free.filter((resource) => mayUse(framework, role, resource));
-    const resources = withinQuota(usable, role, shares);
+    if (stage === 'guarantees' && !quota.isOwed(role, usable)) continue;
+    const resources = quota.trim(role, usable);
     const refused = framework.filters.some(
       (filter) => filter.agentId === agent.id && filter.role === role && containsResources(filter.resources, resources),
     );
@@ -102,6 +102,7 @@ function offerAgent(master: Master, agent: Agent, frameworks: Framework[], share
     const offer = makeOffer(master, framework, agent, role, resources);
     offers.push(offer);
     shares.add(framework.id, offer.resources ?? []);
+    quota.charge(role, resources);
     free = subtractResources(free, resources);
   }
   return offers;

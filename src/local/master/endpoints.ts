@@ -8,6 +8,7 @@ import { MESOS_VERSION } from '../messages.js';
 import { amountText, inBothForms, sumAllocated } from '../resource-forms.js';
 import { AGENT_CAPABILITIES, tasksListing } from './listings.js';
 import { offersTo } from './offers.js';
+import { rolesJson } from './roles.js';
 import type { Agent, Framework, Master } from './state.js';
 
 const TASKS_PER_PAGE = 100;
@@ -210,6 +211,7 @@ export const ENDPOINTS = new Map<string, (master: Master, query: URLSearchParams
   ['/slaves', slaves],
   ['/frameworks', frameworks],
   ['/tasks', tasks],
+  ['/roles', rolesJson],
   ['/state', (master, _query, about) => state(master, about)],
   ['/flags', (_master, _query, about) => ({ flags: about.flags() })],
   ['/metrics/snapshot', (_master, _query, about) => about.metrics()],

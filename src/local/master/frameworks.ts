@@ -72,6 +72,9 @@ function removeAt(master: Master, framework: Framework, time: number): void {
 }
 
 function disconnect(master: Master, framework: Framework): void {
+  master.log.write(
+    `Disconnecting ${framework.title}, which has ${framework.info.failover_timeout ?? 0}secs to fail over`,
+  );
   dropSubscription(master, framework);
   framework.filters = [];
   framework.inverseFilters.clear();
@@ -113,6 +116,7 @@ function admit(master: Master, wishes: Wishes, subscription: Subscription): void
   master.frameworks.set(framework.id, framework);
   change(master, framework, info, allocation);
   connect(master, framework, subscription);
+  master.log.write(`Subscribed ${framework.title} with roles { ${rolesOf(info).join(', ')} }`);
   if (!known) master.publish({ type: 'FRAMEWORK_ADDED', framework_added: { framework: frameworkListing(framework) } });
   if (frameworkIdOf(asked)) announceChange(master, framework);
 }
@@ -123,6 +127,7 @@ export function subscribe(master: Master, wishes: Wishes, subscription: Subscrip
     admit(master, wishes, subscription);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    master.log.write(`Refusing subscription of framework '${wishes.framework_info.name}': ${error.message}`, 'W');
     subscription.stream.send({ type: 'ERROR', error: { message: error.message } });
     subscription.stream.end();
   }
@@ -157,6 +162,7 @@ export function revive(master: Master, framework: Framework, named: string[] | u
 
 /** The framework hears no last updates. */
 export function removeFramework(master: Master, framework: Framework): void {
+  master.log.write(`Removing ${framework.title}`);
   dropSubscription(master, framework);
   const ending = { message: `Framework ${framework.id} removed`, reason: 'REASON_FRAMEWORK_REMOVED' } as const;
   for (const task of [...framework.tasks.values(), ...framework.unreachableTasks.values()]) {

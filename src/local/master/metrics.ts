@@ -1,18 +1,22 @@
 // The master's gauges, counters and flags, under Mesos's names.
+import { dirname } from 'node:path';
 import { fromNanoseconds } from '../../mesos/durations.js';
 import { shortState, TASK_STATES } from '../../mesos/task-states.js';
+import { resourceGauges, systemGauges, under, type Gauges } from '../gauges.js';
 import type { About } from '../http/about.js';
 import { isTerminal, LOOPBACK } from '../messages.js';
 import { quantityOf } from '../resource-forms.js';
 import { tasksListing } from './listings.js';
+import { heldBy, knownRoles, onAllAgents } from './roles.js';
+import { Shares } from './shares.js';
 import type { Master } from './state.js';
 
-function gauges(master: Master): Record<string, number> {
+function gauges(master: Master): Gauges {
   const agents = [...master.agents.values()];
   const connected = agents.filter(({ link }) => link).length;
   const active = agents.filter((agent) => master.isActive(agent)).length;
   const subscribed = [...master.frameworks.values()].filter(({ subscription }) => subscription).length;
-  const values: Record<string, number> = {
+  const values: Gauges = {
     elected: 1,
     uptime_secs: (Date.now() - fromNanoseconds(master.startedAt)) / 1000,
     slaves_connected: connected,
@@ -20,6 +24,8 @@ function gauges(master: Master): Record<string, number> {
     slaves_active: active,
     slaves_inactive: agents.length - active,
     slaves_unreachable: master.registry.unreachable.size,
+    slave_registrations: 0,
+    slave_reregistrations: 0,
     slave_removals: 0,
     recovery_slave_removals: 0,
     slave_unreachable_completed: 0,
@@ -36,28 +42,39 @@ function gauges(master: Master): Record<string, number> {
   for (const state of TASK_STATES)
     values[`tasks_${shortState(state)}`] = live.filter((task) => task.state === state).length;
 
-  const [total, used] = [agents.flatMap((agent) => agent.total), agents.flatMap((agent) => agent.used())];
-  for (const name of ['cpus', 'gpus', 'mem', 'disk']) {
-    for (const kind of ['', '_revocable']) {
-      const [whole = 0, taken = 0] = [total, used].map((list) =>
-        quantityOf(
-          list.filter(({ revocable }) => !revocable === !kind),
-          name,
-        ),
-      );
-      Object.assign(values, {
-        [`${name}${kind}_total`]: whole,
-        [`${name}${kind}_used`]: taken,
-        [`${name}${kind}_percent`]: whole && taken / whole,
-      });
-    }
+  return {
+    ...values,
+    ...resourceGauges(
+      agents.flatMap((agent) => agent.total),
+      agents.flatMap((agent) => agent.used()),
+    ),
+  };
+}
+
+function allocatorGauges(master: Master): Gauges {
+  const values: Gauges = {};
+  const total = onAllAgents(master, (agent) => agent.total);
+  const taken = onAllAgents(master, (agent) => [...agent.used(), ...agent.offered()]);
+  for (const name of ['cpus', 'mem', 'disk']) {
+    values[`resources/${name}/total`] = quantityOf(total, name);
+    values[`resources/${name}/offered_or_allocated`] = quantityOf(taken, name);
+  }
+  const shares = new Shares(master);
+  for (const { name: role, weight, frameworks } of knownRoles(master)) {
+    if (frameworks.length > 0) values[`roles/${role}/shares/dominant`] = shares.dominant(role) / weight;
+    const { guarantees = [], limits = [] } = master.registry.quotas.get(role) ?? {};
+    const kinds = { guarantee: guarantees, limit: limits, consumed: heldBy(master, role).consumed };
+    for (const [kind, amounts] of Object.entries(kinds))
+      for (const [name, amount] of amounts) values[`quota/roles/${role}/resources/${name}/${kind}`] = amount;
   }
   return values;
 }
 
 export const aboutMaster = (master: Master, authenticates: boolean): About => ({
   metrics: () => ({
-    ...Object.fromEntries(Object.entries(gauges(master)).map(([name, value]) => [`master/${name}`, value])),
+    ...under('master', gauges(master)),
+    ...under('allocator/mesos', allocatorGauges(master)),
+    ...systemGauges(),
     ...Object.fromEntries(master.counters),
   }),
   flags: () => ({
@@ -67,6 +84,7 @@ export const aboutMaster = (master: Master, authenticates: boolean): About => ({
     authenticate_http_readwrite: String(authenticates),
     cluster: 'local',
     ip: LOOPBACK,
+    log_dir: dirname(master.log.path),
     port: String(master.info.port),
     registry: 'in_memory',
   }),

@@ -3,7 +3,8 @@ import { master_Call, master_Event, master_Response } from '../../generated/code
 import type { DrainConfig, master as api, Offer } from '../../generated/types.js';
 import { fromNanoseconds, toNanoseconds } from '../../mesos/durations.js';
 import { answerAbout } from '../http/about.js';
-import { acceptedEncoding, EventStream, part, readCall, replyEmpty, replyMessage } from '../http/calls.js';
+import { acceptedEncoding, EventStream, partOf, readCall, replyEmpty, replyMessage } from '../http/calls.js';
+import { listFiles, readFile } from '../http/files.js';
 import { badRequest, Refusal, type Exchange } from '../http/server.js';
 import { deactivateAgent, drainAgent, markGone, reactivateAgent } from './agent-departure.js';
 import { removeFramework } from './frameworks.js';
@@ -11,8 +12,11 @@ import { agentsListing, executorsListing, frameworksListing, stateListing, tasks
 import { maintenanceStatus, startMaintenance, stopMaintenance, updateSchedule } from './maintenance.js';
 import { aboutMaster } from './metrics.js';
 import { operateOnAgent } from './operations.js';
-import { listRoles, quotaStatus, removeQuota, setQuota, updateQuotas, updateWeights } from './roles.js';
-import type { Master } from './state.js';
+import { quotaStatus, removeQuota, setQuota, updateQuotas } from './quota.js';
+import { listRoles, updateWeights } from './roles.js';
+import { MASTER_LOG, type Master } from './state.js';
+
+const part = partOf('master');
 
 function answer(master: Master, type: api.Call['type']): api.Response | undefined {
   const { registry, agents, info, startedAt } = master;
@@ -34,6 +38,7 @@ function answer(master: Master, type: api.Call['type']): api.Response | undefine
     case 'GET_ROLES':
       return { get_roles: { roles: listRoles(master) } };
     case 'GET_WEIGHTS':
+      if (registry.weights.size === 0) return {};
       return { get_weights: { weight_infos: [...registry.weights].map(([role, weight]) => ({ role, weight })) } };
     case 'GET_QUOTA':
       return { get_quota: { status: quotaStatus(master) } };
@@ -44,6 +49,21 @@ function answer(master: Master, type: api.Call['type']): api.Response | undefine
     case 'GET_MASTER': {
       const seconds = fromNanoseconds(startedAt) / 1000;
       return { get_master: { master_info: info, start_time: seconds, elected_time: seconds } };
+    }
+    default:
+      return undefined;
+  }
+}
+
+async function answerOnFiles({ files }: Master, call: api.Call): Promise<api.Response | undefined> {
+  switch (call.type) {
+    case 'LIST_FILES':
+      return { list_files: { file_infos: await listFiles(files, part(call, 'list_files').path) } };
+    case 'READ_FILE':
+      return { read_file: await readFile(files, part(call, 'read_file')) };
+    case 'READ_LOG': {
+      const { offset = 0, length } = part(call, 'read_log');
+      return { read_log: await readFile(files, { path: MASTER_LOG, offset, length }) };
     }
     default:
       return undefined;
@@ -104,12 +124,6 @@ function perform(master: Master, call: api.Call): void {
       return setQuota(master, part(call, 'set_quota').quota_request);
     case 'REMOVE_QUOTA':
       return removeQuota(master, part(call, 'remove_quota').role);
-    case 'READ_LOG':
-      part(call, 'read_log');
-      throw new Refusal(404);
-    case 'LIST_FILES':
-    case 'READ_FILE':
-      throw new Refusal(404);
     case 'SET_LOGGING_LEVEL':
     case 'UNKNOWN':
       throw new Refusal(501, `The local cluster does not support ${call.type}`);
@@ -137,8 +151,13 @@ export async function serveOperator(master: Master, exchange: Exchange, caller: 
   if (master.stopped) throw new Refusal(503, 'No leader elected');
   if (call.type === 'SUBSCRIBE') return openStream(master, exchange);
 
-  const response = answer(master, call.type) ?? answerAbout(call.type, aboutMaster(master, caller !== undefined));
+  if (call.type === 'GET_METRICS') part(call, 'get_metrics');
+  const response =
+    answer(master, call.type) ??
+    answerAbout(call.type, aboutMaster(master, caller !== undefined)) ??
+    (await answerOnFiles(master, call));
   if (response) return replyMessage(exchange, master_Response, { type: call.type as api.Response.Type, ...response });
+  master.log.write(`Processing call ${call.type}`);
   const operation = operationIn(call);
   if (operation) operateOnAgent(master, operation[0].agent_id?.value, operation[1], caller);
   else perform(master, call);

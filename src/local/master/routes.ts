@@ -1,6 +1,7 @@
 // What the master's port answers, with a leader and without one.
 import { serveOpenPath } from '../http/about.js';
 import { replyJson } from '../http/calls.js';
+import { FILE_ENDPOINTS } from '../http/files.js';
 import { authenticate, Refusal, unauthorized, type Exchange, type Handler } from '../http/server.js';
 import { LOOPBACK } from '../messages.js';
 import type { Credential } from '../settings.js';
@@ -24,8 +25,10 @@ export function leaderRoutes(master: Master, credential: Credential | undefined)
     }
     if (path === '/redirect') throw new Refusal(307, '', { Location: `//${LOOPBACK}:${master.info.port}` });
     const endpoint = ENDPOINTS.get(path);
-    if (!endpoint) throw new Refusal(404, '404 Not Found.');
+    const serveFile = FILE_ENDPOINTS.get(path);
+    if (!endpoint && !serveFile) throw new Refusal(404, '404 Not Found.');
     authenticate(exchange, credential, 'mesos-master-readonly');
+    if (!endpoint) return serveFile?.(master.files, exchange);
     replyJson(exchange, endpoint(master, exchange.url.searchParams, aboutMaster(master, credential !== undefined)));
   };
 }

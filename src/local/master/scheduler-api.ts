@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { scheduler_Call, scheduler_Event } from '../../generated/codecs.js';
 import type { scheduler } from '../../generated/types.js';
-import { acceptedEncoding, EventStream, part, readCall, replyEmpty } from '../http/calls.js';
+import { acceptedEncoding, EventStream, partOf, readCall, replyEmpty } from '../http/calls.js';
 import { badRequest, Refusal, type Exchange } from '../http/server.js';
 import { UUID_BYTES } from '../messages.js';
 import { accept } from './accept.js';
@@ -12,6 +12,8 @@ import { answerInverseOffers, decline } from './offers.js';
 import { acknowledgeOperation, reconcileOperations } from './operations.js';
 import type { Framework, Master } from './state.js';
 import { acknowledge, kill, reconcile } from './tasks.js';
+
+const part = partOf('scheduler');
 
 const notValid = (why: string): Refusal => badRequest(`Failed to validate scheduler::Call: ${why}`);
 

@@ -41,15 +41,6 @@ export class Shares {
     }
   }
 
-  /** How much more the quota limits of the role and its ancestors allow. */
-  headroom(role: string, name: string): number {
-    const left = lineage(role).map((ancestor) => {
-      const limit = this.master.registry.quotas.get(ancestor)?.limits?.[name]?.value;
-      return limit === undefined ? Infinity : addScalars(limit, -(this.held.get(ancestor)?.get(name) ?? 0));
-    });
-    return Math.min(...left);
-  }
-
   neediestFirst(candidates: Candidate[]): Candidate[] {
     const ofRole = ({ role }: Candidate): number => this.dominant(role) / (this.master.registry.weights.get(role) ?? 1);
     const ofFramework = ({ role, framework }: Candidate): number => this.dominant(`${role} ${framework.id}`);
@@ -59,7 +50,7 @@ export class Shares {
     );
   }
 
-  private dominant(key: string): number {
+  dominant(key: string): number {
     const total = this.held.get(CLUSTER);
     return Math.max(0, ...[...(this.held.get(key) ?? [])].map(([name, amount]) => amount / (total?.get(name) || 1)));
   }

@@ -13,18 +13,27 @@ import type {
   MasterInfo,
   Offer,
   Operation,
-  quota,
   Resource,
   scheduler,
   Task,
   TimeInfo,
   URL,
 } from '../../generated/types.js';
+import type { LogFile } from '../glog.js';
 import type { EventStream } from '../http/calls.js';
+import { onlyLog, type Files } from '../http/files.js';
 import type { AgentPort, Link } from '../link.js';
 import { frameworkIdOf, isTerminal, LOOPBACK, MESOS_VERSION, nowInfo } from '../messages.js';
+import type { Quantities } from '../quantities.js';
 import type { Settings } from '../settings.js';
 import { AllocationTimer } from './allocation-timer.js';
+
+export const MASTER_LOG = '/master/log';
+
+export interface Quota {
+  guarantees: Quantities;
+  limits: Quantities;
+}
 
 /** What outlives a master, as it does in Mesos's replicated log. */
 export class Registry {
@@ -34,7 +43,7 @@ export class Registry {
   readonly deactivated = new Set<string>();
   readonly draining = new Map<string, DrainInfo>();
   readonly weights = new Map<string, number>();
-  readonly quotas = new Map<string, quota.QuotaConfig>();
+  readonly quotas = new Map<string, Quota>();
   windows: maintenance.Window[] = [];
   down: MachineID[] = [];
 }
@@ -74,6 +83,11 @@ export class Framework {
     this.id = frameworkIdOf(info);
   }
 
+  /** As the log names it. */
+  get title(): string {
+    return `framework ${this.id} (${this.info.name})`;
+  }
+
   send(event: scheduler.Event): void {
     this.subscription?.stream.send(event);
   }
@@ -105,6 +119,11 @@ export class Agent {
 
   get pid(): string {
     return `slave(1)@${LOOPBACK}:${this.info.port}`;
+  }
+
+  /** As the log names it. */
+  get title(): string {
+    return `agent ${this.id} at ${this.pid} (${this.info.hostname})`;
   }
 
   get url(): URL {
@@ -142,6 +161,7 @@ export interface Machines {
 export class Master {
   readonly info: MasterInfo;
   readonly startedAt = nowInfo();
+  readonly files: Files;
   readonly allocator: AllocationTimer;
   readonly frameworks = new Map<string, Framework>();
   readonly completedFrameworks: Framework[] = [];
@@ -161,6 +181,7 @@ export class Master {
     readonly registry: Registry,
     port: number,
     readonly machines: Machines,
+    readonly log: LogFile,
     allocate: (master: Master) => void,
   ) {
     this.allocator = new AllocationTimer(settings.allocationMs, () => allocate(this));
@@ -176,6 +197,10 @@ export class Master {
       domain: settings.domain,
       capabilities: [{ type: 'AGENT_UPDATE' }, { type: 'AGENT_DRAINING' }, { type: 'QUOTA_V2' }],
     };
+    this.files = onlyLog(MASTER_LOG, log);
+    log.begin(`Master ${this.info.id} (${LOOPBACK}) started on ${LOOPBACK}:${port}`);
+    log.write('Elected as the leading master!');
+    log.write(`Recovered ${this.recoveredAgents.size} agents from the registry`);
   }
 
   newId(kind: 'framework' | 'agent' | 'offer'): { value: string } {

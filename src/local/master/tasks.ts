@@ -1,7 +1,17 @@
 // The master's record of tasks: updates, acknowledgements, kills and reconciliation.
 import type { AgentID, scheduler, Task, TaskState, TaskStatus } from '../../generated/types.js';
 import { shortState } from '../../mesos/task-states.js';
-import { isTerminal, nowSeconds, orLost, recordStatus, remember, uuidText } from '../messages.js';
+import {
+  isTerminal,
+  nowSeconds,
+  orLost,
+  recordStatus,
+  remember,
+  statusText,
+  taskTitle,
+  uuidText,
+} from '../messages.js';
+import { resourcesText } from '../resource-forms.js';
 import type { Agent, Framework, Master } from './state.js';
 
 const COMPLETED_TASKS = 1000;
@@ -21,13 +31,18 @@ export function sendUpdate(framework: Framework | undefined, status: TaskStatus)
   framework?.send({ type: 'UPDATE', update: { status } });
 }
 
-export const countEnd = (master: Master, state: TaskState): void => master.count(`master/tasks_${shortState(state)}`);
+export function countEnd(master: Master, state: TaskState, { source, reason }: TaskStatus): void {
+  master.count(`master/tasks_${shortState(state)}`);
+  // The counters' names are from before agents were called so.
+  if (reason) master.count(`master/${state}/${source}/${reason}`.toLowerCase().replaceAll('_agent', '_slave'));
+}
 
 export const ownerOf = (master: Master, task: Task): Framework | undefined =>
   master.frameworks.get(task.framework_id.value);
 
 export function addTask(master: Master, agent: Agent, task: Task): void {
   agent.tasks.add(task);
+  master.log.write(`Adding ${taskTitle(task)} with resources ${resourcesText(task.resources ?? [])} on ${agent.title}`);
   ownerOf(master, task)?.tasks.set(task.task_id.value, task);
   master.publish({ type: 'TASK_ADDED', task_added: { task } });
 }
@@ -36,10 +51,11 @@ export function changeTask(master: Master, task: Task, status: TaskStatus, lates
   if (!isTerminal(task.state)) {
     task.state = latest;
     if (isTerminal(latest)) {
-      countEnd(master, latest);
+      countEnd(master, latest, status);
       master.allocator.onNextBeat();
     }
   }
+  master.log.write(`Status update ${statusText(status)} for ${taskTitle(task)}`);
   if (recordStatus(task, status) || status.reason?.endsWith('CHECK_STATUS_UPDATED')) {
     master.publish({
       type: 'TASK_UPDATED',
@@ -124,6 +140,7 @@ export function kill(
   if (!task) return reconcile(master, framework, [{ task_id, agent_id }]);
   if (agent_id && agent_id.value !== task.agent_id.value) return;
   const agent = master.agents.get(task.agent_id.value);
+  master.log.write(`Telling ${agent?.title} to kill ${taskTitle(task)}`);
   agent?.killed.add(task);
   agent?.link?.send((port) => port.kill(framework.id, task_id.value, kill_policy));
 }
