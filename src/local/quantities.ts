@@ -1,6 +1,7 @@
-// Amounts by name alone, as quota counts them.
+// The arithmetic of quota, on amounts by name.
 import type { Resource } from '../generated/types.js';
-import { addScalars, itemsOf, rangesOf, scalarOf } from '../mesos/resources.js';
+import { quantitiesOf } from '../mesos/quantities.js';
+import { addScalars } from '../mesos/resources.js';
 
 /** In the order of the names. */
 export type Quantities = ReadonlyMap<string, number>;
@@ -23,15 +24,7 @@ export const less = (from: Quantities, taken: Quantities): Quantities =>
     [...taken].map(([name, amount]) => [name, -amount]),
   );
 
-const countOf = (resource: Resource): number =>
-  rangesOf(resource).reduce(
-    (sum, [begin, end]) => sum + end - begin + 1,
-    scalarOf(resource) + itemsOf(resource).length,
-  );
-
-/** Ports and the items of a set are counted. */
-export const quantitiesOf = (resources: readonly Resource[]): Quantities =>
-  sumOf(resources.map((resource) => [resource.name, countOf(resource)]));
+export const amountsIn = (resources: readonly Resource[]): Quantities => sumOf(Object.entries(quantitiesOf(resources)));
 
 export const covers = (whole: Quantities, part: Quantities): boolean => less(part, whole).size === 0;
 

@@ -44,6 +44,8 @@ test("the listings and metrics tell of every framework's offers", async () => {
   const other = await Scheduler.subscribe(cluster, frameworkInfo({ roles: ['db'] }));
   const second = await other.offer();
 
+  await web.call('SUPPRESS', {});
+
   const cpus = (resources) => resources.filter(({ name }) => name === 'cpus').map(({ scalar }) => scalar.value);
   const { frameworks } = (await askMaster(cluster, 'GET_FRAMEWORKS')).get_frameworks;
   assert.deepEqual(
@@ -55,9 +57,12 @@ test("the listings and metrics tell of every framework's offers", async () => {
   );
   assert.deepEqual(cpus((await askMaster(cluster, 'GET_AGENTS')).get_agents.agents[0].offered_resources), [1, 3]);
   const { metrics } = (await askMaster(cluster, 'GET_METRICS', {})).get_metrics;
-  const gauge = (wanted) => metrics.find(({ name }) => name === `allocator/mesos/${wanted}`).value;
+  const gauge = (wanted) => metrics.find(({ name }) => name.endsWith(`/${wanted}`)).value;
+  assert.equal(gauge(`frameworks/test/${web.id.value}/roles/web/suppressed`), 1);
   assert.deepEqual(
-    ['roles/db/shares/dominant', 'quota/roles/web/resources/cpus/limit', 'resources/cpus/offered_or_allocated'].map(gauge),
+    ['roles/db/shares/dominant', 'quota/roles/web/resources/cpus/limit', 'resources/cpus/offered_or_allocated'].map(
+      gauge,
+    ),
     [0.75, 1, 4],
   );
 });

@@ -3,10 +3,11 @@ import type { InverseOffer, Offer, OfferFilters, Resource } from '../../generate
 import { regionOf } from '../../mesos/domain.js';
 import { hasCapability, rolesOf } from '../../mesos/frameworks.js';
 import { containsResources, reservedRole, subtractResources, unusedResources } from '../../mesos/resources.js';
+import { isWithinRole } from '../../mesos/roles.js';
 import { quantityOf } from '../resource-forms.js';
 import { makeInverseOffers, makeOffer, offerAsSent } from './offers.js';
 import { QuotaRoom } from './quota-room.js';
-import { isWithinRole, Shares } from './shares.js';
+import { Shares } from './shares.js';
 import type { Agent, Framework, Master } from './state.js';
 
 const MIN_ALLOCATABLE: OfferFilters.ResourceQuantities[] = [

@@ -1,6 +1,7 @@
 // The master's gauges, counters and flags, under Mesos's names.
 import { dirname } from 'node:path';
 import { fromNanoseconds } from '../../mesos/durations.js';
+import { rolesOf } from '../../mesos/frameworks.js';
 import { shortState, TASK_STATES } from '../../mesos/task-states.js';
 import { resourceGauges, systemGauges, under, type Gauges } from '../gauges.js';
 import type { About } from '../http/about.js';
@@ -51,6 +52,18 @@ function gauges(master: Master): Gauges {
   };
 }
 
+/** A removed framework's stay. */
+function frameworkGauges({ frameworks, completedFrameworks }: Master): Gauges {
+  const values: Gauges = {};
+  for (const { id, info, subscription, suppressed, timesOffered } of [...completedFrameworks, ...frameworks.values()]) {
+    const prefix = `${encodeURIComponent(info.name).replaceAll('~', '%7E')}/${id}`;
+    values[`${prefix}/subscribed`] = Number(subscription !== undefined);
+    values[`${prefix}/offers/sent`] = timesOffered;
+    for (const role of rolesOf(info)) values[`${prefix}/roles/${role}/suppressed`] = Number(suppressed.has(role));
+  }
+  return values;
+}
+
 function allocatorGauges(master: Master): Gauges {
   const values: Gauges = {};
   const total = onAllAgents(master, (agent) => agent.total);
@@ -73,6 +86,7 @@ function allocatorGauges(master: Master): Gauges {
 export const aboutMaster = (master: Master, authenticates: boolean): About => ({
   metrics: () => ({
     ...under('master', gauges(master)),
+    ...under('master/frameworks', frameworkGauges(master)),
     ...under('allocator/mesos', allocatorGauges(master)),
     ...systemGauges(),
     ...Object.fromEntries(master.counters),

@@ -2,16 +2,16 @@
 import type { Resource } from '../../generated/types.js';
 import { goesWhole } from '../../mesos/disks.js';
 import { addScalars, isEmptyResource, scalarOf } from '../../mesos/resources.js';
-import { less, quantitiesOf, sumOf, type Quantities } from '../quantities.js';
+import { isWithinRole } from '../../mesos/roles.js';
+import { less, amountsIn, sumOf, type Quantities } from '../quantities.js';
 import { allocatedRole, heldBy, onAllAgents } from './roles.js';
-import { isWithinRole } from './shares.js';
 import type { Master } from './state.js';
 
 /** Reservations count against quota when they are made, and revocable resources never do. */
 const isRationed = ({ scalar, reservations, revocable }: Resource): boolean =>
   scalar !== undefined && !reservations && !revocable;
 
-const rationed = (resources: Resource[]): Quantities => quantitiesOf(resources.filter(isRationed));
+const rationed = (resources: Resource[]): Quantities => amountsIn(resources.filter(isRationed));
 
 export class QuotaRoom {
   /** Consumed or offered, by each role that has a quota. */

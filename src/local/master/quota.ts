@@ -1,21 +1,12 @@
 // The operator's calls on quota. The allocator enforces it.
 import type { quota, Value } from '../../generated/types.js';
 import { scalarResource } from '../../mesos/resources.js';
+import { isWithinRole } from '../../mesos/roles.js';
 import { badRequest, Refusal, refuseIf } from '../http/server.js';
-import {
-  covers,
-  inOrder,
-  isWithin,
-  less,
-  quantitiesOf,
-  quantitiesText,
-  sumOf,
-  type Quantities,
-} from '../quantities.js';
+import { covers, inOrder, isWithin, less, amountsIn, quantitiesText, sumOf, type Quantities } from '../quantities.js';
 import { roleProblem } from './check-framework.js';
 import { rescindOffer } from './offers.js';
 import { allocatedRole, heldBy, onAllAgents } from './roles.js';
-import { isWithinRole } from './shares.js';
 import type { Master, Quota } from './state.js';
 
 const INVALID = 'Invalid QuotaConfig: ';
@@ -62,7 +53,7 @@ function readQuota(config: quota.QuotaConfig): Quota {
 function overcommitment(master: Master, changes: [string, Quota][]): string | undefined {
   const quotas = [...new Map([...master.registry.quotas, ...changes]).values()];
   const guaranteed = sumOf(...quotas.map(({ guarantees }) => guarantees));
-  const capacity = quantitiesOf(
+  const capacity = amountsIn(
     onAllAgents(master, ({ total }) => total.filter(({ scalar, revocable }) => scalar && !revocable)),
   );
   if (covers(capacity, guaranteed)) return undefined;
@@ -76,12 +67,12 @@ function apply(master: Master, role: string, quota: Quota): void {
   let held = sumOf(consumed, offered);
   for (const offer of master.offers.values()) {
     if (isWithin(quota.limits, held) || !isWithinRole(allocatedRole(offer), role)) continue;
-    held = less(held, quantitiesOf(offer.resources ?? []));
+    held = less(held, amountsIn(offer.resources ?? []));
     rescindOffer(master, offer);
   }
   for (const offer of master.offers.values()) {
     if (covers(held, quota.guarantees) || isWithinRole(allocatedRole(offer), role)) continue;
-    held = sumOf(held, quantitiesOf(offer.resources ?? []));
+    held = sumOf(held, amountsIn(offer.resources ?? []));
     rescindOffer(master, offer);
   }
   master.allocator.onNextBeat();
@@ -107,7 +98,7 @@ export function setQuota(master: Master, { role = '', guarantee = [], force }: q
   const failed = 'Failed to validate set quota request: ';
   if (master.registry.quotas.has(role))
     throw badRequest(`${failed}Cannot set quota for role '${role}' which already has quota`);
-  const amounts = quantitiesOf(guarantee);
+  const amounts = amountsIn(guarantee);
   const [parent = ''] = role.split('/');
   const inherited = master.registry.quotas.get(parent)?.guarantees ?? sumOf();
   if (parent !== role && !covers(inherited, amounts)) {

@@ -2,12 +2,12 @@
 import type { Resource, Role, WeightInfo } from '../../generated/types.js';
 import { rolesOf } from '../../mesos/frameworks.js';
 import { reservedRole, scalarResource } from '../../mesos/resources.js';
+import { isWithinRole, lineage } from '../../mesos/roles.js';
 import { STANDARD_SCALARS } from '../gauges.js';
 import { badRequest, refuseIf } from '../http/server.js';
-import { less, quantitiesOf, sumOf, type Quantities } from '../quantities.js';
+import { less, amountsIn, sumOf, type Quantities } from '../quantities.js';
 import { roleProblem } from './check-framework.js';
 import { rescindOffer } from './offers.js';
-import { isWithinRole, lineage } from './shares.js';
 import type { Agent, Master } from './state.js';
 
 export const onAllAgents = ({ agents }: Master, part: (agent: Agent) => Resource[]): Resource[] =>
@@ -25,10 +25,10 @@ export function heldBy(
   const isReserved = (resource: Resource): boolean =>
     resource.reservations !== undefined && isWithinRole(reservedRole(resource), role);
   const used = onAllAgents(master, (agent) => agent.used());
-  const allocated = quantitiesOf(used.filter(isAllocated));
-  const offered = quantitiesOf(onAllAgents(master, (agent) => agent.offered().filter(isAllocated)));
-  const reserved = quantitiesOf(onAllAgents(master, ({ total }) => total.filter(isReserved)));
-  const consumed = sumOf(allocated, less(reserved, quantitiesOf(used.filter(isReserved))));
+  const allocated = amountsIn(used.filter(isAllocated));
+  const offered = amountsIn(onAllAgents(master, (agent) => agent.offered().filter(isAllocated)));
+  const reserved = amountsIn(onAllAgents(master, ({ total }) => total.filter(isReserved)));
+  const consumed = sumOf(allocated, less(reserved, amountsIn(used.filter(isReserved))));
   return { allocated, offered, reserved, consumed };
 }
 

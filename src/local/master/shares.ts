@@ -1,6 +1,7 @@
 // How much of the cluster each role and framework holds, for one round of offers.
 import type { Resource } from '../../generated/types.js';
 import { addScalars, scalarOf } from '../../mesos/resources.js';
+import { lineage } from '../../mesos/roles.js';
 import type { Framework, Master } from './state.js';
 
 type Quantities = Map<string, number>;
@@ -9,12 +10,6 @@ interface Candidate {
   framework: Framework;
   role: string;
 }
-
-export const isWithinRole = (role: string, ancestor: string): boolean => `${role}/`.startsWith(`${ancestor}/`);
-
-/** `a` and `a/b` for `a/b`. */
-export const lineage = (role: string): string[] =>
-  role.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
 
 function addTo(table: Map<string, Quantities>, key: string, resource: Resource): void {
   const quantities = table.get(key) ?? new Map<string, number>();
