@@ -5,7 +5,8 @@ import type { Reason } from '../../views/reasons.js';
 export type WaitReason =
   | { kind: 'paused' }
   | { kind: 'backoff'; ms: number }
-  | { kind: 'refused' | 'no_fit'; message: string }
+  | { kind: 'refused'; message: string }
+  | { kind: 'no_fit'; message: string; reasons?: Reason[] }
   | { kind: 'held'; reason: Reason }
   | { kind: 'no_offer'; agent: string | undefined };
 
@@ -33,3 +34,21 @@ export const waitNotice = (reason: WaitReason): string =>
 /** Why a job was given up, with no full stop. */
 export const describeGivingUp = (reason: WaitReason): string =>
   reason.kind === 'no_offer' ? `no offer${from(reason.agent)} came` : describeWait(reason).replace(/\.$/, '');
+
+/** As whole sentences. To wait for the next offer is no reason. */
+export function reasonsToWait(reason: WaitReason): Reason[] {
+  switch (reason.kind) {
+    case 'paused':
+      return [{ kind: 'suppressed', message: 'An operator has paused the taking of offers.' }];
+    case 'backoff':
+      return [{ kind: 'backoff', message: `It waits for ${describeWait(reason)}.` }];
+    case 'held':
+      return [reason.reason];
+    case 'refused':
+      return [{ kind: 'refused', message: reason.message }];
+    case 'no_fit':
+      return (reason.reasons ?? []).map((each) => ({ ...each, message: `By its offers: ${each.message}.` }));
+    case 'no_offer':
+      return [];
+  }
+}

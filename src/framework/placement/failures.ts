@@ -6,7 +6,7 @@ import type { Demand } from '../../mesos/resource-cut.js';
 import { formatAmount, summarizeResources } from '../../mesos/resource-summary.js';
 import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '../../mesos/resources.js';
 import { count } from '../../util/text.js';
-import type { ReasonKind } from '../../views/reasons.js';
+import type { Reason, ReasonKind } from '../../views/reasons.js';
 
 /** Either what an agent lacks, or what else is wrong with it, for one agent and for several. */
 export type PlacementFailure = Shortage | { kind: ReasonKind; one: string; many: string };
@@ -102,6 +102,10 @@ export function shortage(name: string, parts: Demand[], offered: Resource[]): Sh
   };
 }
 
+export const kindOfShortage = (resource: string): ReasonKind => (resource === 'ports' ? 'ports' : 'size');
+
+export const joinClauses = (reasons: Reason[]): string => reasons.map(({ message }) => message).join('; ');
+
 /** The latest reason for each agent. */
 export class PlacementFailures implements FailureSink {
   private readonly byAgent = new Map<string, PlacementFailure>();
@@ -110,25 +114,35 @@ export class PlacementFailures implements FailureSink {
     if (this.byAgent.size < MAX_AGENTS || this.byAgent.has(agentId)) this.byAgent.set(agentId, failure());
   }
 
-  /** `offer` names where the resources were looked for. */
-  describe(offer = 'the largest offer'): string | undefined {
-    const shortages = new Map<string, { resource: string; has: number | undefined }>();
-    const others = new Map<string, { many: string; agents: number }>();
+  /** `offer` names where the resources were looked for. Each message is a clause. */
+  reasons(offer = 'the largest offer'): Reason[] {
+    const shortages = new Map<string, Shortage & { agents: number }>();
+    const others = new Map<string, { kind: ReasonKind; many: string; agents: number }>();
     for (const failure of this.byAgent.values()) {
-      if ('one' in failure)
-        others.set(failure.one, { many: failure.many, agents: (others.get(failure.one)?.agents ?? 0) + 1 });
-      else if ((failure.has ?? 0) >= (shortages.get(failure.needs)?.has ?? 0)) shortages.set(failure.needs, failure);
+      if ('one' in failure) {
+        others.set(failure.one, { ...failure, agents: (others.get(failure.one)?.agents ?? 0) + 1 });
+        continue;
+      }
+      const before = shortages.get(failure.needs);
+      const closest = before && (before.has ?? 0) > (failure.has ?? 0) ? before : failure;
+      shortages.set(failure.needs, { ...closest, agents: (before?.agents ?? 0) + 1 });
     }
     const atLeast = this.byAgent.size >= MAX_AGENTS ? 'at least ' : '';
-    const reasons = [
-      ...[...shortages].map(
-        ([needs, { resource, has }]) =>
-          `needs ${needs}; ${has === undefined ? 'it is not on offer' : `${offer} has ${formatAmount(resource, has)}`}`,
-      ),
-      ...[...others].map(
-        ([one, { many, agents }]) => `${atLeast}${count(agents, 'agent')} ${agents === 1 ? one : many}`,
-      ),
+    return [
+      ...[...shortages.values()].map(({ needs, resource, has, agents }) => ({
+        kind: kindOfShortage(resource),
+        message: `needs ${needs}; ${has === undefined ? 'it is not on offer' : `${offer} has ${formatAmount(resource, has)}`}`,
+        agents,
+      })),
+      ...[...others].map(([one, { kind, many, agents }]) => ({
+        kind,
+        message: `${atLeast}${count(agents, 'agent')} ${agents === 1 ? one : many}`,
+        agents,
+      })),
     ];
-    return reasons.length > 0 ? reasons.join('; ') : undefined;
+  }
+
+  describe(offer?: string): string | undefined {
+    return joinClauses(this.reasons(offer)) || undefined;
   }
 }
