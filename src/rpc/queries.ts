@@ -25,6 +25,8 @@ export interface ListQuery<Name extends ViewName = ViewName> {
   descending?: boolean;
   /** Includes tasks that have ended, and preemptions that are done. */
   ended?: boolean;
+  /** What the rows are summed by, in a view that has `groupings`. */
+  by?: string;
   /** Tasks, executors and events of every framework. */
   everyFramework?: boolean;
   /** Puts the tasks that have not ended before those that have. */
@@ -49,6 +51,8 @@ export interface Page<Row> {
   total: number;
   /** What the list is missing, and why. */
   warning: string | null;
+  /** What the list covers, where that is worth saying although nothing is missing. */
+  note?: string;
 }
 
 export interface Status {
