@@ -21,7 +21,7 @@ export interface Capacity {
   unallocatedOn(agent: AgentRecord): Resource[];
   /** Those to other frameworks. */
   offersOn(agent: AgentRecord): readonly OfferRecord[];
-  frameworkName(id: string): string;
+  frameworkName: (id: string) => string;
 }
 
 /** Agents between turns. Each may cost a few cuts. */

@@ -34,8 +34,7 @@ export function addCharge(sum: Quantities, charge: Quantities, times = 1): Quant
   return sum;
 }
 
-export const chargeOfShare = ({ main, sidecars, executor = [] }: InstanceShare): Quantities =>
-  chargedFor([...main, ...sidecars.flat(), ...executor]);
+export const heldBy = ({ main, sidecars, executor = [] }: InstanceShare): Resource[] => [...main, ...sidecars.flat(), ...executor];
 
 export class QuotaBudget {
   private readonly spent = new Map<string, Quantities>();

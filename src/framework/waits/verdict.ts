@@ -10,7 +10,7 @@ import { shortage, type PlacementFailure, type Shortage } from '../placement/fai
 import { judge, type PlacementRequest } from '../placement/place.js';
 import type { Slot } from '../placement/slots.js';
 import { slotOn, usableBy, type Capacity } from './capacity.js';
-import { chargeOfShare, type QuotaBlock } from './quota-budget.js';
+import { chargedFor, heldBy, type QuotaBlock } from './quota-budget.js';
 
 export type Verdict =
   /** `quota` is set if a quota would keep the room from being offered. */
@@ -91,7 +91,7 @@ export class Examiner {
     known =
       typeof cut === 'string'
         ? shortage(cut, partsOf(this.demand, resources, true), resources)
-        : { charge: chargeOfShare(cut.share) };
+        : { charge: chargedFor(heldBy(cut.share)) };
     this.cuts.set(resources, known);
     return known;
   }

@@ -5,7 +5,7 @@ import type { Quantities } from '../../mesos/quantities.js';
 import { formatAmount } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
 import { count, listSome, shellQuote } from '../../util/text.js';
-import type { Reason } from '../../views/reasons.js';
+import type { Reason, ReasonKind } from '../../views/reasons.js';
 import type { Capacity } from './capacity.js';
 import type { QuotaBlock } from './quota-budget.js';
 import type { Survey, Tally } from './survey.js';
@@ -65,13 +65,17 @@ function cellsOf(tally: Tally, { frameworkName }: Capacity, now: number): [claim
   return [claim, `the most that ${isFull ? 'is free' : 'one has'} is ${closestOf(tally)}`];
 }
 
+const joined = (kind: ReasonKind, [claim, detail]: [string, string]): string =>
+  detail ? `${claim}${kind === 'reserved' || kind === 'offered' ? '' : ':'} ${detail}` : claim;
+
 function tallyReason(tally: Tally, capacity: Capacity, now: number): Reason {
   const cells = cellsOf(tally, capacity, now);
-  const [claim, detail] = cells;
-  const joint = tally.kind === 'reserved' || tally.kind === 'offered' ? ' ' : ': ';
-  const message = `${count(tally.agents.length, 'agent')} ${claim}${detail && joint}${detail}.`;
+  const message = `${count(tally.agents.length, 'agent')} ${joined(tally.kind, cells)}.`;
   return { kind: tally.kind, message, agents: tally.agents.length, cells };
 }
+
+/** For a survey of a single agent, which the reader has in mind. */
+export const ofOneAgent = ({ kind, cells, message }: Reason): string => (cells ? `It ${joined(kind, cells)}.` : message);
 
 export function quotaReason(block: QuotaBlock): Reason {
   const { role, resource } = block;
