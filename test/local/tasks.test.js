@@ -232,9 +232,10 @@ test('each task of a group has a sandbox under its executor, which exits after t
 
 test('preempting an agent ends only what uses revocable resources', async () => {
   await scheduler.start('owner', 'sleep 600');
-  const { offer } = await scheduler.start('borrower', 'sleep 600', {
-    resources: [scalar('cpus', 2, { revocable: {} }), scalar('mem', 32)],
-  });
+  const resources = [scalar('cpus', 2, { revocable: {} }), scalar('mem', 32)];
+  const hasRevocable = (each) => each.resources.some(({ revocable }) => revocable);
+  const offer = await scheduler.launch([['borrower', 'sleep 600', { resources }]], hasRevocable);
+  await scheduler.update('borrower', 'TASK_RUNNING');
   await cluster.preempt('a1');
   assert.equal(gist(await scheduler.update('borrower')), 'TASK_GONE SOURCE_AGENT REASON_CONTAINER_PREEMPTED');
   const { launched_tasks } = (await askAgent(offer, 'GET_TASKS')).get_tasks;
