@@ -16,7 +16,8 @@ import { isRecord } from '../mesos/json.js';
 import { quietly } from '../system/private-files.js';
 import { codeOf, invalid, messageOf } from '../util/errors.js';
 
-export const JOURNAL_VERSION = 1;
+/** Version 2 has services, retries and dependencies. Every entry of version 1 means in it what it always did. */
+export const JOURNAL_VERSION = 2;
 
 const FORMAT = 'mesos-ts journal';
 const PIECE_BYTES = 2 ** 18;
@@ -45,27 +46,28 @@ function parseLine(line: string): Record<string, unknown> | undefined {
   }
 }
 
-function checkHeader(path: string, header: Record<string, unknown>): void {
+function versionIn(path: string, header: Record<string, unknown>): number {
   const { format, version } = header;
   if (format !== FORMAT || typeof version !== 'number')
     throw invalid(`${path} is not a journal. Restore it or move it away.`);
   if (version > JOURNAL_VERSION) throw invalid(`${path} was written by a newer mesos-ts. Upgrade to open it.`);
+  return version;
 }
 
 /**
- * Gives each entry to `apply`, and returns how many bytes are sound. A damaged end was never confirmed to anyone,
- * and is cut away. Damage with sound entries after it is refused, because to skip it could run a task twice.
+ * Gives each entry to `apply`, and returns the version and how many bytes are sound. A damaged end was never confirmed
+ * to anyone, and is cut away. Damage with sound entries after it is refused, because to skip it could run a task twice.
  */
-export function replayJournal(path: string, apply: (entry: Entry) => void): number {
+export function replayJournal(path: string, apply: (entry: Entry) => void): { size: number; version: number } {
   let descriptor: number;
   try {
     descriptor = openSync(path, 'r+');
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return 0;
+    if (codeOf(error) === 'ENOENT') return { size: 0, version: JOURNAL_VERSION };
     throw error;
   }
   try {
-    let [soundBytes, number, damaged] = [0, 0, 0];
+    let [soundBytes, number, damaged, version] = [0, 0, 0, JOURNAL_VERSION];
     const refuse = (line: number, why: string): Error =>
       invalid(
         `Line ${line} of ${path} is damaged: ${why}. Repair the line, or move the file away and take the framework over with 'start --framework-id'.`,
@@ -76,7 +78,7 @@ export function replayJournal(path: string, apply: (entry: Entry) => void): numb
       if (!parsed) damaged ||= number;
       if (!parsed) continue;
       if (damaged) throw refuse(damaged, 'it is not a JSON object');
-      if (number === 1) checkHeader(path, parsed);
+      if (number === 1) version = versionIn(path, parsed);
       try {
         if (number > 1) apply(parsed as unknown as Entry);
       } catch (error) {
@@ -86,7 +88,7 @@ export function replayJournal(path: string, apply: (entry: Entry) => void): numb
     }
     if (damaged === 1) throw refuse(1, 'it does not name a version');
     if (fstatSync(descriptor).size > soundBytes) ftruncateSync(descriptor, soundBytes);
-    return soundBytes;
+    return { size: soundBytes, version };
   } finally {
     closeSync(descriptor);
   }

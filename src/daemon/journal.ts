@@ -9,7 +9,7 @@ import { emptyState } from '../framework/state/state.js';
 import type { Journal } from '../framework/store.js';
 import { quietly, syncFolder } from '../system/private-files.js';
 import { codeOf, MesosError, messageOf } from '../util/errors.js';
-import { encodeEntry, replayJournal, rewriteJournal } from './journal-file.js';
+import { encodeEntry, JOURNAL_VERSION, replayJournal, rewriteJournal } from './journal-file.js';
 
 const sync = promisify(fdatasync);
 
@@ -42,8 +42,10 @@ export class FileJournal implements Journal {
     private readonly onFailure?: () => void,
   ) {
     this.path = join(folder, 'journal.jsonl');
-    this.size = replayJournal(this.path, (entry) => reduce(this.state, entry));
-    if (this.size > 0) this.descriptor = openSync(this.path, 'a');
+    const { size, version } = replayJournal(this.path, (entry) => reduce(this.state, entry));
+    this.size = size;
+    // An older file is not appended to, so the first write replaces it with a snapshot of today's version.
+    if (size > 0 && version === JOURNAL_VERSION) this.descriptor = openSync(this.path, 'a');
   }
 
   get isEmpty(): boolean {

@@ -14,11 +14,16 @@ import { exitCodeOfWaitStatus } from '../mesos/exit-codes.js';
 import type { Changes } from '../util/changes.js';
 import type { AgentRow } from '../views/agents.js';
 import type { JobRow } from '../views/jobs.js';
+import type { Reason } from '../views/reasons.js';
 import type { TaskRow } from '../views/tasks.js';
+import { describeHold } from './jobs/holds.js';
+import { findObstacles, type Obstacles } from './jobs/obstacles.js';
 import { jobRow } from './jobs/row.js';
+import { Supervisor } from './jobs/supervisor.js';
 import { describeGivingUp, type WaitReason } from './jobs/wait-reason.js';
 import { OfferPolicy } from './offers/policy.js';
 import { Ownership } from './ownership.js';
+import type { PlacementRequest } from './placement/place.js';
 import { executorKey, hasLiveWork, isOwn, jobNameOf, type Job, type OwnTask, type State } from './state/state.js';
 import type { Store } from './store.js';
 import { Subscription } from './subscription.js';
@@ -32,6 +37,7 @@ import { Reconciler } from './tasks/reconciler.js';
 import { taskRow } from './tasks/row.js';
 import { RuntimeSupply } from './tasks/runtime-supply.js';
 import { UpdateIntake } from './tasks/update-intake.js';
+import { JobSurveys } from './waits/job-surveys.js';
 
 const TICK_MS = 1000;
 
@@ -62,9 +68,9 @@ export class Framework {
   readonly reconciler: Reconciler;
   readonly preemptions: Preemptions;
   readonly messenger: Messenger;
+  readonly surveys: JobSurveys;
   closed = false;
-  /** What a look at the whole cluster found to keep a job waiting, which its offers cannot show. */
-  explainWait: (job: Job, seen: WaitReason) => WaitReason = (_, seen) => seen;
+  private readonly supervisor: Supervisor;
   private readonly killer: Killer;
   private readonly runtimes: RuntimeSupply;
   private readonly intake: UpdateIntake;
@@ -108,8 +114,21 @@ export class Framework {
     this.reconciler = new Reconciler(store, subscription, sender.unsettled);
     this.killer = new Killer(store, subscription, sender.unsettled);
     this.preemptions = new Preemptions(store, subscription, changes);
-    this.launcher = new Launcher(store, known.agents.byId, sender, subscription.refusals, this.preemptions, runtimes);
+    this.supervisor = new Supervisor(store, {
+      unconfirmed: () => (subscription.driver ? this.reconciler.unanswered : undefined),
+      obstaclesOf: (job) => this.obstaclesOf(job),
+    });
+    this.launcher = new Launcher(
+      store,
+      known.agents.byId,
+      sender,
+      subscription.refusals,
+      this.preemptions,
+      runtimes,
+      this.supervisor,
+    );
     this.offers = new OfferPolicy(store, subscription, this.cluster, this.launcher, changes);
+    this.surveys = new JobSurveys(store, this.cluster, changes, (job) => this.placementWanted(job));
     this.messenger = new Messenger(store, subscription);
     this.intake = new UpdateIntake(store, known, files, runtimes, sender.doubted, (...update) =>
       this.onUpdate(...update),
@@ -145,7 +164,17 @@ export class Framework {
 
   waitReason(job: Job): WaitReason | undefined {
     const seen = this.launcher.waitReason(job);
-    return seen && this.explainWait(job, seen);
+    return seen && this.surveys.deepen(job, seen);
+  }
+
+  /** All but lack of room that keeps the job's instances from starting or its rollout from going on. */
+  holdsOf(job: Job): Reason[] {
+    return this.supervisor.planOf(job, Date.now()).holds().map(describeHold);
+  }
+
+  /** Undefined if no instance wants a place now. */
+  placementWanted(job: Job): PlacementRequest | undefined {
+    return this.launcher.placementWanted(job, this.offers.facts(), Date.now());
   }
 
   /** Leaves the framework and its tasks as they are. */
@@ -157,6 +186,14 @@ export class Framework {
     this.messenger.close();
     await this.subscription.stop();
     await this.connection.close();
+  }
+
+  private obstaclesOf(job: Job): Obstacles | undefined {
+    const { state, store, cluster } = this;
+    const request = this.placementWanted(job);
+    const refused = this.launcher.refusalOf(job) ?? this.subscription.refusals.of('REVIVE');
+    if (!request || refused || state.paused || store.journal.failure) return undefined;
+    return findObstacles(job, request, { state, agents: cluster.state.agents.byId, roles: store.settings.roles });
   }
 
   private wire(driver: SchedulerDriver): void {
@@ -195,6 +232,7 @@ export class Framework {
       // It was written off too soon.
       this.subscription.driver?.kill(task.id, { agentId: task.agentId }).catch(() => {});
     }
+    this.supervisor.onTaskChanged(task);
     // Somebody may be waiting for the answer, even if it is no news.
     if (!changed) return this.changes.wake();
     if (task.reason !== undefined && !task.ended) this.preemptions.onTaskChanged(task);
@@ -247,6 +285,7 @@ export class Framework {
 
   /** The reducer only notes what is to be done. This is where it starts. */
   private followIntents(): void {
+    this.supervisor.followChanges(Date.now());
     const { killsAsked, instancesQueued } = this.state;
     if (killsAsked !== this.seen.killsAsked) this.killer.sendDue();
     if (instancesQueued !== this.seen.instancesQueued || this.runtimes.takeOpening(Date.now())) this.lookForOffers();
@@ -276,9 +315,11 @@ export class Framework {
     const { refusals } = this.subscription;
     refusals.tick(now);
     if (refusals.waitMs('RECONCILE', now) === 0) this.reconciler.tick(now);
+    this.supervisor.tick(now);
     this.killer.sendDue();
     this.preemptions.tick(now);
     if (this.state.waitingJobs.size === 0) return;
+    if (this.options.hasClients()) this.surveys.tick();
     // A retry's wait may be over, or what a job waits for may have changed.
     const readyJobs = this.launcher.readyJobs().length;
     if (readyJobs > this.seen.readyJobs) this.lookForOffers();

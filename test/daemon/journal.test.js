@@ -83,7 +83,7 @@ test('the zeros that a power cut leaves at the end are cut away', async () => {
 
 test('a journal of a newer release is refused, untouched', () => {
   const { folder, path } = open();
-  writeFileSync(path, '{"format":"mesos-ts journal","version":2}\nanything');
+  writeFileSync(path, '{"format":"mesos-ts journal","version":3}\nanything');
   assert.throws(() => open(folder), /written by a newer mesos-ts/);
   assert.match(readFileSync(path, 'utf8'), /anything$/);
 });

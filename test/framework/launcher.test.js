@@ -27,9 +27,10 @@ test('a retry waits for its time, and gets an id of its own', async (t) => {
   await launch();
   report(tasks()[0], 'FAILED');
   await launch();
-  assert.deepEqual([launcher.waitReason(job), tasks().length], [{ kind: 'backoff', ms: 1000 }, 1]);
+  const reason = { kind: 'backoff', message: '1 instance failed, and the next retry is in 1s.' };
+  assert.deepEqual([launcher.waitReason(job), tasks().length], [{ kind: 'held', reason }, 1]);
   await pass(1000);
-  await launch();
+  await launch('b');
   assert.deepEqual(
     tasks().map(({ name, attempt }) => `${name} ${attempt}`),
     ['web-0 1', 'web-0 2'],

@@ -1,6 +1,8 @@
 // The parts that decide, on a real store, with a journal in memory, a fake driver and a clock that the test moves.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasStatus } from '../../src/client/outcome.js';
+import { findObstacles } from '../../src/framework/jobs/obstacles.js';
+import { Supervisor } from '../../src/framework/jobs/supervisor.js';
 import { OfferPolicy } from '../../src/framework/offers/policy.js';
 import { Refusals } from '../../src/framework/refusals.js';
 import { emptyState } from '../../src/framework/state/state.js';
@@ -59,6 +61,13 @@ export function rig(t) {
   );
   const reconciler = new Reconciler(store, subscription, sender.unsettled);
   const killer = new Killer(store, subscription, sender.unsettled);
+  const supervisor = new Supervisor(store, {
+    unconfirmed: () => reconciler.unanswered,
+    obstaclesOf(job) {
+      const request = launcher.placementWanted(job, {}, Date.now());
+      return request && findObstacles(job, request, { state, agents: cluster.state.agents.byId, roles: [] });
+    },
+  });
   const launcher = new Launcher(
     store,
     cluster.state.agents.byId,
@@ -66,6 +75,7 @@ export function rig(t) {
     refusals,
     { vacating: () => vacating },
     runtimes,
+    supervisor,
   );
   const policy = new OfferPolicy(store, subscription, cluster, launcher, changes);
   store.record({ kind: 'framework', id: 'F' });
@@ -98,6 +108,7 @@ export function rig(t) {
     reconciler,
     killer,
     launcher,
+    supervisor,
     policy,
     offer,
     settle,

@@ -107,7 +107,7 @@ export class OfferPolicy {
     return this.subscription.decline(ids, refuseMs);
   }
 
-  private facts(): ClusterFacts {
+  facts(): ClusterFacts {
     return { homeRegion: this.homeRegion, agentsListed: this.cluster.loaded };
   }
 

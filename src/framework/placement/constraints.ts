@@ -22,6 +22,9 @@ export function fieldValue(agent: AgentFacts, field: string): string | null {
   return attribute.text?.value ?? formatAmount('', summarizeAttributes([attribute])[field] ?? '');
 }
 
+/** Whether it caps the number of tasks for each value. */
+export const isLimit = ({ operator }: JobConstraint): boolean => operator === 'UNIQUE' || operator === 'MAX_PER';
+
 /** RE2 runs in linear time, so no pattern can stall the daemon. */
 function wholeMatch(pattern: string): (value: string) => boolean {
   let regex: RE2JS;

@@ -2,6 +2,7 @@
 import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import { regionOf } from '../../mesos/domain.js';
+import { addResources } from '../../mesos/resources.js';
 import { fieldValue, Rule } from './constraints.js';
 import { cutInstance, demandOf, partsOf, type InstanceShare } from './demand.js';
 import {
@@ -12,9 +13,12 @@ import {
   OTHER_KIND,
   shortage,
   type FailureSink,
+  type PlacementFailure,
 } from './failures.js';
 import { asksForRegion, isRemote } from './regions.js';
+import { mustReuse, setRestingAside, wantsRested } from './resting.js';
 import { hasGpus, type Slot } from './slots.js';
+import { freshInstances, Takers, type Waiting } from './takers.js';
 
 export interface PlacementRequest {
   spec: JobSpec;
@@ -27,6 +31,14 @@ export interface PlacementRequest {
   agent?: string;
   /** Agents that are being vacated. */
   avoid?: ReadonlySet<string>;
+  /** Agents that have failed many of the job's tasks in a row. */
+  failing?: ReadonlySet<string>;
+  /** By default, the first `instances` indexes, which shun no agent. */
+  waiting?: Waiting;
+  /** It is asked when only these agents have room, which the instances shun; by default they are then used. */
+  mayUseShunned?: (agentIds: ReadonlySet<string>) => boolean;
+  /** What tasks have just given back, by agent id. */
+  resting?: () => ReadonlyMap<string, Resource[]>;
   /** How many groups a GROUP_BY without a number should wait for. */
   expectedGroups?: (field: string) => number;
   /** The master's. Agents elsewhere are used only if the job asks for their region. */
@@ -39,6 +51,7 @@ export interface PlacementRequest {
 }
 
 export interface Assignment {
+  index: number;
   slot: Slot;
   share: InstanceShare;
   /** The agent's value for each constraint. */
@@ -47,6 +60,17 @@ export interface Assignment {
 
 const KEPT_CUTS = 5000;
 const MAINTENANCE_NEAR_MS = 3_600_000;
+
+const FAILING: PlacementFailure = {
+  kind: 'avoided',
+  one: 'is avoided for a while, as it failed many tasks of the job in a row',
+  many: 'are avoided for a while, as they failed many tasks of the job in a row',
+};
+const SHUNNED: PlacementFailure = {
+  kind: 'avoided',
+  one: 'has failed it before, and is used if no other offers room',
+  many: 'have failed it before, and are used if no other offers room',
+};
 
 const usesShared = ({ main }: InstanceShare): boolean => main.some(({ shared }) => shared);
 
@@ -71,6 +95,10 @@ class Placement {
   /** Kept only where a slot may take a limited number. */
   private readonly taken = new Map<Slot, number>();
   private readonly assignments: Assignment[] = [];
+  private readonly takers: Takers;
+  /** The agents that had room, but that every waiting instance shuns. */
+  private readonly shunned = new Set<string>();
+  private resting: ReadonlyMap<string, Resource[]> | undefined;
 
   constructor(
     private readonly request: PlacementRequest,
@@ -78,25 +106,21 @@ class Placement {
   ) {
     const { spec, placed = [], expectedGroups } = request;
     this.demand = demandOf(spec);
+    this.takers = new Takers(request.waiting ?? freshInstances(request.instances));
     this.rules = (spec.constraints ?? []).map(
       (c) => new Rule(c, c.operator === 'GROUP_BY' && !c.value ? expectedGroups?.(c.field) : 0),
     );
     if (this.rules.length > 0) for (const values of placed) this.count(values);
   }
 
-  run(slots: Slot[]): Assignment[] {
-    const { agent, instances, mayUseGpuAgents } = this.request;
-    const spares = agent === undefined && !hasGpus(this.demand.main.resources);
-    const scarce = spares ? slots.filter((slot) => slot.hasGpus) : [];
-    const others = scarce.length > 0 ? slots.filter((slot) => !slot.hasGpus) : slots;
-    this.fill(others);
-    const fitting = this.assignments.length < instances ? this.groupCandidates(scarce) : [];
-    if (fitting.length === 0) return this.assignments;
-    // The others come again, because a GROUP_BY may let them grow once these have caught up.
-    if (mayUseGpuAgents?.() ?? true) this.fill([...others, ...scarce]);
-    else
-      for (const { slot } of fitting.flatMap(({ candidates }) => candidates))
-        this.failures.set(slot.agentId, () => KEPT_FOR_GPU_WORK);
+  run(offered: Slot[]): Assignment[] {
+    const { instances, mayUseShunned } = this.request;
+    const slots = this.restedFirst(offered);
+    const usable = this.fillSparingGpus(slots);
+    if (this.assignments.length < instances && this.shunned.size > 0 && (mayUseShunned?.(this.shunned) ?? true)) {
+      this.takers.picky = false;
+      this.fill(usable);
+    }
     return this.assignments;
   }
 
@@ -105,6 +129,39 @@ class Placement {
     const rule = candidate && this.refusing(candidate.values, true);
     if (rule) this.failures.set(slot.agentId, () => failsConstraint(rule.text));
     return candidate !== undefined && !rule;
+  }
+
+  private restedFirst(slots: Slot[]): Slot[] {
+    const { main } = this.demand;
+    this.resting = wantsRested(main) ? this.request.resting?.() : undefined;
+    if (!this.resting?.size) return slots;
+    const isLast = ({ agentId, rest }: Slot): boolean => {
+      const resting = this.resting?.get(agentId);
+      return resting !== undefined && mustReuse(main, rest, resting);
+    };
+    const last = new Set(slots.filter(isLast));
+    return [...slots.filter((slot) => !last.has(slot)), ...last];
+  }
+
+  /** Gives the slots that the job may use for now. */
+  private fillSparingGpus(slots: Slot[]): Slot[] {
+    const { agent, instances, mayUseGpuAgents } = this.request;
+    const spares = agent === undefined && !hasGpus(this.demand.main.resources);
+    const scarce = spares ? slots.filter((slot) => slot.hasGpus) : [];
+    const others = scarce.length > 0 ? slots.filter((slot) => !slot.hasGpus) : slots;
+    this.fill(others);
+    const fitting = this.assignments.length < instances ? this.groupCandidates(scarce) : [];
+    if (fitting.length === 0) return others;
+    if (mayUseGpuAgents?.() ?? true) {
+      // The others come again, because a GROUP_BY may let them grow once these have caught up.
+      const all = [...others, ...scarce];
+      this.fill(all);
+      return all;
+    }
+    for (const { slot } of fitting.flatMap(({ candidates }) => candidates))
+      this.failures.set(slot.agentId, () => KEPT_FOR_GPU_WORK);
+    // An agent with GPUs that has not failed the instance is worth the short wait.
+    return [];
   }
 
   private fill(slots: Slot[]): void {
@@ -137,7 +194,7 @@ class Placement {
   }
 
   private groupCandidates(slots: Slot[]): Group[] {
-    const { spec, agent, avoid, now } = this.request;
+    const { spec, agent, avoid, failing, now } = this.request;
     const homeRegion = asksForRegion(spec) ? undefined : this.request.homeRegion;
     const groups = new Map<string, Group>();
     for (const slot of slots) {
@@ -151,6 +208,10 @@ class Placement {
         (avoid?.has(slot.agentId) || (slot.maintenanceAt ?? Infinity) <= now + MAINTENANCE_NEAR_MS)
       ) {
         this.failures.set(slot.agentId, () => NEAR_MAINTENANCE);
+        continue;
+      }
+      if (failing?.has(slot.agentId)) {
+        this.failures.set(slot.agentId, () => FAILING);
         continue;
       }
       const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)) };
@@ -197,21 +258,42 @@ class Placement {
     return newExecutors?.get(id) ?? (executorIds.includes(id) ? (this.request.executorOn?.(agentId) ?? []) : undefined);
   }
 
+  /** A cut that leaves alone the ports which tasks have just given back, as far as there are others. */
+  private cutRested(slot: Slot): Exclude<Cut, string> | undefined {
+    const resting = this.resting?.get(slot.agentId);
+    if (!resting || !this.demand.main.anyPorts) return undefined;
+    const { rest, aside } = setRestingAside(this.demand.main, slot.rest, resting);
+    const cut = cutInstance(this.request.spec, this.demand, rest, this.runningExecutor(slot));
+    return typeof cut === 'string' ? undefined : { share: cut.share, rest: addResources(cut.rest, aside) };
+  }
+
+  private passOver({ agentId }: Slot): void {
+    this.shunned.add(agentId);
+    this.failures.set(agentId, () => SHUNNED);
+  }
+
   private placeIn(group: Group): Assignment | undefined {
     for (let candidate; (candidate = group.candidates[group.next]); group.next++) {
       if (this.refusing(candidate.values, true)) return undefined;
       const { slot, values } = candidate;
       const { spec, perSlot = Infinity } = this.request;
       const taken = this.taken.get(slot) ?? 0;
-      const cut = taken < perSlot && this.fit(candidate);
-      if (!cut) continue;
+      const fitting = taken < perSlot && this.fit(candidate);
+      if (!fitting) continue;
+      const index = this.takers.firstFor(slot.agentId);
+      if (index === undefined) {
+        if (!this.takers.isEmpty) this.passOver(slot);
+        continue;
+      }
+      this.takers.take(index);
+      const cut = this.cutRested(slot) ?? fitting;
       if (perSlot < Infinity) this.taken.set(slot, taken + 1);
       if (spec.executor?.id !== undefined && cut.share.executor)
         (slot.newExecutors ??= new Map()).set(spec.executor.id, cut.share.executor);
       if (usesShared(cut.share)) slot.sharedBy = cut.share.sidecars.length > 0 ? 'group' : 'tasks';
       slot.rest = cut.rest;
       this.count(values);
-      return { slot, values, share: cut.share };
+      return { index, slot, values, share: cut.share };
     }
     return undefined;
   }

@@ -1,7 +1,9 @@
+import type { AgentRecord } from '../../cluster/records.js';
 import type { Offer, Resource } from '../../generated/types.js';
 import { maintenanceStart, roleOf } from '../../mesos/offers.js';
 import { addResources, isEmptyResource } from '../../mesos/resources.js';
 import type { AgentFacts } from './constraints.js';
+import type { FailureSink } from './failures.js';
 
 /** What one accept can spend: the offers of one agent to one role. */
 export interface Slot extends AgentFacts {
@@ -20,6 +22,22 @@ export interface Slot extends AgentFacts {
 
 export const hasGpus = (resources: readonly Resource[]): boolean =>
   resources.some((resource) => resource.name === 'gpus' && !isEmptyResource(resource));
+
+/** For asking what an agent could take, with no offer from it. */
+export const slotOn = (agent: AgentRecord, rest: Resource[]): Slot => ({
+  agentId: agent.id,
+  hostname: agent.hostname ?? agent.id,
+  attributes: agent.attributes,
+  domain: agent.domain,
+  maintenanceAt: agent.maintenanceAt,
+  offerIds: [],
+  executorIds: [],
+  hasGpus: hasGpus(agent.resources),
+  rest,
+});
+
+/** For a placement whose reasons nobody reads. */
+export const UNHEARD: FailureSink = { set() {} };
 
 /** Agents with no maintenance ahead come first. */
 export function joinOffers(offers: Iterable<Offer>, now: number): Slot[] {

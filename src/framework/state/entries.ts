@@ -8,6 +8,28 @@ import type { EventBody, EventRow } from '../../views/events.js';
 
 export type ExecutorKind = 'command' | 'built-in' | 'custom' | 'group';
 
+/** A task is `uneven` if scaling down has left too many in its group of a GROUP_BY. */
+export type Replacement = 'lost' | 'moved' | 'outdated' | 'uneven';
+
+export interface Crash {
+  taskId: string;
+  /** How the task ended, in words. */
+  failure: string;
+}
+
+export interface Rollout {
+  /** The last revision that is known to work, which instances start from while the rollout waits or has stopped. */
+  from: number;
+  stoppedBy?: Crash;
+}
+
+/** Failures of a job's tasks on one agent, with no success between them. */
+export interface Streak {
+  failures: number;
+  lastAt: number;
+  hostname?: string;
+}
+
 export interface NewJob {
   /** Unique for ever, unlike the spec's id. */
   key: string;
@@ -31,6 +53,7 @@ export interface NewTask {
   /** The job's key. */
   job?: string;
   index?: number;
+  revision?: number;
   mainId?: string;
   placed?: (string | null)[];
 }
@@ -61,7 +84,17 @@ export type Change =
   | { kind: 'removed'; keepJobs?: boolean }
   | { kind: 'paused'; paused: boolean }
   | ({ kind: 'submit' } & NewJob)
-  | { kind: 'scale'; job: string; instances: number }
+  /** `uneven` are the ids of the tasks that must move for the rest to be spread evenly. */
+  | { kind: 'scale'; job: string; instances: number; uneven?: string[] }
+  /** A service's new spec. Its tasks of any other revision are replaced. */
+  | { kind: 'revise'; job: string; spec: JobSpec; revision: number; executorUri?: string }
+  /** Queues these failed instances again, or all of them. */
+  | { kind: 'retry'; job: string; indexes?: number[] }
+  /** The jobs of its `after` are done. */
+  | { kind: 'release'; job: string }
+  /** These instances' tasks have shown that they work, or have gone on working for long enough to end their backoff. */
+  | { kind: 'ready' | 'stable'; job: string; indexes: number[] }
+  | { kind: 'rolled-out'; job: string }
   | { kind: 'cancel'; job: string; failure?: string; cause?: Cause }
   /** A launch that is about to be sent, or a task that we had no record of. */
   | ({ kind: 'task' } & NewTask)
@@ -80,12 +113,20 @@ export interface KeptInstance {
   attempts?: number;
   failures: number;
   notBefore?: number;
+  failedOn?: string[];
 }
 
 export interface KeptJob extends NewJob {
   cancelled: boolean;
   failure?: string;
   instances: KeptInstance[];
+  revision?: number;
+  earlierSpecs?: [number, JobSpec][];
+  rollout?: Rollout;
+  awaiting?: boolean;
+  restarts?: number;
+  lastCrash?: Crash;
+  streaks?: [string, Streak][];
 }
 
 export interface KeptTask extends NewTask {
@@ -102,13 +143,14 @@ export interface KeptTask extends NewTask {
   /** The time, state, reason and message of each earlier state, in one flat list. */
   earlier?: (number | string | undefined | null)[];
   attempt?: number;
+  ready?: boolean;
   heard: boolean;
   launchSeq?: number;
   uuid?: string;
   reportedAt?: number;
   doubtSince?: number;
   kill?: { cause?: Cause; graceMs?: number };
-  replaced?: 'lost' | 'moved';
+  replaced?: Replacement;
 }
 
 /** What compaction writes in place of the changes that led to it. */

@@ -1,9 +1,11 @@
 // The one place where state changes: deterministic, free of I/O, in place.
 // The live state and the state read back from the journal both come through here.
+import { numberAttempt, onInstancesReady, onInstancesStable, replaceTask, startInstance } from './attempts.js';
 import type { Entry } from './entries.js';
-import { cancelJob, numberAttempt, replaceTask, scaleJob, startInstance, submitJob } from './jobs.js';
+import { cancelJob, retryJob, scaleJob, submitJob } from './jobs.js';
+import { releaseJob, reviseJob } from './rollouts.js';
 import { restoreEvent, restoreJob, restoreTask } from './snapshot.js';
-import { liveTasks, type OwnTask, type State } from './state.js';
+import { liveTasks, type Job, type OwnTask, type State } from './state.js';
 import { addTask, askKill, makeTask } from './task-index.js';
 import { applyUpdate } from './updates.js';
 
@@ -47,6 +49,28 @@ export function reduce(state: State, entry: Entry): readonly OwnTask[] {
   return ended ? [ended] : NONE;
 }
 
+function applyToJob(state: State, job: Job, entry: Extract<Entry, { job: string }>): void {
+  switch (entry.kind) {
+    case 'scale':
+      return scaleJob(state, job, entry.instances, entry.uneven);
+    case 'cancel':
+      return cancelJob(state, job, entry.cause ?? 'cancelled', entry.failure);
+    case 'revise':
+      job.executorUri = entry.executorUri;
+      return reviseJob(state, job, entry.spec, entry.revision, entry.at);
+    case 'retry':
+      return retryJob(state, job, entry.indexes);
+    case 'release':
+      return releaseJob(state, job, entry.at);
+    case 'ready':
+      return onInstancesReady(state, job, entry.indexes);
+    case 'stable':
+      return onInstancesStable(state, job, entry.indexes);
+    case 'rolled-out':
+      job.rollout = undefined;
+  }
+}
+
 function applyOther(state: State, entry: Exclude<Entry, { kind: 'update' | 'removed' }>): void {
   const { at } = entry;
   switch (entry.kind) {
@@ -54,24 +78,25 @@ function applyOther(state: State, entry: Exclude<Entry, { kind: 'update' | 'remo
       const task = makeTask(state, entry, at);
       numberAttempt(task);
       addTask(state, task);
-      return startInstance(state, task);
+      return startInstance(state, task, at);
     }
     case 'kill':
       for (const id of entry.ids) askKill(state, state.tasks.get(id), entry.cause ?? 'killed', entry.graceMs);
       return;
-    case 'replace': {
-      const task = state.tasks.get(entry.id);
-      return task && replaceTask(state, task, entry.cause);
-    }
+    case 'replace':
+      return replaceTask(state, state.tasks.get(entry.id), entry.cause);
     case 'submit':
       return submitJob(state, entry, at);
-    case 'scale': {
+    case 'scale':
+    case 'cancel':
+    case 'revise':
+    case 'retry':
+    case 'release':
+    case 'ready':
+    case 'stable':
+    case 'rolled-out': {
       const job = state.jobs.get(entry.job);
-      return job && scaleJob(state, job, entry.instances);
-    }
-    case 'cancel': {
-      const job = state.jobs.get(entry.job);
-      return job && cancelJob(state, job, entry.cause ?? 'cancelled', entry.failure);
+      return job && applyToJob(state, job, entry);
     }
     case 'note':
       return state.events.add(at, entry.event);

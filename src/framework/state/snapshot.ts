@@ -1,29 +1,55 @@
 // The state as the journal keeps it, and back. Each field is named, so that a rename in memory changes nothing on disk.
 import { causeOfEnd } from '../../mesos/causes.js';
 import type { EventRow } from '../../views/events.js';
+import { numberAttempt } from './attempts.js';
 import type { Entry, KeptInstance, KeptJob, KeptTask } from './entries.js';
-import { addJob, numberAttempt } from './jobs.js';
+import { passesChecks, reindexTask } from './instances.js';
+import { addJob } from './jobs.js';
 import type { Instance, Job, OwnTask, State } from './state.js';
 import { addTask, makeTask } from './task-index.js';
 
-const copyInstance = ({ status, taskId, movingId, attempts = 0, failures, notBefore }: KeptInstance): Instance => ({
+function keepInstance({
   status,
   taskId,
   movingId,
-  attempts,
+  attempts = 0,
   failures,
   notBefore,
-});
-
-function keepJob({ key, spec, oneOff, agent, giveUpAt, executorUri, cancelled, failure, instances }: Job): KeptJob {
-  const kept = instances.map(copyInstance);
-  return { key, spec, oneOff, agent, giveUpAt, executorUri, cancelled, failure, instances: kept };
+  failedOn,
+}: KeptInstance): Instance {
+  return { status, taskId, movingId, attempts, failures, notBefore, failedOn };
 }
 
+const keepJob = (job: Job): KeptJob => ({
+  key: job.key,
+  spec: job.spec,
+  oneOff: job.oneOff,
+  agent: job.agent,
+  giveUpAt: job.giveUpAt,
+  executorUri: job.executorUri,
+  cancelled: job.cancelled,
+  failure: job.failure,
+  instances: job.instances.map(keepInstance),
+  revision: job.revision,
+  earlierSpecs: [...job.earlierSpecs],
+  rollout: job.rollout,
+  awaiting: job.awaiting,
+  restarts: job.restarts,
+  lastCrash: job.lastCrash,
+  streaks: [...job.streaks],
+});
+
 export function restoreJob(state: State, kept: KeptJob, at: number): void {
-  const job = addJob(state, kept, at, kept.instances.map(copyInstance));
+  const job = addJob(state, kept, at, kept.instances.map(keepInstance));
   job.cancelled = kept.cancelled;
   job.failure = kept.failure;
+  job.revision = kept.revision ?? 1;
+  job.earlierSpecs = new Map(kept.earlierSpecs);
+  job.rollout = kept.rollout;
+  job.awaiting = kept.awaiting ?? false;
+  job.restarts = kept.restarts ?? 0;
+  job.lastCrash = kept.lastCrash;
+  job.streaks = new Map(kept.streaks);
 }
 
 const keepTask = (task: OwnTask): KeptTask => ({
@@ -48,6 +74,8 @@ const keepTask = (task: OwnTask): KeptTask => ({
   job: task.job?.key,
   index: task.index,
   attempt: task.attempt,
+  revision: task.revision,
+  ready: task.ready,
   mainId: task.mainId,
   placed: task.placed,
   heard: task.heard,
@@ -84,7 +112,9 @@ export function restoreTask(state: State, kept: KeptTask, at: number): void {
   task.cause = kept.attempt === undefined && kept.ended ? causeOfEnd(kept, task.kill?.cause) : kept.cause;
   if (kept.attempt === undefined) numberAttempt(task);
   else task.attempt = kept.attempt;
+  task.ready = kept.ready ?? passesChecks(task);
   addTask(state, task);
+  reindexTask(state, task);
 }
 
 export function restoreEvent(state: State, event: EventRow): void {

@@ -2,10 +2,12 @@
 import { EventLog } from '../../cluster/event-log.js';
 import { KEPT_ENDED_TASKS, type TaskRecord } from '../../cluster/task-record.js';
 import type { FrameworkInfo } from '../../generated/types.js';
+import type { JobSpec } from '../../job/spec.js';
 import type { Cause } from '../../mesos/causes.js';
 import type { FrameworkSettings } from '../../rpc/framework-settings.js';
 import { Ring } from '../../util/ring.js';
-import type { ExecutorKind, NewJob } from './entries.js';
+import type { Delays } from './delays.js';
+import type { Crash, ExecutorKind, NewJob, Replacement, Rollout, Streak } from './entries.js';
 
 export interface OwnTask extends TaskRecord {
   /** Unknown for a task that was adopted on an agent that we never saw. */
@@ -15,9 +17,13 @@ export interface OwnTask extends TaskRecord {
   index: number | undefined;
   /** Counts its instance's tasks, from 1. */
   attempt: number;
+  /** The revision of its job that it was launched from. */
+  revision: number;
+  /** Whether it has shown that it works, so that the task before it may go. */
+  ready: boolean;
   /** Set on a sidecar: the task whose group it is in. */
   mainId: string | undefined;
-  /** The agent's values for the job's constraints, in their order. */
+  /** The agent's values for its revision's constraints, in their order. */
   placed: (string | null)[] | undefined;
   /** Whether it is known to have reached its executor. */
   heard: boolean;
@@ -28,32 +34,68 @@ export interface OwnTask extends TaskRecord {
   reportedAt: number | undefined;
   doubtSince: number | undefined;
   kill: { cause: Cause; graceMs?: number } | undefined;
-  /** Its instance has been queued again, because it was lost or is being moved. */
-  replaced: 'lost' | 'moved' | undefined;
+  /** Why its instance has been queued again while it lives. */
+  replaced: Replacement | undefined;
 }
 
 export interface Instance {
   status: 'queued' | 'active' | 'finished' | 'failed';
   taskId?: string;
-  /** The task that is being moved, which runs until this instance's new one does. */
+  /** The task that is on its way out, which runs until this instance's new one is ready. */
   movingId?: string;
   /** How many tasks it has had. */
   attempts: number;
-  /** How many of its retries it has used. */
+  /** How many of its retries it has used, or for a service how often it has crashed since its last stable run. */
   failures: number;
   notBefore?: number;
+  /** The last few agents on which it failed. */
+  failedOn?: string[];
+  /** Whether one of its tasks is ready, and still running and healthy. */
+  up?: boolean;
 }
 
 export interface Job extends NewJob {
   submittedAt: number;
   cancelled: boolean;
   failure: string | undefined;
+  /** The number of `spec`. Tasks of another number are outdated. */
+  revision: number;
+  /** By revision, as far as tasks or the rollout still need them. */
+  earlierSpecs: Map<number, JobSpec>;
+  rollout: Rollout | undefined;
+  /** It has yet to see the jobs of its `after` done. */
+  awaiting: boolean;
+  /** How often a service's task has ended and had to be started again. */
+  restarts: number;
+  lastCrash: Crash | undefined;
+  /** By agent id. */
+  streaks: Map<string, Streak>;
   instances: Instance[];
+
+  // Indexes, so that no plan costs a walk over all instances.
   counts: Record<Instance['status'], number>;
+  /** How many instances are up. */
+  up: number;
   /** The indexes of the queued instances. */
   queue: Set<number>;
+  /** When their backoffs end. */
+  delays: Delays;
+  /** Those of them whose earlier task still runs. */
+  covered: Set<number>;
+  /** The instances of a service, or that are being moved, whose task is not ready yet. */
+  starting: Set<number>;
+  /** Those of them whose task runs and passes its check, in the order in which it began to. */
+  proving: Set<number>;
+  /** The instances of a service that work again after a crash, in the order in which they began to. */
+  recovering: Set<number>;
+  /** The instances of a service that are in a crash loop. */
+  looping: Set<number>;
   /** Its tasks that have not ended. */
   live: Set<OwnTask>;
+  /** How many of them are no sidecars. */
+  mainTasks: number;
+  /** Those of them that are being killed. */
+  killing: Set<OwnTask>;
   /** Those of them that the master has lost sight of. */
   doubtful: Set<OwnTask>;
 }
@@ -88,7 +130,7 @@ export interface State {
   unheard: Set<OwnTask>;
   doubtful: Set<OwnTask>;
   killing: Set<OwnTask>;
-  /** Rises when a task needs its kill sent, or an instance is queued. */
+  /** Rises when a task needs its kill sent, or an instance is queued or may now fit. */
   killsAsked: number;
   instancesQueued: number;
 }
@@ -126,6 +168,18 @@ export const queuedInstances = (state: State): number =>
 
 /** Those that have not ended, which includes the unreachable. */
 export const liveTasks = (state: State): OwnTask[] => [...state.liveByAgent.values()].flat();
+
+export const isService = ({ spec }: Pick<Job, 'spec'>): boolean => spec.restart === 'always';
+
+export const specAt = (job: Job, revision: number): JobSpec =>
+  (revision !== job.revision && job.earlierSpecs.get(revision)) || job.spec;
+
+/** What the task was launched from, which in a rollout need not be its job's present spec. */
+export const specOf = ({ job, revision }: OwnTask): JobSpec | undefined => job && specAt(job, revision);
+
+/** It may still run somewhere, but it no longer holds a place. */
+export const isGivenUp = ({ doubtSince, replaced, kill }: OwnTask): boolean =>
+  doubtSince !== undefined && (replaced === 'lost' || kill !== undefined);
 
 export const executorKey = (agentId: string, executorId: string): string => `${agentId}/${executorId}`;
 

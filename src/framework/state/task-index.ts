@@ -3,6 +3,7 @@ import { shareResources } from '../../cluster/task-record.js';
 import type { Cause } from '../../mesos/causes.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { NewTask } from './entries.js';
+import { reindexTask } from './instances.js';
 import type { OwnTask, State } from './state.js';
 
 export function countState(state: State, name: string, change: number): void {
@@ -36,6 +37,8 @@ export function makeTask(state: State, task: NewTask, at: number): OwnTask {
     job: task.job === undefined ? undefined : state.jobs.get(task.job),
     index: task.index,
     attempt: 1,
+    revision: task.revision ?? 1,
+    ready: false,
     mainId: task.mainId,
     placed: task.placed,
     heard: false,
@@ -65,6 +68,12 @@ export function markDoubtful(state: State, task: OwnTask, doubtful: boolean): vo
   task.job?.doubtful[change](task);
 }
 
+function markKilling(state: State, task: OwnTask, killing: boolean): void {
+  const change = killing ? 'add' : 'delete';
+  state.killing[change](task);
+  task.job?.killing[change](task);
+}
+
 export function addTask(state: State, task: OwnTask): void {
   state.tasks.set(task.id, task);
   countState(state, task.state, 1);
@@ -72,9 +81,10 @@ export function addTask(state: State, task: OwnTask): void {
   state.liveCount++;
   state.liveByAgent.set(task.agentId, state.liveByAgent.get(task.agentId)?.concat([task]) ?? [task]);
   task.job?.live.add(task);
+  if (task.job && task.mainId === undefined) task.job.mainTasks++;
   if (!task.heard) state.unheard.add(task);
   if (isDoubtfulState(task.state)) markDoubtful(state, task, true);
-  if (task.kill) state.killing.add(task);
+  if (task.kill) markKilling(state, task, true);
 }
 
 /** For a task that has just ended. */
@@ -84,15 +94,20 @@ export function retireTask(state: State, task: OwnTask): void {
   if (others.length > 0) state.liveByAgent.set(task.agentId, others);
   else state.liveByAgent.delete(task.agentId);
   task.job?.live.delete(task);
+  if (task.job && task.mainId === undefined) task.job.mainTasks--;
   state.unheard.delete(task);
   markDoubtful(state, task, false);
-  state.killing.delete(task);
+  markKilling(state, task, false);
+  // An agent that was declined for a limit or a constraint may do now.
+  const { queue, spec, rollout } = task.job ?? {};
+  if (queue?.size && (rollout ?? spec?.maxParallel ?? spec?.constraints)) state.instancesQueued++;
 }
 
 /** A task that is killed again keeps its first cause. */
 export function askKill(state: State, task: OwnTask | undefined, cause: Cause, graceMs?: number): void {
   if (!task || task.ended) return;
   task.kill = { cause: task.kill?.cause ?? cause, graceMs: graceMs ?? task.kill?.graceMs };
-  state.killing.add(task);
+  markKilling(state, task, true);
+  reindexTask(state, task);
   state.killsAsked++;
 }

@@ -2,10 +2,12 @@
 import { applyReport, endsTask, explainEnd, isPresumedLost } from '../../cluster/task-record.js';
 import { agentLackIn, describeAgentLack } from '../../mesos/container-refusals.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
+import { onTaskAlive, onTaskEnded, onTaskWithdrawn } from './attempts.js';
 import type { UpdateEntry } from './entries.js';
-import { neverRan, onTaskAlive, onTaskEnded, onTaskWithdrawn } from './jobs.js';
-import { jobNameOf, type OwnTask, type State } from './state.js';
+import { reindexTask } from './instances.js';
+import { jobNameOf, specOf, type OwnTask, type State } from './state.js';
 import { countState, forgetTask, keepEnded, markDoubtful, retireTask } from './task-index.js';
+import { neverRan } from './verdict.js';
 
 const PROGRESS: Record<string, number> = { TASK_STAGING: 0, TASK_STARTING: 1, TASK_RUNNING: 2, TASK_KILLING: 3 };
 
@@ -44,7 +46,7 @@ export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnT
   countState(state, update.state, 1);
   applyReport(task, update, at);
   const lack = task.state === 'TASK_FAILED' && agentLackIn(update.message ?? '');
-  if (lack) task.message = describeAgentLack(lack, task.job?.spec.container?.type);
+  if (lack) task.message = describeAgentLack(lack, specOf(task)?.container?.type);
   if (update.withdrawn) {
     retireTask(state, task);
     forgetTask(state, task);
@@ -63,6 +65,7 @@ export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnT
     retireTask(state, task);
     keepEnded(state, task);
     onTaskEnded(state, task, update, at);
+    reindexTask(state, task);
     return task;
   }
   if (isDoubtfulState(task.state)) {
@@ -75,7 +78,8 @@ export function applyUpdate(state: State, update: UpdateEntry, at: number): OwnT
       markDoubtful(state, task, false);
       if (task.kill) state.killsAsked++;
     }
-    onTaskAlive(state, task);
+    onTaskAlive(state, task, at);
   }
+  reindexTask(state, task);
   return undefined;
 }

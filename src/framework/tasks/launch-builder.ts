@@ -67,7 +67,7 @@ export class LaunchBuilder {
       const given = job.executorUri ?? this.store.settings.executorUri;
       const value = given ?? (await this.files.share(main.id, this.files.executorPath));
       served.push({ value, output_file: EXECUTOR_FILE, extract: false });
-      const runtime = await this.runtimes.uriFor(job, tasks[0] as OwnTask);
+      const runtime = await this.runtimes.uriFor({ spec, executorUri: job.executorUri }, tasks[0] as OwnTask);
       if (runtime) served.push(runtime);
     }
     for (const path of spec.upload ?? []) {

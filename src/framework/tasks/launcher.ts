@@ -3,14 +3,21 @@ import { randomBytes } from 'node:crypto';
 import type { AgentRecord } from '../../cluster/records.js';
 import { ExecutorInfo as ExecutorCodec } from '../../generated/codecs.js';
 import type { Offer, Resource } from '../../generated/types.js';
+import type { JobSpec } from '../../job/spec.js';
+import { barredAgents } from '../jobs/avoidance.js';
+import { describeHold } from '../jobs/holds.js';
+import type { JobPlan } from '../jobs/plan.js';
+import type { Supervisor } from '../jobs/supervisor.js';
 import type { WaitReason } from '../jobs/wait-reason.js';
-import { fieldValue } from '../placement/constraints.js';
+import { fieldValue, Rule } from '../placement/constraints.js';
 import { executorKind } from '../placement/executor-share.js';
-import { PlacementFailures } from '../placement/failures.js';
+import { joinClauses, PlacementFailures } from '../placement/failures.js';
 import { GpuPatience, type ClusterFacts } from '../placement/gpu-patience.js';
-import { place, type Assignment } from '../placement/place.js';
+import { placedValues } from '../placement/occupancy.js';
+import { judge, place, type Assignment, type PlacementRequest } from '../placement/place.js';
 import { asksForRegion, isRemote } from '../placement/regions.js';
-import { hasGpus, joinOffers, type Slot } from '../placement/slots.js';
+import { restingResources } from '../placement/resting.js';
+import { hasGpus, joinOffers, slotOn, UNHEARD, type Slot } from '../placement/slots.js';
 import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
 import type { NewTask } from '../state/entries.js';
 import { unfinishedOf } from '../state/jobs.js';
@@ -21,8 +28,10 @@ import type { LaunchSender } from './launch-sender.js';
 import type { RuntimeSupply } from './runtime-supply.js';
 import { Preemptions } from './preemptions.js';
 
-/** Offers of different racks may come apart, so a new job's GROUP_BY waits this long for all that the cluster has. */
+/** Offers of different racks may come apart, so a GROUP_BY waits this long for all that the cluster has. */
 const GROUP_PATIENCE_MS = 5000;
+/** How long an instance waits for an agent that has not failed it: time for two rounds of offers. */
+const SHUN_PATIENCE_MS = 4000;
 const SUFFIX_BYTES = 5;
 
 let randomPool = Buffer.alloc(0);
@@ -39,15 +48,13 @@ function newTaskId(name: string): string {
 export const instanceName = ({ oneOff, spec }: Pick<Job, 'oneOff' | 'spec'>, index: number): string =>
   oneOff ? spec.id : [spec.id, index].join('-');
 
-function* placedValues(job: Job): Generator<(string | null)[]> {
-  for (const { placed, replaced, kill } of job.live) if (placed && !replaced && !kill) yield placed;
-}
-
 export class Launcher {
-  /** The agents with GPUs that the last placement passed over, and that a job will take if no other turns up. */
+  /** The agents that the last placement passed over, and that a job will take if no other turns up. */
   readonly spared = new Set<string>();
   private readonly gpuPatience: GpuPatience;
   private readonly failures = new WeakMap<Job, PlacementFailures>();
+  /** Since when each job has had instances that could not be placed, and since when it has passed over agents. */
+  private readonly waits = new WeakMap<Job, { since: number; shunning?: number }>();
 
   constructor(
     private readonly store: Store,
@@ -56,6 +63,7 @@ export class Launcher {
     private readonly refusals: Pick<Refusals, 'of'>,
     private readonly preemptions: Pick<Preemptions, 'vacating'>,
     private readonly runtimes: Pick<RuntimeSupply, 'admit'>,
+    private readonly plans: Pick<Supervisor, 'planOf'>,
   ) {
     this.gpuPatience = new GpuPatience(agents);
   }
@@ -83,20 +91,24 @@ export class Launcher {
   waitReason(job: Job): WaitReason | undefined {
     const refused = this.refusalOf(job);
     if (refused) return { kind: 'refused', message: refused.error.message };
-    if (job.queue.size === 0) return undefined;
-    if (this.store.state.paused && !job.oneOff) return { kind: 'paused' };
-    const now = Date.now();
-    if (this.readyIndexes(job, now).next().done) {
-      let next = Infinity;
-      for (const index of job.queue) next = Math.min(next, job.instances[index]?.notBefore ?? now);
-      return { kind: 'backoff', ms: next - now };
-    }
+    const { starts, holds } = this.plans.planOf(job, Date.now());
+    if (job.queue.size > 0 && this.store.state.paused && !job.oneOff) return { kind: 'paused' };
+    // Where instances may start, what they lack is room, unless it is their old tasks that hold it.
+    const hold = holds().find(({ kind }) => starts === 0 || kind === 'minimum' || kind === 'crash_loop');
+    if (hold) return { kind: 'held', reason: describeHold(hold) };
+    if (starts === 0) return undefined;
     const noOffers = this.refusals.of('REVIVE');
     if (noOffers) return { kind: 'refused', message: noOffers.error.message };
-    const failure = this.failures.get(job)?.describe();
-    if (failure !== undefined) return { kind: 'no_fit', message: failure };
+    const reasons = this.failures.get(job)?.reasons() ?? [];
+    if (reasons.length > 0) return { kind: 'no_fit', message: joinClauses(reasons), reasons };
     const narrowed = this.refusals.of('UPDATE_FRAMEWORK');
     return narrowed ? { kind: 'refused', message: narrowed.error.message } : { kind: 'no_offer', agent: job.agent };
+  }
+
+  /** What a placement would be asked for now. Trying it changes nothing. */
+  placementWanted(job: Job, cluster: ClusterFacts, now: number): PlacementRequest | undefined {
+    const plan = this.plans.planOf(job, now);
+    return plan.starts > 0 ? this.requestFor(job, plan, cluster, now) : undefined;
   }
 
   /** Returns the ids of the offers that were spent. Each agent gets one accept, whichever jobs it serves. */
@@ -110,13 +122,18 @@ export class Launcher {
     // An offer does not show the GPUs that are in use.
     for (const slot of slots) slot.hasGpus ||= hasGpus(this.agents.get(slot.agentId)?.resources ?? []);
     const launches = new Map<Slot, PlannedInstance[]>();
+    let resting: Map<string, Resource[]> | undefined;
+    const findResting = (): Map<string, Resource[]> =>
+      (resting ??= restingResources(this.store.state.endedTasks.slice(), now));
     for (const job of jobs) {
-      const indexes = this.readyIndexes(job, now);
-      for (const assignment of this.assign(job, slots, cluster, now)) {
+      const plan = this.plans.planOf(job, now);
+      const request = { ...this.requestFor(job, plan, cluster, now), resting: findResting };
+      for (const assignment of this.assign(job, request, slots, cluster)) {
         // The later ones were placed on the assumption that this one is.
-        if (!this.runtimes.admit(job, assignment.slot.agentId, now)) break;
+        if (!this.runtimes.admit({ spec: plan.spec, executorUri: job.executorUri }, assignment.slot.agentId, now))
+          break;
         const planned = launches.get(assignment.slot) ?? [];
-        planned.push(this.record(job, indexes.next().value as number, assignment));
+        planned.push(this.record(job, plan, assignment));
         launches.set(assignment.slot, planned);
       }
     }
@@ -127,77 +144,94 @@ export class Launcher {
 
   private isReady(job: Job, now: number): boolean {
     if (this.store.state.paused && !job.oneOff) return false;
-    return now >= (this.sender.refusals.get(job)?.retryAt ?? 0) && !this.readyIndexes(job, now).next().done;
+    return now >= (this.sender.refusals.get(job)?.retryAt ?? 0) && this.plans.planOf(job, now).starts > 0;
   }
 
-  private countReady({ queue, instances }: Job, now: number): number {
-    let ready = 0;
-    for (const index of queue) if ((instances[index]?.notBefore ?? 0) <= now) ready++;
-    return ready;
+  private requestFor(job: Job, plan: JobPlan, { homeRegion }: ClusterFacts, now: number): PlacementRequest {
+    const { spec, starts, waiting } = plan;
+    const isPatient = now < (this.waits.get(job)?.since ?? now) + GROUP_PATIENCE_MS;
+    return {
+      spec,
+      instances: starts,
+      waiting,
+      placed: { [Symbol.iterator]: () => placedValues(this.store.state, job, spec, this.agents) },
+      perSlot: this.sender.instancesPerAccept(job),
+      agent: job.agent,
+      avoid: this.preemptions.vacating(),
+      failing: barredAgents(job, now),
+      expectedGroups: isPatient ? (field) => this.countGroups(field, spec, homeRegion) : undefined,
+      homeRegion,
+      executorOn: (agentId) => this.sharedExecutorOn(agentId, spec),
+      now,
+    };
   }
 
-  private *readyIndexes(job: Job, now: number): Generator<number> {
-    for (const index of job.queue) if ((job.instances[index]?.notBefore ?? 0) <= now) yield index;
-  }
-
-  private assign(job: Job, slots: Slot[], cluster: ClusterFacts, now: number): Assignment[] {
-    const instances = this.countReady(job, now);
-    const { homeRegion } = cluster;
+  private assign(job: Job, request: PlacementRequest, slots: Slot[], cluster: ClusterFacts): Assignment[] {
+    const { now } = request;
     const failures = this.failures.get(job) ?? new PlacementFailures();
     this.failures.set(job, failures);
-    const expectedGroups =
-      now < job.submittedAt + GROUP_PATIENCE_MS
-        ? (field: string) => this.countGroups(field, asksForRegion(job.spec) ? undefined : homeRegion)
-        : undefined;
+    const wait = this.waits.get(job) ?? { since: now };
+    this.waits.set(job, wait);
     const mayUseGpuAgents = (): boolean => {
       if (this.gpuPatience.isOver(job, cluster, now)) return true;
       for (const slot of slots) if (slot.hasGpus) this.spared.add(slot.agentId);
       return false;
     };
-    const assignments = place(
-      {
-        spec: job.spec,
-        instances,
-        placed: placedValues(job),
-        perSlot: this.sender.instancesPerAccept(job),
-        agent: job.agent,
-        avoid: this.preemptions.vacating(),
-        expectedGroups,
-        homeRegion,
-        mayUseGpuAgents,
-        executorOn: (agentId) => this.sharedExecutorOn(agentId, job),
-        now,
-      },
-      slots,
-      failures,
-    );
-    if (assignments.length === instances) this.gpuPatience.forget(job);
+    const mayUseShunned = (agentIds: ReadonlySet<string>): boolean => {
+      if (now >= (wait.shunning ??= now) + SHUN_PATIENCE_MS) return true;
+      if (cluster.agentsListed && !this.hasOtherChoice(request)) return true;
+      for (const agentId of agentIds) this.spared.add(agentId);
+      return false;
+    };
+    const assignments = place({ ...request, mayUseGpuAgents, mayUseShunned }, slots, failures);
+    if (assignments.length === request.instances) {
+      this.gpuPatience.forget(job);
+      this.waits.delete(job);
+    } else if (request.expectedGroups && request.spec.constraints?.some(({ operator }) => operator === 'GROUP_BY')) {
+      for (const { agentId } of slots) this.spared.add(agentId);
+    }
     return assignments;
   }
 
-  private sharedExecutorOn(agentId: string, { spec }: Job): Resource[] | undefined {
+  /** Whether the first waiting instance would fit on an agent that it does not shun, if that agent were empty. */
+  private hasOtherChoice(request: PlacementRequest): boolean {
+    const [index = 0] = request.waiting?.indexes() ?? [];
+    const fits = judge(request, UNHEARD);
+    for (const agent of this.agents.values()) {
+      if (agent.state === 'active' && !request.waiting?.shuns(index, agent.id) && fits(slotOn(agent, agent.resources)))
+        return true;
+    }
+    return false;
+  }
+
+  private sharedExecutorOn(agentId: string, spec: JobSpec): Resource[] | undefined {
     const kept = this.store.state.sharedExecutors.get(executorKey(agentId, spec.executor?.id ?? ''));
     return kept === undefined ? undefined : ExecutorCodec.decode(Buffer.from(kept, 'base64')).resources;
   }
 
-  private countGroups(field: string, onlyRegion: string | undefined): number {
+  /** Among the agents that the job's other constraints allow. */
+  private countGroups(field: string, spec: JobSpec, homeRegion: string | undefined): number {
+    const onlyRegion = asksForRegion(spec) ? undefined : homeRegion;
+    const rules = (spec.constraints ?? []).map((constraint) => new Rule(constraint));
     const values = new Set<string | null>([null]);
     for (const { hostname = '', attributes, domain, state } of this.agents.values()) {
-      if (state === 'active' && !isRemote({ domain }, onlyRegion))
-        values.add(fieldValue({ hostname, attributes, domain }, field));
+      const agent = { hostname, attributes, domain };
+      const isAllowed = (rule: Rule): boolean => rule.allows(fieldValue(agent, rule.constraint.field));
+      if (state === 'active' && !isRemote(agent, onlyRegion) && rules.every(isAllowed))
+        values.add(fieldValue(agent, field));
     }
     return values.size - 1;
   }
 
-  private record(job: Job, index: number, { slot, share, values }: Assignment): PlannedInstance {
-    const { spec } = job;
+  private record(job: Job, { spec, revision }: JobPlan, { index, slot, share, values }: Assignment): PlannedInstance {
     const name = instanceName(job, index);
     const id = newTaskId(name);
     const executor = executorKind(spec);
     const executorId = { command: undefined, 'built-in': id, custom: spec.executor?.id ?? id, group: `${id}.group` }[
       executor
     ];
-    const common = { agentId: slot.agentId, hostname: slot.hostname, executor, executorId, job: job.key, index };
+    const { agentId, hostname } = slot;
+    const common = { agentId, hostname, executor, executorId, job: job.key, index, revision };
     const main: NewTask = {
       id,
       name,

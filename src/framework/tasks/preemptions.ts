@@ -7,7 +7,7 @@ import { summarizeResources } from '../../mesos/resource-summary.js';
 import type { Changes } from '../../util/changes.js';
 import { timeOrNull } from '../../util/time.js';
 import type { PreemptionRow } from '../../views/preemptions.js';
-import type { OwnTask } from '../state/state.js';
+import { specOf, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
 
@@ -129,7 +129,7 @@ export class Preemptions {
     preemption.tasks.add(task);
     preemption.doneAt = undefined;
     // Mesos gives no warning, so the only countdown is the kill's grace period.
-    if (!task.ended) preemption.deadline = Math.max(preemption.deadline ?? 0, now + killGraceMs(task.job?.spec));
+    if (!task.ended) preemption.deadline = Math.max(preemption.deadline ?? 0, now + killGraceMs(specOf(task)));
     this.announce(preemption);
   }
 

@@ -17,7 +17,7 @@ const TASKS_PER_CALL = 1000;
 const replacementDue = ({ job, doubtSince, replaced, kill, mainId }: OwnTask, now: number): boolean =>
   job !== undefined &&
   !job.oneOff &&
-  !replaced &&
+  replaced !== 'lost' &&
   !kill &&
   mainId === undefined &&
   doubtSince !== undefined &&

@@ -4,7 +4,7 @@ import { usesBuiltInExecutor } from '../../job/spec.js';
 import { OWN_NODE_LABEL, RUNTIME_FILE } from '../../messages/executor-start.js';
 import { isRuntimeUri, NO_RUNTIME, OWN_RUNTIME, runtimeExtension } from '../../rpc/framework-settings.js';
 import type { UpdateEntry } from '../state/entries.js';
-import type { Job, OwnTask } from '../state/state.js';
+import { specAt, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import { RUNTIME_ADVICE } from './start-script.js';
 
@@ -26,10 +26,19 @@ export interface RuntimeHost {
 
 type Facts = Pick<UpdateEntry, 'message' | 'unserved'>;
 
-/** The fetcher has a cache for each user. */
-const cacheOf = ({ spec }: Job, agentId: string): string => `${agentId}\n${spec.user ?? ''}`;
+type Launched = Pick<Job, 'spec' | 'executorUri'>;
 
-const placeOf = (job: Job, agentId: string): string => `${cacheOf(job, agentId)}\n${job.spec.container?.image ?? ''}`;
+/** In a rollout, that need not be the job's present spec. */
+const asLaunched = (job: Job, { revision }: OwnTask): Launched => ({
+  spec: specAt(job, revision),
+  executorUri: job.executorUri,
+});
+
+/** The fetcher has a cache for each user. */
+const cacheOf = ({ spec }: Launched, agentId: string): string => `${agentId}\n${spec.user ?? ''}`;
+
+const placeOf = (job: Launched, agentId: string): string =>
+  `${cacheOf(job, agentId)}\n${job.spec.container?.image ?? ''}`;
 
 function remember(keys: Set<string>, key: string): void {
   if (keys.size >= MAX_REMEMBERED) keys.clear();
@@ -53,7 +62,7 @@ export class RuntimeSupply {
   ) {}
 
   /** Whether the job may launch on that agent now. If so, and it must fetch from us, it takes a place in the window. */
-  admit(job: Job, agentId: string, now: number): boolean {
+  admit(job: Launched, agentId: string, now: number): boolean {
     if (!usesBuiltInExecutor(job.spec) || !this.serves(job) || this.equipped.has(placeOf(job, agentId))) return true;
     const cache = cacheOf(job, agentId);
     // Where the cache is off or too small, every task downloads, which only the server sees.
@@ -73,7 +82,7 @@ export class RuntimeSupply {
     return true;
   }
 
-  async uriFor(job: Job, task: OwnTask): Promise<CommandInfo.URI | undefined> {
+  async uriFor(job: Launched, task: OwnTask): Promise<CommandInfo.URI | undefined> {
     if (this.equipped.has(placeOf(job, task.agentId))) return void this.launches.set(task, 'trusted');
     const { executorRuntime: named = OWN_RUNTIME } = this.store.settings;
     let value = isRuntimeUri(named) ? named : undefined;
@@ -87,8 +96,8 @@ export class RuntimeSupply {
 
   /** Learns from the first update of a task under the built-in executor, and gives what to add to it. */
   onFirstUpdate(task: OwnTask, { reason, source, labels, message }: TaskStatus, now: number): Facts {
-    const { job, agentId } = task;
-    if (!job) return {};
+    if (!task.job) return {};
+    const [job, agentId] = [asLaunched(task.job, task), task.agentId];
     const launch = this.launches.get(task);
     const since = this.filling.get(cacheOf(job, agentId));
     const crowded = this.filling.size > 1 || this.files.runtimeDownloads > 0 || this.window < Number(launch);
@@ -115,12 +124,13 @@ export class RuntimeSupply {
     return { message: `${message} before it started the task, and its stderr says why. ${advice}` };
   }
 
-  forget({ job, agentId, executor }: OwnTask): void {
-    if (job && executor === 'built-in') this.filling.delete(cacheOf(job, agentId));
+  forget(task: OwnTask): void {
+    const { job, agentId, executor } = task;
+    if (job && executor === 'built-in') this.filling.delete(cacheOf(asLaunched(job, task), agentId));
   }
 
   /** Agents that fetch the executor from elsewhere cannot reach us. */
-  private serves(job: Job): boolean {
+  private serves(job: Launched): boolean {
     const { executorUri, executorRuntime: named = OWN_RUNTIME } = this.store.settings;
     if ((job.executorUri ?? executorUri) !== undefined) return false;
     return named === OWN_RUNTIME ? this.files.hasOwnRuntime : named !== NO_RUNTIME && !isRuntimeUri(named);

@@ -5,10 +5,11 @@ import { reportOf } from '../../cluster/task-record.js';
 import { asBuffer } from '../../generated/runtime.js';
 import type { TaskStatus } from '../../generated/types.js';
 import { isDoubtfulState, isFinalState } from '../../mesos/task-states.js';
+import { hasLostItsPlace } from '../placement/occupancy.js';
 import type { NewTask, UpdateEntry } from '../state/entries.js';
-import { neverRan } from '../state/jobs.js';
-import type { OwnTask } from '../state/state.js';
+import { specOf, type OwnTask } from '../state/state.js';
 import { isNews } from '../state/updates.js';
+import { neverRan } from '../state/verdict.js';
 import type { Store } from '../store.js';
 import type { FileHost } from './launch-builder.js';
 import type { RuntimeSupply } from './runtime-supply.js';
@@ -99,9 +100,9 @@ export class UpdateIntake {
     if (hasFetched && !task.heard && task.executor === 'built-in')
       Object.assign(entry, this.runtimes.onFirstUpdate(task, status, Date.now()));
     if (hasFetched && !this.files.release(task.id) && !task.heard) {
-      const needsFiles = task.executor === 'built-in' || task.job?.spec.upload !== undefined;
+      const needsFiles = task.executor === 'built-in' || specOf(task)?.upload !== undefined;
       const ownServer =
-        task.job?.spec.upload !== undefined || (task.job?.executorUri ?? this.store.settings.executorUri) === undefined;
+        specOf(task)?.upload !== undefined || (task.job?.executorUri ?? this.store.settings.executorUri) === undefined;
       if (needsFiles && ownServer && status.reason === 'REASON_CONTAINER_LAUNCH_FAILED') entry.unserved = true;
     }
     if (!task.heard && !task.kill && !entry.uuid && this.doubted.has(task) && neverRan(task, entry))
@@ -109,6 +110,10 @@ export class UpdateIntake {
     const changed = isNews(task, entry);
     // The agent's loss goes first, while its tasks can still be named as its own.
     if (changed && status.source === 'SOURCE_MASTER') this.cluster.inferAgentLoss(task.agentId, report, Date.now());
+    const returns =
+      task.replaced === 'lost' && !task.kill && !isDoubtfulState(entry.state) && !isFinalState(entry.state);
+    if (changed && returns && hasLostItsPlace(this.store.state, task, this.cluster.agents.byId))
+      this.store.record({ kind: 'kill', ids: [task.id], cause: 'replaced' });
     if (changed) this.store.record(entry);
     this.onUpdate(task, status, changed);
   }
