@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { parseResources } from '../../src/mesos/resource-text.js';
 import { httpError, rig } from './rig.js';
 
 /** `told` gives the types of the calls that have gone out once that time has passed. */
@@ -150,4 +151,79 @@ test('after a reconnection the master is told again whether we want offers', asy
   const { policy, driver, told } = connected(t);
   policy.requester.connect(driver, { version: '1.11.0' });
   assert.deepEqual(await told(), ['SUPPRESS']);
+});
+
+/** A cluster of listed agents h0, h1…, of which `isFull` have no cpus left. `asked` gives the hosts of the last constraint. */
+function withAgents(t, size, { isFull = () => false, version } = {}) {
+  const parts = connected(t, version);
+  for (let number = 0; number < size; number++) {
+    const resources = parseResources(isFull(number) ? 'mem:64' : 'cpus:1;mem:64');
+    Object.assign(parts.cluster.state.agents.ensure(`S-h${number}`), { hostname: `h${number}`, resources });
+  }
+  parts.store.record({ kind: 'settings', settings: { maxOffers: 2 } });
+  const hostOf = ({ attribute_constraints: [{ predicate }] }) => predicate.text_equals.value;
+  let hosts;
+  return {
+    ...parts,
+    async asked(ms = 0) {
+      for (const step of [0, ms, 0, 0]) await parts.pass(step);
+      const [update] = parts.sent('UPDATE_FRAMEWORK').at(-1) ?? [];
+      if (update) hosts = update.offerConstraints.role_constraints['*']?.groups.map(hostOf);
+      return hosts;
+    },
+  };
+}
+
+test('a viewer asks only for as many hosts with room as can be held, and for others each time', async (t) => {
+  const { policy, asked, receive, held, told } = withAgents(t, 100, { isFull: (number) => number % 2 === 0 });
+  policy.request({});
+  assert.deepEqual(await asked(), ['h1', 'h3']);
+  receive('h1', 'h3');
+  assert.deepEqual(
+    [held(), await told()],
+    [
+      ['h1', 'h3'],
+      ['REVIVE', 'SUPPRESS'],
+    ],
+  );
+  await asked(30_000);
+  policy.requester.update();
+  assert.deepEqual(await asked(), ['h5', 'h7']);
+});
+
+test('a sample that brings nothing is replaced by a wider one, up to a limit', async (t) => {
+  const { policy, asked } = withAgents(t, 900);
+  policy.request({});
+  const sizes = [(await asked()).length];
+  for (let round = 0; round < 7; round++) sizes.push((await asked(1800)).length);
+  assert.deepEqual(sizes, [2, 4, 8, 16, 32, 64, 128, 128]);
+});
+
+test('the one agent with room in a large cluster is found, and with none nothing is asked for', async (t) => {
+  const { policy, asked, told } = withAgents(t, 2500, { isFull: (number) => number !== 2400 });
+  policy.request({});
+  assert.deepEqual(await told(), []);
+  await asked(20);
+  assert.deepEqual(await asked(20), ['h2400']);
+});
+
+test('beside a sample, a host that is named is asked for too, and a waiting job gets the whole cluster', async (t) => {
+  const { policy, submit, asked } = withAgents(t, 100);
+  policy.request({});
+  policy.request({ agent: 'h50' });
+  assert.deepEqual(await asked(), ['h0', 'h1', 'h50']);
+  submit('web');
+  policy.requester.update();
+  assert.equal(await asked(), undefined);
+});
+
+test('a master before 1.11 is revived once for a viewer, and the rest of its offers go away for long', async (t) => {
+  const { policy, receive, declined, told } = withAgents(t, 100, { version: '1.9.0' });
+  policy.request({});
+  assert.deepEqual(await told(), ['REVIVE']);
+  receive('h0', 'h1', 'h2', 'h3');
+  assert.deepEqual(declined(), ['O3,O4 600000']);
+  assert.deepEqual(await told(30_000), ['DECLINE', 'DECLINE']);
+  policy.requester.update();
+  assert.deepEqual(await told(), []);
 });

@@ -52,6 +52,15 @@ export class OfferPool {
     return [...this.held.values()].map(({ offer, expiresAt }) => offerRow(offer, expiresAt));
   }
 
+  /** For how many more agents. */
+  get room(): number {
+    return Math.min(this.store.settings.maxOffers - this.held.size, this.limits.maxAgents() - this.heldAgents().size);
+  }
+
+  holds(agentId: string): boolean {
+    return this.heldAgents().has(agentId);
+  }
+
   /** For another agent, or with `agentId` for that one. */
   hasRoom(agentId?: string): boolean {
     if (this.held.size >= this.store.settings.maxOffers) return false;

@@ -50,6 +50,11 @@ export class OfferRequester {
     return !this.busy && this.told.open !== undefined;
   }
 
+  /** Whether the master would keep to a list of hosts. */
+  get canNarrow(): boolean {
+    return this.constraintsWork && !this.subscription.refusals.of('UPDATE_FRAMEWORK');
+  }
+
   connect(driver: SchedulerDriver, master: MasterInfo | undefined): void {
     // A new driver subscribes suppressed. One that comes back restates what it last sent, or tried to.
     this.told = driver === this.driver ? { hosts: this.told.hosts } : { open: false, hosts: '' };

@@ -14,6 +14,7 @@ const WATCH_SPACING_MS = 100;
 const RESUBSCRIBE_MS = 5000;
 /** With a framework of our own there is something to say even before the cluster answers. */
 const CLUSTER_PATIENCE_MS = 2000;
+const SAMPLE_PATIENCE_MS = 30_000;
 
 function statusOf(framework: Framework): Status {
   const { state, store, subscription, cluster, offers, preemptions, connection, options } = framework;
@@ -94,9 +95,13 @@ export async function status(request: ApiRequest, { since }: Queries['status']['
 async function showOffers(request: ApiRequest): Promise<void> {
   const { framework, signal } = request;
   const { subscription, changes, cluster } = framework;
-  const release = framework.offers.request({});
-  signal.addEventListener('abort', release);
-  await changes.within(CLUSTER_PATIENCE_MS, () => cluster.phase !== 'loading', signal);
+  const loaded = (ms: number): Promise<unknown> => changes.within(ms, () => cluster.phase !== 'loading', signal);
+  // Until the agents are known, a wish for offers would be one for all of them.
+  loaded(SAMPLE_PATIENCE_MS).then(
+    () => signal.aborted || signal.addEventListener('abort', framework.offers.request({})),
+    () => {},
+  );
+  await loaded(CLUSTER_PATIENCE_MS);
   for (;;) {
     subscription.start();
     await changes.until(() => subscription.phase === 'idle', signal);
