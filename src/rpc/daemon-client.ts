@@ -4,6 +4,7 @@ import type { EventRow } from '../views/events.js';
 import type { Rows, ViewName } from '../views/index.js';
 import { ACTIONS, type ActionInput, type ActionName, type ActionOutput, type Plan, type Progress } from './actions.js';
 import { attach } from './attach.js';
+import type { EventChoice } from './event-queries.js';
 import type { ActParams } from './frames.js';
 import { LinkLost, type Link, type RequestOptions } from './link.js';
 import type { ListQuery, Page, Queries } from './queries.js';
@@ -23,6 +24,10 @@ export interface ActOptions<Name extends ActionName> {
 }
 
 const POLL_MS = 300;
+
+/** The next daemon has other events of the cluster than this one. Asked for those after 0, it says that some are missing. */
+const askedAgain = (choice: EventChoice): EventChoice =>
+  choice.everyFramework && choice.since === undefined ? { ...choice, after: choice.after ?? 0 } : choice;
 
 /** A client's hold on its daemon, which outlasts the daemon's restarts. */
 export class DaemonClient {
@@ -56,10 +61,15 @@ export class DaemonClient {
   ): Promise<Queries[Name]['output']> {
     let params: unknown = input;
     const onItem = (item: Queries[Name]['item']): unknown => {
-      if (name === 'events') params = { ...input, after: (item as EventRow[]).at(-1)?.seq };
+      if (name === 'events') params = { ...input, since: undefined, after: (item as EventRow[]).at(-1)?.seq ?? 0 };
       return options.onItem?.(item);
     };
-    return this.persistently((link) => link.request(name, params, { ...options, onItem }), false, options.signal);
+    const send = (link: Link): Promise<Queries[Name]['output']> => {
+      const sent = params;
+      if (name === 'events') params = askedAgain(params as EventChoice);
+      return link.request(name, sent, { ...options, onItem });
+    };
+    return this.persistently(send, false, options.signal);
   }
 
   list<Name extends ViewName>(query: ListQuery<Name>, signal?: AbortSignal): Promise<Page<Rows[Name]>> {

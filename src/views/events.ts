@@ -6,7 +6,7 @@ import { shortState } from '../mesos/task-states.js';
 import { listSome } from '../util/text.js';
 import type { Time } from '../util/time.js';
 import { AGENT_STATES, type AgentRow } from './agents.js';
-import { numberColumn, timeColumn } from './columns.js';
+import { timeColumn } from './columns.js';
 import { DIRECTIONS, messageText, type MessageRow } from './messages.js';
 import type { OfferRow } from './offers.js';
 import { PREEMPTION_KINDS, type PreemptionRow } from './preemptions.js';
@@ -35,9 +35,23 @@ export type EventBody =
       exit_code: number | null;
     }
   | ({ type: 'preemption' } & PreemptionRow)
-  | { type: 'error'; message: string };
+  | { type: 'error'; message: string; /** It stands for events that are missing. */ missed?: true };
 
-export type EventRow = EventBody & { seq: number; time: Time };
+export type SeenEvent = EventBody & { seq: number; time: Time; rebuilt?: undefined };
+
+/** One that the daemon did not see, but worked out from what the master still knows. */
+export type RebuiltEvent = EventBody & {
+  type: 'task_update' | 'agent_lost';
+  seq?: undefined;
+  time: Time;
+  rebuilt: true;
+};
+
+export type EventRow = SeenEvent | RebuiltEvent;
+
+export const isGap = (event: EventRow): boolean => event.type === 'error' && event.missed === true;
+
+export const seqText = ({ seq }: EventRow): string => String(seq ?? 'rebuilt');
 
 export type EventType = EventBody['type'];
 
@@ -119,7 +133,7 @@ export const events: View<EventRow> = {
   summary: 'Show what happened',
   belongsTo: 'framework',
   columns: [
-    numberColumn('seq', (row) => row.seq, 4),
+    { key: 'seq', text: seqText, alignRight: true, dropRank: 4 },
     timeColumn('time', (row) => row.time, 'clock'),
     { key: 'type', text: (row) => row.type, tone: eventTone, dropRank: 3 },
     { key: 'event', text: describeEvent, tone: eventTone },
@@ -135,9 +149,11 @@ export const events: View<EventRow> = {
   },
   everyFramework: true,
   empty: { text: 'Nothing has happened yet.', ui: 'Nothing has happened yet. Press {help} for a tour.' },
-  idOf: (row) => String(row.seq),
+  idOf: seqText,
+  keyOf: (row) =>
+    row.rebuilt
+      ? [row.time, row.type === 'task_update' && [row.framework_id, row.state], 'id' in row && row.id].join()
+      : seqText(row),
   subjectOf: (row) =>
-    'id' in row
-      ? row.id
-      : ('task_id' in row && row.task_id) || ('executor_id' in row ? row.executor_id : String(row.seq)),
+    'id' in row ? row.id : ('task_id' in row && row.task_id) || ('executor_id' in row ? row.executor_id : seqText(row)),
 };
