@@ -5,7 +5,7 @@ import { parseResources } from '../mesos/resource-text.js';
 import { NO_BREAK_SPACE } from '../util/pasted-text.js';
 import { printable, quote } from '../util/text.js';
 import { formatPath, type FieldPath } from './shape.js';
-import { JOB_DEFAULTS, usesBuiltInExecutor, type JobContainer, type JobSpec } from './spec.js';
+import { JOB_DEFAULTS, sidecarJob, usesBuiltInExecutor, type JobContainer, type JobSpec } from './spec.js';
 
 export interface Caveat {
   path: FieldPath;
@@ -107,7 +107,10 @@ function* containerCaveats(job: JobSpec): Caveats {
   if (container?.network === 'NONE' && ports.length > 0) {
     yield warning(['ports'], 'are taken on the host, but lead nowhere, because container.network is NONE.');
   }
-  for (const [index, { containerPort, port }] of ports.entries()) {
+  for (const [index, { containerPort, port, servicePort }] of ports.entries()) {
+    if (servicePort !== undefined && job.origin?.format !== 'marathon') {
+      yield warning(['ports', index, 'servicePort'], "has no effect unless the job's origin is Marathon.");
+    }
     if (containerPort !== undefined && containerPort !== port && container?.network !== 'BRIDGE') {
       const problem = `has no effect unless container.network is BRIDGE. The task must listen on $PORT${index}.`;
       yield warning(['ports', index, 'containerPort'], problem);
@@ -129,6 +132,7 @@ function* executorCaveats(job: JobSpec): Caveats {
   for (const name of given('env', 'user', 'fetch', 'upload', 'container')) {
     yield warning([name], `has no effect on an agent where the executor ${quote(job.executor.id)} already runs.`);
   }
+  if (job.origin) yield warning(['origin'], "gives a shared executor none of that scheduler's variables.");
   if (job.ports?.length) {
     yield warning(
       ['ports'],
@@ -146,6 +150,9 @@ function* overriddenFields({ healthCheck, fetch = [], resources = '', ...job }: 
   }
   for (const [index, { executable, extract }] of fetch.entries()) {
     if (executable && extract) yield warning(['fetch', index, 'extract'], 'has no effect on an executable file.');
+  }
+  if (job.origin?.container !== undefined && job.origin.format !== 'pod') {
+    yield warning(['origin', 'container'], 'has no effect unless the format is pod.');
   }
   const named = new Set(parseResources(resources).map(({ name }) => name));
   const defaults = { ...JOB_DEFAULTS, disk: 0, gpus: 0 };
@@ -169,9 +176,24 @@ function* shellCaveats({ cmd, sidecars = [], healthCheck, executor }: JobSpec): 
   }
 }
 
+/** What a sidecar inherits is named once, for the job. */
+function* sidecarCaveats(job: JobSpec): Caveats {
+  for (const [index, sidecar] of (job.sidecars ?? []).entries()) {
+    const whole = { ...sidecarJob(job, sidecar), fetch: sidecar.fetch };
+    for (const caveat of [...containerCaveats(whole), ...overriddenFields(whole)]) {
+      const [field = '', below = ''] = caveat.path;
+      if (field === 'container' ? below in (sidecar.container ?? {}) : field in sidecar) {
+        yield { ...caveat, path: ['sidecars', index, ...caveat.path] };
+      }
+    }
+  }
+}
+
 /** Every field of a job is acted on, or is named here. The job must have passed `checkJob`. */
 export const caveatsOf = (job: JobSpec): Caveat[] =>
-  [volumeCaveats, containerCaveats, executorCaveats, overriddenFields, shellCaveats].flatMap((find) => [...find(job)]);
+  [volumeCaveats, containerCaveats, executorCaveats, overriddenFields, shellCaveats, sidecarCaveats].flatMap((find) => [
+    ...find(job),
+  ]);
 
 export const describeCaveat = ({ path, problem }: Caveat, owner = ''): string =>
   `${printable(formatPath(path))}${owner && ` of ${quote(owner)}`} ${problem}`;

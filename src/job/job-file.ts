@@ -1,27 +1,40 @@
-// Reads a job file: JSON or YAML, with one job or several, in our words or Marathon's.
+// Reads a job file: JSON or YAML, with one job or several, in our words or another scheduler's.
 import { dirname } from 'node:path';
 import { readUserText } from '../system/user-files.js';
 import { invalid } from '../util/errors.js';
-import { printable, quote } from '../util/text.js';
+import { listSome, printable, quote } from '../util/text.js';
 import { caveatsOf, describeCaveat } from './caveats.js';
 import { findJobProblem } from './check.js';
-import { readApp } from './formats/marathon.js';
-import { word, type FieldPath } from './shape.js';
+import { composeVariables, Interpolation } from './formats/compose-variables.js';
+import { withGroupsExpanded } from './formats/marathon.js';
+import type { Format } from './formats/names.js';
+import type { Surroundings } from './formats/reader.js';
+import { isCompose, jobsIn, otherSyntaxIn, type FoundJob } from './formats/tell.js';
+import type { FieldPath } from './shape.js';
 import type { JobSpec } from './spec.js';
-import { Field, Reading } from './syntax/field.js';
+import { Field, present, Reading } from './syntax/field.js';
 import { parseJsonTree } from './syntax/json-tree.js';
+import { Template } from './syntax/template.js';
 import { FileError, type TreeNode } from './syntax/tree.js';
 import { parseYamlTree } from './syntax/yaml-tree.js';
 
 export interface JobFileOptions {
   /** Every job of the file is a service. */
   service?: boolean;
+  /** By default, each job's fields tell it. */
+  format?: Format;
+  /** The values for `${NAME}` and `{{ NAME }}`. */
+  set?: [name: string, value: string][];
 }
 
 export interface JobFile {
   jobs: JobSpec[];
   /** Each is a line for a person. */
   warnings: string[];
+  /** For the jobs that Marathon would keep up, and that will run only to their end. */
+  notice?: string;
+  /** The file that each executor's data came from. */
+  dataFiles: ReadonlyMap<string, string>;
 }
 
 function parse(path: string, text: string): TreeNode[] {
@@ -29,28 +42,10 @@ function parse(path: string, text: string): TreeNode[] {
   return (isJson ? parseJsonTree(text) : parseYamlTree(text)).filter(({ value }) => value !== null);
 }
 
-/** Finds the apps in a list, in a Marathon group, or in an answer of Marathon's API. */
-function* appsIn(field: Field, group: string): Generator<[app: Field, group: string]> {
-  const wrapped = field.get('app');
-  if (field.kind === 'list') {
-    for (const item of field.items()) yield* appsIn(item.asRoot(), group);
-  } else if (wrapped?.kind === 'object') {
-    field.fields({}, { apart: ['app'] });
-    yield [wrapped.asRoot(), group];
-  } else if (field.get('apps') ?? field.get('groups')) {
-    const ignored = ['dependencies', 'enforceRole', 'pods', 'version'];
-    const { id = '' } = field.fields<{ id?: string }>({ id: word }, { apart: ['apps', 'groups'], ignored });
-    for (const member of [...field.itemsOf('apps'), ...field.itemsOf('groups')]) {
-      yield* appsIn(member.asRoot(), id.startsWith('/') ? id : `${group}/${id}`);
-    }
-  } else {
-    yield [field, group];
-  }
-}
-
 /** Words a problem of the job from the innermost part whose place in the file is known. */
-function errorAt(job: JobSpec, app: Field, { origins }: Reading, path: FieldPath, problem: string): FileError {
-  let error = app.error(problem, path);
+function errorAt({ job, field }: FoundJob, path: FieldPath, problem: string): FileError {
+  const { origins } = field.reading;
+  let error = (path[0] === 'id' ? field : (origins.get(job) ?? field)).error(problem, path);
   let part: unknown = job;
   for (const [at, step] of path.entries()) {
     part = (part as Record<string, unknown> | undefined)?.[step];
@@ -60,41 +55,107 @@ function errorAt(job: JobSpec, app: Field, { origins }: Reading, path: FieldPath
   return error;
 }
 
-function check(job: JobSpec, app: Field, reading: Reading): void {
-  const found = findJobProblem(job);
-  if (found) throw errorAt(job, app, reading, ...found);
+function checked(found: FoundJob, job: JobSpec): JobSpec {
+  const problem = findJobProblem(job);
+  if (problem) throw errorAt(found, ...problem);
   for (const caveat of caveatsOf(job)) {
-    if (caveat.harmful) throw errorAt(job, app, reading, caveat.path, caveat.problem);
-    reading.caveats.push(describeCaveat(caveat, job.id));
+    if (caveat.harmful) throw errorAt(found, caveat.path, caveat.problem);
+    found.field.reading.caveats.push(describeCaveat(caveat, job.id));
   }
+  return job;
 }
 
-function readJobs(documents: TreeNode[], reading: Reading, folder: string, service: boolean): JobSpec[] {
-  const jobs = new Map<string, JobSpec>();
-  for (const document of documents) {
-    for (const [app, group] of appsIn(new Field(document, reading), '')) {
-      const job = readApp(app, group, folder, service);
-      check(job, app, reading);
-      if (jobs.has(job.id)) throw app.error(`${quote(job.id)} is taken by an earlier job of this file.`, ['id']);
-      jobs.set(job.id, job);
-    }
-  }
-  if (jobs.size === 0)
-    throw new FileError(1, 'The file holds no job. The smallest one is {"id": "hello", "cmd": "echo hello"}.');
-  return [...jobs.values()];
+function finished(all: FoundJob[], service: boolean): JobSpec[] {
+  const specs = all.map(({ job }) => job);
+  const ids = new Set<string>();
+  return all.map((found) => {
+    const { job, field } = found;
+    if (ids.has(job.id)) throw field.error(`${quote(job.id)} is taken by an earlier job of this file.`, ['id']);
+    ids.add(job.id);
+    return checked(
+      found,
+      present({ ...job, after: withGroupsExpanded(job, specs), restart: service ? 'always' : job.restart }),
+    );
+  });
+}
+
+function warningsOf({ ignored, misplaced, differences, caveats }: Reading, name: string): string[] {
+  const sentences = [...ignored].map(
+    ([scheduler, names]) => `mesos-ts does not act on these ${scheduler} fields: ${[...names].join(', ')}.`,
+  );
+  if (misplaced.size > 0) sentences.push(`Unlike Marathon, mesos-ts acts on ${[...misplaced].join(', ')}.`);
+  return [
+    ...(sentences.length > 0 ? [`${name}: ${sentences.join(' ')}`] : []),
+    ...[...differences].map(([sentence, line]) => `${name}:${line}: ${sentence}`),
+    ...caveats.map((caveat) => `${name}: ${caveat}`),
+  ];
+}
+
+function noticeOf(all: FoundJob[]): string | undefined {
+  const ids = all.flatMap(({ job, format }) =>
+    (format === 'marathon' || format === 'pod') && !job.restart ? job.id : [],
+  );
+  if (ids.length === 0) return undefined;
+  return `Marathon would keep ${printable(listSome(ids))} up. Here a task that ends is not started again, unless you add --service.`;
 }
 
 /** Gives every job of the file, or throws an error that names the line and the field. `-` is standard input. */
-export function readJobFile(path: string, { service = false }: JobFileOptions = {}): JobFile {
+export function readJobFile(path: string, { service = false, format, set = [] }: JobFileOptions = {}): JobFile {
   const text = readUserText(path, 'job file');
   const name = path === '-' ? 'stdin' : printable(path);
+  const values = new Map(set);
+  const unused = new Set(values.keys());
+  const template = new Template(text, values);
   const reading = new Reading();
+  const around: Surroundings = { folder: dirname(path), service, group: '', dependencies: [], variables: values };
+
+  const read = (document: TreeNode): FoundJob[] => {
+    if (format ? format !== 'compose' : !isCompose(new Field(document, reading))) {
+      return [
+        ...jobsIn(
+          new Field(
+            template.fill(document, ({ value }) => value),
+            reading,
+          ),
+          around,
+          format,
+        ),
+      ];
+    }
+    // Compose has more forms of `${NAME}`, and an escape for them, so it fills those itself.
+    const written = template.fill(document, (hole) =>
+      hole.written.startsWith('$') ? hole.written : hole.value.replaceAll('$', () => '$$'),
+    );
+    const variables = composeVariables(around.folder, values);
+    for (const given of unused) if (given === 'COMPOSE_PROFILES' || text.includes(given)) unused.delete(given);
+    return [
+      ...jobsIn(
+        new Field(new Interpolation(variables, reading).fill(written), reading),
+        { ...around, variables },
+        'compose',
+      ),
+    ];
+  };
+
   try {
-    const jobs = readJobs(parse(path, text), reading, dirname(path), service);
-    const ignored = [...reading.ignored].join(', ');
-    const warnings = ignored ? [`mesos-ts does not act on these Marathon fields: ${ignored}.`] : [];
-    return { jobs, warnings: [...warnings, ...reading.caveats].map((warning) => `${name}: ${warning}`) };
+    const found = parse(path, template.text).flatMap(read);
+    if (found.length === 0) {
+      const why = [...reading.differences.keys()].at(-1) ?? 'The smallest one is {"id": "hello", "cmd": "echo hello"}.';
+      throw new FileError(1, `The file holds no job. ${why}`);
+    }
+    const jobs = finished(found, service);
+    const unfilled = [...unused]
+      .filter((given) => !template.has(given))
+      .map((given) => `${name}: --set ${printable(given)} fills nothing in this file.`);
+    return {
+      jobs,
+      warnings: [...warningsOf(reading, name), ...unfilled],
+      notice: service ? undefined : noticeOf(found),
+      dataFiles: reading.dataFiles,
+    };
   } catch (error) {
-    throw error instanceof FileError ? invalid(`${name}:${error.line}: ${error.message}`) : error;
+    if (!(error instanceof FileError)) throw error;
+    const { line, message } = otherSyntaxIn(text) ?? error;
+    throw invalid(`${name}:${line}: ${template.fillText(message, ({ written }) => written)}`);
   }
 }

@@ -4,7 +4,7 @@ import { parseResources } from '../mesos/resource-text.js';
 import { messageOf } from '../util/errors.js';
 import { quote } from '../util/text.js';
 import type { FieldPath } from './shape.js';
-import { usesBuiltInExecutor, type JobConstraint, type JobSidecar, type JobSpec } from './spec.js';
+import { sidecarJob, usesBuiltInExecutor, type JobConstraint, type JobSidecar, type JobSpec } from './spec.js';
 
 /** `problem` completes a sentence that starts with the field's name. */
 export type Problem = [path: FieldPath, problem: string];
@@ -19,10 +19,11 @@ function* nameProblems(path: FieldPath, name: string, maxBytes: number): Problem
   if (problem) yield [path, `${quote(name)} ${problem}, so Mesos would refuse it. Choose another.`];
 }
 
-function* repeats(path: FieldPath, values: unknown[], what: string): Problems {
+function* repeats(path: FieldPath, values: unknown[], what: string, advice = ''): Problems {
   const seen = new Set<unknown>();
   for (const [index, value] of values.entries()) {
-    if (value !== undefined && seen.has(value)) yield [[...path, index], `has the same ${what} as an earlier one.`];
+    if (value !== undefined && seen.has(value))
+      yield [[...path, index], `has the same ${what} as an earlier one.${advice}`];
     seen.add(value);
   }
 }
@@ -61,6 +62,7 @@ function* resourceProblems(job: JobSpec): Problems {
     ['ports'],
     ports.map(({ port }) => port),
     'port',
+    ' For both TCP and UDP, keep one and give it "protocol": "udp,tcp".',
   );
   for (const [index, { name = '', protocol }] of ports.entries()) {
     if (/[^\w.-]/.test(name))
@@ -136,6 +138,27 @@ function* healthCheckProblems({ healthCheck, ports = [] }: JobSpec): Problems {
   }
 }
 
+function* sidecarProblems(job: JobSpec, sidecar: JobSidecar, at: FieldPath): Problems {
+  const whole = sidecarJob(job, sidecar);
+  const hasImage = sidecar.container?.image !== undefined || Boolean(sidecar.entrypointArgs?.length);
+  yield* commandProblems(at, sidecar, hasImage);
+  const own = [
+    ...imageCommandProblems(whole),
+    ...healthCheckProblems(whole),
+    ...fileProblems({ ...whole, fetch: sidecar.fetch }),
+    ...folderProblems(whole),
+  ];
+  for (const [path, problem] of own) yield [[...at, ...path], problem];
+}
+
+function* folderProblems({ container }: JobSpec): Problems {
+  for (const [index, { name }] of (container?.sharedFolders ?? []).entries()) {
+    const path = ['container', 'sharedFolders', index];
+    if (container?.type === 'DOCKER') yield [path, 'needs the Mesos containerizer. Set container.type to MESOS.'];
+    yield* nameProblems([...path, 'name'], name, 255);
+  }
+}
+
 function* executorProblems(job: JobSpec): Problems {
   const { executor, container, sidecars = [] } = job;
   if (container?.type === 'DOCKER' && container.image === undefined) {
@@ -162,7 +185,7 @@ function* executorProblems(job: JobSpec): Problems {
   }
   for (const [index, sidecar] of sidecars.entries()) {
     yield* nameProblems(['sidecars', index, 'name'], sidecar.name, MAX_SIDECAR_NAME_BYTES);
-    yield* commandProblems(['sidecars', index], sidecar, false);
+    yield* sidecarProblems(job, sidecar, ['sidecars', index]);
   }
   yield* repeats(
     ['sidecars'],
@@ -217,6 +240,7 @@ export function* ruleProblems(job: JobSpec): Problems {
     if (problem) yield [['constraints', index], problem];
   }
   yield* fileProblems(job);
+  yield* folderProblems(job);
   yield* healthCheckProblems(job);
   yield* executorProblems(job);
   yield* lifeProblems(job);

@@ -1,5 +1,5 @@
 // What each field of a job may hold. The checker and the reader of job files both follow it.
-import { MAX_INSTANCES, type ConstraintOperator, type JobSpec } from './spec.js';
+import { MAX_INSTANCES, type ConstraintOperator, type JobSidecar, type JobSpec } from './spec.js';
 
 export interface NumberShape {
   kind: 'number';
@@ -18,7 +18,10 @@ export interface ObjectShape {
 
 export type Shape =
   /** A `word` is not blank; `text` may be; `data` may even hold NUL, which no command line or environment can. */
-  | { kind: 'word' | 'text' | 'data' | 'flag' }
+  | {
+      kind: 'word' | 'text' | 'data' | 'flag';
+      /** No shell reads it, so `${NAME}` in a file is a slip. */ literal?: boolean;
+    }
   | { kind: 'choice'; of: readonly string[] }
   | { kind: 'list'; of: Shape }
   | { kind: 'map'; of: Shape }
@@ -32,6 +35,7 @@ export const formatPath = (path: FieldPath): string =>
   path.map((step, at) => (typeof step === 'number' ? `[${step}]` : at > 0 ? `.${step}` : step)).join('');
 
 export const word: Shape = { kind: 'word' };
+export const identifier: Shape = { kind: 'word', literal: true };
 export const text: Shape = { kind: 'text' };
 export const flag: Shape = { kind: 'flag' };
 export const seconds: Shape = { kind: 'number', min: 0, max: 1e9, unit: 'seconds' };
@@ -44,10 +48,10 @@ export const object = (fields: Record<string, Shape>, ...required: string[]): Ob
   required,
 });
 
-const cpus: Shape = { kind: 'number', min: 0, max: 1e6 };
-const megabytes: Shape = { kind: 'number', min: 0, max: 1e12, unit: 'megabytes' };
-const texts: Shape = { kind: 'map', of: text };
-const share: Shape = { kind: 'number', min: 0, max: 1 };
+export const cpus: Shape = { kind: 'number', min: 0, max: 1e6 };
+export const megabytes: Shape = { kind: 'number', min: 0, max: 1e12, unit: 'megabytes' };
+export const texts: Shape = { kind: 'map', of: text };
+export const share: Shape = { kind: 'number', min: 0, max: 1 };
 const port = whole(1, 65_535);
 
 export const OPERATORS: readonly ConstraintOperator[] = [
@@ -62,19 +66,24 @@ export const OPERATORS: readonly ConstraintOperator[] = [
 
 export const CONSTRAINT = object({ field: word, operator: choice(...OPERATORS), value: text }, 'field', 'operator');
 
-export const PORT = object({ name: word, port, containerPort: port, protocol: word });
+export const PORT = object({ name: word, port, containerPort: port, protocol: word, servicePort: port });
 
 export const FETCH = object({ uri: word, executable: flag, extract: flag, cache: flag, destPath: word }, 'uri');
+
+const FILE_SYSTEM = {
+  image: identifier,
+  forcePullImage: flag,
+  mounts: list(object({ containerPath: word, hostPath: word, readOnly: flag }, 'containerPath', 'hostPath')),
+  sharedFolders: list(object({ name: word, containerPath: word, readOnly: flag }, 'name', 'containerPath')),
+};
 
 export const CONTAINER = object(
   {
     type: choice('MESOS', 'DOCKER'),
-    image: word,
-    forcePullImage: flag,
+    ...FILE_SYSTEM,
     network: choice('HOST', 'BRIDGE', 'NONE'),
     privileged: flag,
     parameters: list(object({ key: word, value: text }, 'key', 'value')),
-    mounts: list(object({ containerPath: word, hostPath: word, readOnly: flag }, 'containerPath', 'hostPath')),
   },
   'type',
 );
@@ -97,8 +106,26 @@ export const HEALTH_CHECK = object(
 
 export const EXECUTOR = object({ command: word, id: word, data: text }, 'command');
 
-const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
-  id: word,
+const SIDECAR_FIELDS: Record<keyof JobSidecar, Shape> = {
+  name: word,
+  cmd: word,
+  args: list(text),
+  entrypointArgs: list(text),
+  cpus,
+  mem: megabytes,
+  disk: megabytes,
+  env: texts,
+  labels: texts,
+  user: word,
+  fetch: list(FETCH),
+  container: object(FILE_SYSTEM),
+  healthCheck: HEALTH_CHECK,
+  killGraceSeconds: seconds,
+  inherit: flag,
+};
+
+export const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
+  id: identifier,
   cmd: word,
   args: list(text),
   entrypointArgs: list(text),
@@ -119,7 +146,7 @@ const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
   container: CONTAINER,
   volumes: list(object({ id: word, containerPath: word }, 'id', 'containerPath')),
   healthCheck: HEALTH_CHECK,
-  sidecars: list(object({ name: word, cmd: word, args: list(text), cpus, mem: megabytes, env: texts }, 'name')),
+  sidecars: list(object(SIDECAR_FIELDS, 'name')),
   interactive: flag,
   input: { kind: 'data' },
   terminal: flag,
@@ -137,6 +164,8 @@ const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
   backoffSeconds: seconds,
   backoffFactor: { kind: 'number', min: 1, max: 1e6 },
   maxLaunchDelaySeconds: seconds,
+  resourceRoles: list(word),
+  origin: object({ format: choice('marathon', 'pod', 'chronos'), id: word, container: word }, 'format', 'id'),
 };
 
 export const JOB = object(JOB_FIELDS, 'id', 'instances', 'cpus', 'mem');

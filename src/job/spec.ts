@@ -26,11 +26,20 @@ export interface JobPort {
   /** With a container on its own network: the port inside it that the host port leads to. */
   containerPort?: number;
   protocol?: string;
+  /** The number that a Marathon app knows the port by: `$PORT_8080` holds the host port for 8080. */
+  servicePort?: number;
 }
 
 export interface JobMount {
   containerPath: string;
   hostPath: string;
+  readOnly?: boolean;
+}
+
+/** A folder that the tasks of one instance share. It is deleted with their sandbox. */
+export interface JobSharedFolder {
+  name: string;
+  containerPath: string;
   readOnly?: boolean;
 }
 
@@ -43,6 +52,7 @@ export interface JobContainer {
   privileged?: boolean;
   parameters?: { key: string; value: string }[];
   mounts?: JobMount[];
+  sharedFolders?: JobSharedFolder[];
 }
 
 /** A persistent volume that `volume create` made. The task runs on the agent that has it. */
@@ -82,6 +92,25 @@ export interface JobSidecar {
   cpus?: number;
   mem?: number;
   env?: Record<string, string>;
+  entrypointArgs?: string[];
+  disk?: number;
+  labels?: Record<string, string>;
+  user?: string;
+  fetch?: JobFetch[];
+  container?: Pick<JobContainer, 'image' | 'forcePullImage' | 'mounts' | 'sharedFolders'>;
+  healthCheck?: JobHealthCheck;
+  killGraceSeconds?: number;
+  /** Whether it has the job's `env`, `labels`, `user`, `fetch`, `container` and `killGraceSeconds`. It has by default. */
+  inherit?: boolean;
+}
+
+/** The scheduler that a job was written for. Its tasks get that scheduler's variables. */
+export interface JobOrigin {
+  format: 'marathon' | 'pod' | 'chronos';
+  /** The job's name there, such as `/shop/web`. */
+  id: string;
+  /** In a pod, the name of the container that is the main task. */
+  container?: string;
 }
 
 /** The bounds of a service's rollout, as shares of its instances from 0 to 1. */
@@ -154,11 +183,17 @@ export interface JobSpec {
   backoffFactor?: number;
   /** The longest that wait gets. */
   maxLaunchDelaySeconds?: number;
+  /** Only resources that are reserved for these roles are used; `*` is the unreserved ones. */
+  resourceRoles?: string[];
+  origin?: JobOrigin;
 }
 
 export const JOB_DEFAULTS = { instances: 1, cpus: 0.1, mem: 64, replaceAfterSeconds: 300 } as const;
 
 export const MAX_INSTANCES = 100_000;
+
+/** The most that a file may hold to become a task's data. */
+export const MAX_DATA_BYTES = 4 * 2 ** 20;
 
 /** What each executor that we launch takes from an offer, on top of its task's share. */
 export const EXECUTOR_SHARE = { cpus: 0.1, mem: 128 } as const;
@@ -173,3 +208,25 @@ export const usesBuiltInExecutor = (job: JobSpec): boolean =>
 const KILL_GRACE_SECONDS = 3;
 
 export const killGraceMs = (spec: JobSpec | undefined): number => (spec?.killGraceSeconds ?? KILL_GRACE_SECONDS) * 1000;
+
+/** A sidecar as a job of its own, with what it inherits. */
+export function sidecarJob(job: JobSpec, { name, inherit = true, container, ...own }: JobSidecar): JobSpec {
+  const { env, labels, user, fetch, container: around, killGraceSeconds }: Partial<JobSpec> = inherit ? job : {};
+  const network = job.container?.network;
+  const hasContainer = container ?? around ?? network;
+  return {
+    id: job.id,
+    instances: job.instances,
+    ports: job.ports,
+    ...own,
+    cpus: own.cpus ?? JOB_DEFAULTS.cpus,
+    mem: own.mem ?? JOB_DEFAULTS.mem,
+    env: { ...env, ...own.env },
+    labels: (labels ?? own.labels) && { ...labels, ...own.labels },
+    user: own.user ?? user,
+    fetch: [...(fetch ?? []), ...(own.fetch ?? [])],
+    container: hasContainer && { type: 'MESOS', network, ...around, ...container },
+    killGraceSeconds: own.killGraceSeconds ?? killGraceSeconds,
+    origin: job.origin && { ...job.origin, container: name },
+  };
+}

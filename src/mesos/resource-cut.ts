@@ -21,7 +21,13 @@ export interface Demand {
   anyPorts?: number;
   /** Whether revocable resources may be used. */
   revocable?: boolean;
+  /** The only roles to take from, where `*` is what is not reserved. */
+  roles?: readonly string[];
 }
+
+/** A volume is asked for by name, so its role does not matter. */
+export const isOpenTo = ({ roles }: Demand, offered: Resource): boolean =>
+  !roles || offered.disk?.persistence !== undefined || roles.includes(reservedRole(offered));
 
 export type Cut =
   | { fits: true; taken: Resource[]; rest: Resource[]; /** The ports chosen for `anyPorts`. */ ports: number[] }

@@ -41,10 +41,12 @@ function launched(spec) {
 
 /** These decide where and how often a task is launched, or what the daemon serves. Their own tests cover them. */
 const FOR_THE_DAEMON =
-  /^(instances|constraints|revocable|upload|retries|replaceAfterSeconds|onPreemption|maxParallel|after|restart|upgradeStrategy|backoffSeconds|backoffFactor|maxLaunchDelaySeconds)\b/;
+  /^(instances|constraints|revocable|upload|retries|replaceAfterSeconds|onPreemption|maxParallel|after|restart|upgradeStrategy|backoffSeconds|backoffFactor|maxLaunchDelaySeconds|resourceRoles)\b/;
 
-/** A field with no effect of its own to show: a host port is the task's for TCP and UDP alike. */
-const holdsAnyway = (name, job) => name === 'ports.protocol' && job.container?.network !== 'BRIDGE';
+/** A field with no effect of its own to show: a host port is the task's for TCP and UDP alike, and there may be nothing to inherit. */
+const holdsAnyway = (name, job) =>
+  (name === 'ports.protocol' && job.container?.network !== 'BRIDGE') ||
+  (name === 'sidecars.inherit' && (!job.container?.image || job.sidecars[0].container));
 
 /** Values for the fields that do not take just any text or number. */
 const SAMPLES = {
@@ -63,9 +65,18 @@ const AROUND = {
   container: [{ type: 'MESOS' }],
   'container.parameters': [[{ key: 'key', value: 'value' }]],
   'container.mounts': [[{ containerPath: '/in', hostPath: '/out' }]],
+  'container.sharedFolders': [[{ name: 'box', containerPath: 'box' }]],
+  origin: [
+    { format: 'marathon', id: '/a' },
+    { format: 'pod', id: '/a' },
+  ],
   volumes: [[{ id: 'one', containerPath: 'data' }]],
   healthCheck: [{ protocol: 'COMMAND', command: 'true' }, { protocol: 'HTTP' }, { protocol: 'TCP' }],
-  sidecars: [[{ name: 'side', cmd: 'true' }], [{ name: 'side', args: ['true'] }]],
+  sidecars: [
+    [{ name: 'side', cmd: 'true' }],
+    [{ name: 'side', args: ['true'] }],
+    [{ name: 'side', container: { image: 'i' } }],
+  ],
   executor: [{ command: 'run' }],
 };
 
@@ -82,6 +93,7 @@ const RUNNERS = [
   { cmd: undefined },
   { interactive: true },
   { sidecars: AROUND.sidecars[0] },
+  { origin: AROUND.origin[0] },
   { executor: { command: 'run' } },
   { executor: { command: 'run', id: 'shared' } },
   { executor: { command: 'run', data: 'AAAA' } },
@@ -100,12 +112,15 @@ function* leaves(shape, path = []) {
 
 const nameOf = (path) => path.filter((step) => typeof step === 'string').join('.');
 
+/** A sidecar's fields take what the job's of the same name take. */
+const inSidecar = (name) => name.replace(/^sidecars\.(?!container$)/, '');
+
 const samplesOf = (shape) =>
   shape.kind === 'choice' ? shape.of : ({ flag: [false, true], number: [2, 3] }[shape.kind] ?? ['one', 'two']);
 
 function withValue(part, path, value, variant, at = 0) {
   if (at === path.length) return value;
-  const around = AROUND[nameOf(path.slice(0, at))];
+  const around = AROUND[inSidecar(nameOf(path.slice(0, at)))];
   const inList = typeof path[at] === 'number';
   const copy = structuredClone(part ?? around?.[variant % around.length] ?? (inList ? [] : {}));
   copy[path[at]] = withValue(copy[path[at]], path, value, variant, at + 1);
@@ -118,9 +133,9 @@ test('every field of a job changes what is launched, or is refused, or is named 
     if (FOR_THE_DAEMON.test(name)) continue;
     const isNamed = (job) => caveatsOf(job).some((caveat) => caveat.path.every((step, at) => step === path[at]));
     let honoured = 0;
-    for (const setting of SETTINGS) {
+    for (const setting of path[0] === 'sidecars' ? SETTINGS.filter((_, at) => at % RUNNERS.length === 0) : SETTINGS) {
       for (let variant = 0; variant < (AROUND[path[0]]?.length ?? 1); variant++) {
-        const accepted = (SAMPLES[name] ?? samplesOf(shape))
+        const accepted = (SAMPLES[inSidecar(name)] ?? samplesOf(shape))
           .map((value) => withValue(setting, path, value, variant))
           .filter((job) => !findJobProblem(job) && !isNamed(job) && !holdsAnyway(name, job));
         const launches = accepted.map(launched);

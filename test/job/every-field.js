@@ -59,6 +59,18 @@ export const FULL_JOBS = [
     sidecars: [
       { name: 'a', cmd: 'true', cpus: 0.1, mem: 16, env: { X: 'y' } },
       { name: 'b', args: ['true'] },
+      {
+        name: 'c',
+        entrypointArgs: ['-v'],
+        disk: 5,
+        labels: { part: 'c' },
+        user: 'nobody',
+        fetch: [{ uri: 'http://files.test/c' }],
+        container: { image: 'greeter', sharedFolders: [{ name: 'box', containerPath: '/box', readOnly: true }] },
+        healthCheck: { protocol: 'COMMAND', command: 'true' },
+        killGraceSeconds: 1,
+        inherit: false,
+      },
     ],
   },
   {
@@ -69,6 +81,9 @@ export const FULL_JOBS = [
     mem: 32,
     container: { type: 'MESOS', image: 'greeter' },
     terminal: false,
+    ports: [{ servicePort: 8080 }],
+    resourceRoles: ['*'],
+    origin: { format: 'marathon', id: '/image' },
     restart: 'always',
     upgradeStrategy: { minimumHealthCapacity: 0.5, maximumOverCapacity: 0 },
     backoffSeconds: 2,

@@ -30,7 +30,7 @@ test('every field can be written in JSON and in YAML, with paths relative to the
     image,
     { ...own, executor: { ...own.executor, data: 'data.bin' } },
   ];
-  assert.deepEqual(read(written), { jobs: FULL_JOBS, warnings: [] });
+  assert.deepEqual([read(written).jobs, read(written).warnings], [FULL_JOBS, []]);
   assert.deepEqual(read(stringify(written), 'job.yaml').jobs, FULL_JOBS);
   assert.deepEqual(app({ upload: ['data.bin'] }).upload, [join(folder, 'data.bin')]);
 });
@@ -72,6 +72,8 @@ test("the output of Marathon's API reads, with one warning for what is not acted
       id: '/shop/web',
       cmd: null,
       executor: '//cmd',
+      cpus: 0.1,
+      mem: 64,
       version: '2017-01-01T00:00:00.000Z',
       tasks: [{ id: '{{ any }}' }],
       deployments: [],
@@ -112,12 +114,17 @@ test("the output of Marathon's API reads, with one warning for what is not acted
       healthCheck: { protocol: 'HTTP', path: '/up', intervalSeconds: 5, gracePeriodSeconds: 300 },
       replaceAfterSeconds: 30,
       killGraceSeconds: 10,
+      origin: { format: 'marathon', id: '/shop/web' },
     },
   ]);
-  assert.equal(warnings.length, 1);
+  assert.equal(warnings.length, 2);
+  assert.match(
+    warnings[1],
+    /:\d+: container.volumes.persistent is left out: each task starts without .* 'volume create'/,
+  );
   assert.match(
     warnings[0],
-    /: version, tasks, deployments, backoffSeconds, container.volumes.persistent \(so its data goes with the sandbox\), healthChecks after the first, ports beside portMappings, portDefinitions beside portMappings, container.portMappings.servicePort\.$/,
+    /: version, tasks, deployments, backoffSeconds without --service, healthChecks after the first, ports beside portMappings, portDefinitions beside portMappings, container.portMappings.servicePort\.$/,
   );
 });
 

@@ -6,6 +6,7 @@ import { caveatsOf, type Caveat } from '../../job/caveats.js';
 import { checkJob, parseConstraint } from '../../job/check.js';
 import {
   JOB_DEFAULTS,
+  MAX_DATA_BYTES,
   usesBuiltInExecutor,
   type JobConstraint,
   type JobContainer,
@@ -21,7 +22,6 @@ import { quote } from '../../util/text.js';
 import { collect, collectWith, duration, parseWholeNumber, reader } from './options.js';
 
 const MAX_PORTS = 65_535;
-const MAX_DATA_BYTES = 4 * 2 ** 20;
 
 type Pair = [key: string, value: string];
 
@@ -68,7 +68,7 @@ function parsePortCount(text: string): number {
   return ports;
 }
 
-function parsePair(text: string): Pair {
+export function parsePair(text: string): Pair {
   const at = text.indexOf('=');
   if (at < 1) throw invalid(`${quote(text)} is not KEY=VALUE.`);
   return [text.slice(0, at), text.slice(at + 1)];
@@ -109,8 +109,26 @@ export const EXECUTOR_URI = [
   'where agents fetch the built-in executor, if they cannot reach this machine',
 ] as const;
 
-export function addTaskOptions(command: Command): Command {
+export function addNeedOptions(command: Command): Command {
   return command
+    .optionsGroup('What it needs:')
+    .option('--cpus <n>', 'cpus', reader(parseAmount), JOB_DEFAULTS.cpus)
+    .option('--mem <size>', 'memory: megabytes, or 512M, 2GB, 2Gi', reader(parseMegabytes), JOB_DEFAULTS.mem)
+    .option('--disk <size>', 'disk', reader(parseMegabytes))
+    .option('--gpus <n>', 'gpus', reader(parseAmount))
+    .option('--ports <n>', 'this many host ports, given to it as $PORT0, $PORT1…', reader(parsePortCount))
+    .option('--resources <text>', "as Mesos writes them: 'cpus:1;mem:128'", reader(checkResources))
+    .option('--revocable', 'let it use revocable resources')
+    .option(
+      '--volume <ID:PATH>',
+      'a persistent volume, and the name of its folder in the sandbox',
+      collectWith(parseVolume),
+    )
+    .option('--constraint <rule>', "such as 'rack:LIKE:r1.*' (repeatable)", collectWith(parseConstraint));
+}
+
+export function addTaskOptions(command: Command): Command {
+  command
     .argument('[program...]', 'after --, a program and its arguments, run with no shell')
     .optionsGroup('The task:')
     .option('-c, --command <line>', 'a shell line, in place of a program')
@@ -128,21 +146,8 @@ export function addTaskOptions(command: Command): Command {
     .option('--fetch <uri>', 'a file for the agent to fetch into the sandbox (repeatable)', collect)
     .option('--upload <file>', 'a file of yours for the sandbox (repeatable)', collectWith(existingFile))
     .option('--health-check <line>', 'a shell line that exits 0 while the task is healthy')
-    .option('--grace <duration>', 'the time between SIGTERM and SIGKILL when it is killed', duration)
-    .optionsGroup('What it needs:')
-    .option('--cpus <n>', 'cpus', reader(parseAmount), JOB_DEFAULTS.cpus)
-    .option('--mem <size>', 'memory: megabytes, or 512M, 2GB, 2Gi', reader(parseMegabytes), JOB_DEFAULTS.mem)
-    .option('--disk <size>', 'disk', reader(parseMegabytes))
-    .option('--gpus <n>', 'gpus', reader(parseAmount))
-    .option('--ports <n>', 'this many host ports, given to it as $PORT0, $PORT1…', reader(parsePortCount))
-    .option('--resources <text>', "as Mesos writes them: 'cpus:1;mem:128'", reader(checkResources))
-    .option('--revocable', 'let it use revocable resources')
-    .option(
-      '--volume <ID:PATH>',
-      'a persistent volume, and the name of its folder in the sandbox',
-      collectWith(parseVolume),
-    )
-    .option('--constraint <rule>', "such as 'rack:LIKE:r1.*' (repeatable)", collectWith(parseConstraint))
+    .option('--grace <duration>', 'the time between SIGTERM and SIGKILL when it is killed', duration);
+  return addNeedOptions(command)
     .optionsGroup('Its executor:')
     .option(...EXECUTOR_URI)
     .option('--executor-command <line>', 'launch an executor of your own')

@@ -1,8 +1,9 @@
 // What one instance of a job takes from an agent.
 import type { Resource } from '../../generated/types.js';
 import { volumeFolder } from '../../job/caveats.js';
-import { JOB_DEFAULTS, type JobSpec } from '../../job/spec.js';
-import { cutWithRevocable, revocableNames, type Demand } from '../../mesos/resource-cut.js';
+import { rolesInForce } from '../../job/resource-roles.js';
+import { JOB_DEFAULTS, type JobSidecar, type JobSpec } from '../../job/spec.js';
+import { cutWithRevocable, isOpenTo, revocableNames, type Demand } from '../../mesos/resource-cut.js';
 import { parseResources } from '../../mesos/resource-text.js';
 import { rangesResource, scalarResource } from '../../mesos/resources.js';
 import { executorResources, withoutAbsentDisk } from './executor-share.js';
@@ -36,15 +37,21 @@ function mainResources(spec: JobSpec): Resource[] {
   return [...scalars, ...named, rangesResource('ports', fixedPorts), ...volumes];
 }
 
-export function demandOf(spec: JobSpec): InstanceDemand {
+/** `ourRoles` are the framework's. */
+export function demandOf(spec: JobSpec, ourRoles: readonly string[] = []): InstanceDemand {
   const { revocable } = spec;
-  const small = ({ cpus = JOB_DEFAULTS.cpus, mem = JOB_DEFAULTS.mem }: { cpus?: number; mem?: number }): Demand => ({
-    resources: [scalarResource('cpus', cpus), scalarResource('mem', mem)],
+  const small = ({ cpus = JOB_DEFAULTS.cpus, mem = JOB_DEFAULTS.mem, disk = 0 }: JobSidecar): Demand => ({
+    resources: [scalarResource('cpus', cpus), scalarResource('mem', mem), scalarResource('disk', disk)],
     revocable,
   });
   const executor = executorResources(spec);
   return {
-    main: { resources: mainResources(spec), anyPorts: spec.ports?.filter(({ port }) => !port).length, revocable },
+    main: {
+      resources: mainResources(spec),
+      anyPorts: spec.ports?.filter(({ port }) => !port).length,
+      revocable,
+      roles: rolesInForce(spec, ourRoles),
+    },
     sidecars: (spec.sidecars ?? []).map(small),
     executor: executor && { resources: executor, revocable },
   };
@@ -58,15 +65,16 @@ export function partsOf(demand: InstanceDemand, offered: readonly Resource[], wi
 }
 
 /**
- * The instance's share of `offered` and what is left, or the name of the resource that falls short.
+ * The instance's share of `all` and what is left, or the name of the resource that falls short.
  * `runningExecutor` is what the executor holds, as far as we know, if it needs no share.
  */
 export function cutInstance(
   spec: JobSpec,
   demand: InstanceDemand,
-  offered: Resource[],
+  all: Resource[],
   runningExecutor: readonly Resource[] | undefined,
 ): { share: InstanceShare; rest: Resource[] } | string {
+  const offered = demand.main.roles ? all.filter((resource) => isOpenTo(demand.main, resource)) : all;
   let rest = offered;
   let anyPorts: number[] = [];
   const taken: Resource[][] = [];
@@ -83,6 +91,6 @@ export function cutInstance(
   const ports = (spec.ports ?? []).map(({ port }) => port || (anyPorts.shift() as number));
   return {
     share: { main, sidecars: others.slice(0, demand.sidecars.length), executor: others[demand.sidecars.length], ports },
-    rest,
+    rest: offered === all ? rest : [...rest, ...all.filter((resource) => !isOpenTo(demand.main, resource))],
   };
 }

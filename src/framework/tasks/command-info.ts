@@ -1,16 +1,8 @@
 // The command and the environment of a placed instance.
 import type { CommandInfo } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
-import type { InstanceShare } from '../placement/demand.js';
-import type { NewTask } from '../state/entries.js';
-
-export interface InstanceLaunch {
-  spec: JobSpec;
-  instances: number;
-  share: InstanceShare;
-  main: NewTask;
-  sidecars: NewTask[];
-}
+import type { InstanceLaunch } from './instance-launch.js';
+import { originVariables } from './origin.js';
 
 export interface LaunchExtras {
   frameworkId: string;
@@ -20,7 +12,9 @@ export interface LaunchExtras {
 
 export type Program = Pick<JobSpec, 'cmd' | 'args' | 'entrypointArgs'>;
 
-export function environmentOf({ spec, instances, share, main }: InstanceLaunch): Record<string, string> {
+/** `task` is the main task or a sidecar. */
+export function environmentOf(launch: InstanceLaunch, task = launch.main): Record<string, string> {
+  const { spec, instances, share, main } = launch;
   const ports = share.ports.flatMap((port, index): [string, string][] => {
     const name = spec.ports?.[index]?.name?.toUpperCase().replaceAll(/\W/g, '_');
     const names = [`PORT${index}`, ...(index === 0 ? ['PORT'] : []), ...(name ? [`PORT_${name}`] : [])];
@@ -35,6 +29,7 @@ export function environmentOf({ spec, instances, share, main }: InstanceLaunch):
     HOST: main.hostname ?? '',
     ...Object.fromEntries(ports),
     ...(ports.length > 0 && { PORTS: share.ports.join(',') }),
+    ...originVariables(launch, task.id),
   };
 }
 

@@ -2,8 +2,9 @@
 import type { ExecutorInfo } from '../../generated/types.js';
 import { killGraceMs } from '../../job/spec.js';
 import { toNanoseconds } from '../../mesos/durations.js';
-import { commandOf, environmentOf, type InstanceLaunch, type LaunchExtras } from './command-info.js';
+import { commandOf, environmentOf, type LaunchExtras } from './command-info.js';
 import { containerOf, networksOf } from './container-info.js';
+import type { InstanceLaunch } from './instance-launch.js';
 import { START_SCRIPT } from './start-script.js';
 
 export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: LaunchExtras): ExecutorInfo {

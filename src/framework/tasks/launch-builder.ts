@@ -5,8 +5,9 @@ import type { CommandInfo, ExecutorInfo, Offer } from '../../generated/types.js'
 import { EXECUTOR_FILE } from '../../messages/executor-start.js';
 import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
-import type { InstanceLaunch, LaunchExtras } from './command-info.js';
+import type { LaunchExtras } from './command-info.js';
 import { executorInfoOf } from './executor-info.js';
+import type { InstanceLaunch } from './instance-launch.js';
 import type { RuntimeHost, RuntimeSupply } from './runtime-supply.js';
 import { groupOperationOf, taskInfoOf } from './task-info.js';
 

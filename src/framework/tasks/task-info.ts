@@ -1,12 +1,14 @@
 // Turns a placed instance into what Mesos launches.
 import type { ExecutorInfo, HealthCheck, Offer, TaskInfo } from '../../generated/types.js';
 import { encodeJob } from '../../job/encoding.js';
-import { killGraceMs, type JobSpec } from '../../job/spec.js';
+import { killGraceMs, sidecarJob, type JobSpec } from '../../job/spec.js';
 import { toNanoseconds } from '../../mesos/durations.js';
 import type { NewTask } from '../state/entries.js';
-import { commandOf, environmentOf, programOf, type InstanceLaunch, type LaunchExtras } from './command-info.js';
+import { commandOf, environmentOf, programOf, type LaunchExtras } from './command-info.js';
 import { containerOf } from './container-info.js';
 import { executorInfoOf } from './executor-info.js';
+import type { InstanceLaunch } from './instance-launch.js';
+import { discoveryOf } from './origin.js';
 
 function healthCheckOf({ spec, share }: InstanceLaunch): HealthCheck | undefined {
   const check = spec.healthCheck;
@@ -54,7 +56,7 @@ function baseTask(spec: JobSpec, task: NewTask): TaskInfo {
 /** `executor` is undefined for a command task. */
 export function taskInfoOf(launch: InstanceLaunch, extras: LaunchExtras, executor: ExecutorInfo | undefined): TaskInfo {
   const { spec, main } = launch;
-  const task = { ...baseTask(spec, main), health_check: healthCheckOf(launch) };
+  const task = { ...baseTask(spec, main), health_check: healthCheckOf(launch), discovery: discoveryOf(launch) };
   if (executor) return { ...task, executor, data: dataOf(spec) };
   return {
     ...task,
@@ -66,9 +68,14 @@ export function taskInfoOf(launch: InstanceLaunch, extras: LaunchExtras, executo
 export function groupOperationOf(launch: InstanceLaunch, extras: LaunchExtras): Offer.Operation {
   const { spec } = launch;
   const sidecars = launch.sidecars.map((task, index): TaskInfo => {
-    const sidecar = spec.sidecars?.[index] ?? { name: '' };
-    const command = commandOf(spec, sidecar, { ...environmentOf(launch), ...spec.env, ...sidecar.env }, extras.served);
-    return { ...baseTask(spec, task), command, container: containerOf(launch) };
+    const sidecar = {
+      ...sidecarJob(spec, spec.sidecars?.[index] ?? { name: '' }),
+      timeoutSeconds: spec.timeoutSeconds,
+    };
+    const own = { ...launch, spec: sidecar };
+    const env = { ...(spec.terminal && { TERM: 'xterm' }), ...environmentOf(own, task), ...sidecar.env };
+    const command = commandOf(sidecar, sidecar, env, extras.served);
+    return { ...baseTask(sidecar, task), command, container: containerOf(own), health_check: healthCheckOf(own) };
   });
   const tasks = [taskInfoOf(launch, extras, undefined), ...sidecars];
   return { type: 'LAUNCH_GROUP', launch_group: { executor: executorInfoOf(launch, extras), task_group: { tasks } } };

@@ -4,24 +4,25 @@ import type { JobContainer, JobHealthCheck, JobMount, JobPort } from '../spec.js
 import { present, type Field } from '../syntax/field.js';
 
 /** 0 asks for any port. */
-const ANY_PORT = whole(0, 65_535);
-const PORT_FIELDS = { ...PORT.fields, port: ANY_PORT, containerPort: ANY_PORT };
+export const ANY_PORT = whole(0, 65_535);
+const PORT_FIELDS: Record<string, Shape> = { ...PORT.fields, port: ANY_PORT, containerPort: ANY_PORT };
 /** Marathon's, which give a slow start more time than Mesos's do. */
-const HEALTH_DEFAULTS = { gracePeriodSeconds: 300, intervalSeconds: 60 };
+export const HEALTH_DEFAULTS = { gracePeriodSeconds: 300, intervalSeconds: 60 };
 
-function readPort(field: Field, isRequired: boolean): JobPort {
+function readPort(field: Field, isRequired: boolean, isMarathons: boolean): JobPort {
   const { port, containerPort, ...rest } =
     field.kind === 'object'
       ? field.fields<JobPort>(PORT_FIELDS, { ignored: ['labels'] })
       : ({ port: field.read<number>(ANY_PORT) } as JobPort);
-  if (port && !isRequired) (field.get('port') ?? field).ignore(' without requirePorts');
+  if (port && !isRequired && isMarathons) rest.servicePort = port;
+  else if (port && !isRequired) (field.get('port') ?? field).ignore(' without requirePorts');
   return field.made(
     present({ ...rest, port: (isRequired && port) || undefined, containerPort: containerPort || undefined }),
   );
 }
 
 function readPortMapping(field: Field): JobPort {
-  const { port: _, ...shared } = PORT_FIELDS;
+  const { port: _port, servicePort: _servicePort, ...shared } = PORT_FIELDS;
   const { hostPort, containerPort, ...rest } = field.fields<JobPort & { hostPort?: number }>(
     { ...shared, hostPort: ANY_PORT },
     { ignored: ['servicePort', 'labels', 'networkNames'] },
@@ -30,7 +31,7 @@ function readPortMapping(field: Field): JobPort {
 }
 
 /** Undefined if the app says nothing of ports. Their numbers are Marathon's service ports, unless `requirePorts` is set. */
-export function readPorts(app: Field): JobPort[] | undefined {
+export function readPorts(app: Field, isMarathons: boolean): JobPort[] | undefined {
   const container = app.get('container');
   const mappings = [container, container?.get('docker')].flatMap((field) => field?.itemsOf('portMappings') ?? []);
   if (mappings.length > 0) {
@@ -43,7 +44,7 @@ export function readPorts(app: Field): JobPort[] | undefined {
     app
       .get(name)
       ?.items()
-      .map((item) => readPort(item, isRequired)),
+      .map((item) => readPort(item, isRequired, isMarathons)),
   );
   if (ports?.length && definitions?.length && ports.length !== definitions.length) {
     throw app.error('and portDefinitions list different numbers of ports. Keep one of them.', ['ports']);
@@ -51,12 +52,17 @@ export function readPorts(app: Field): JobPort[] | undefined {
   return definitions?.length ? definitions : (ports ?? definitions);
 }
 
-function readMount(field: Field): JobMount[] {
+export const VOLUME_NOT_MADE =
+  "is left out: each task starts without the volume's data, and the next does not get what it writes there. Make a volume with 'volume create', and name it in the field volumes.";
+
+export const ON_HOST_NETWORK = " (so the task is on the host's network)";
+
+export function readMount(field: Field): JobMount[] {
   const { containerPath, hostPath, mode } = field.fields<Partial<JobMount> & { mode?: string }>(
     { containerPath: word, hostPath: word, mode: choice('RO', 'RW') },
     { apart: ['persistent', 'external'], ignored: ['secret'] },
   );
-  for (const name of ['persistent', 'external']) field.get(name)?.ignore(' (so its data goes with the sandbox)');
+  for (const name of ['persistent', 'external']) field.get(name)?.warn(VOLUME_NOT_MADE);
   if (['persistent', 'external', 'secret'].some((name) => field.get(name))) return [];
   return [field.made(present({ containerPath, hostPath, readOnly: mode === 'RO' || undefined }) as JobMount)];
 }
@@ -67,15 +73,20 @@ function readNetwork(app: Field): JobContainer['network'] {
   const name = legacy?.read<JobContainer['network'] | 'USER'>(choice('HOST', 'BRIDGE', 'NONE', 'USER'));
   if (name) {
     app.itemsOf('networks')[0]?.ignore(' beside container.docker.network');
-    return name === 'USER' ? legacy?.ignore() : name;
+    return name === 'USER' ? legacy?.ignore(ON_HOST_NETWORK) : name;
   }
+  return readNetworks(app, app.get('container') !== undefined);
+}
+
+/** The list `networks` of an app, a pod or a Metronome job. */
+export function readNetworks(app: Field, canBridge = true): 'BRIDGE' | undefined {
   const modes = app
     .itemsOf('networks')
     .map((item) => item.get('mode')?.read(choice('host', 'container', 'container/bridge')));
   if (modes.every((mode) => mode === 'host')) return undefined;
-  return modes.length === 1 && modes[0] === 'container/bridge' && app.get('container')
+  return modes.length === 1 && modes[0] === 'container/bridge' && canBridge
     ? 'BRIDGE'
-    : app.get('networks')?.ignore();
+    : app.get('networks')?.ignore(ON_HOST_NETWORK);
 }
 
 export function readContainer(app: Field): JobContainer | undefined {
@@ -86,7 +97,12 @@ export function readContainer(app: Field): JobContainer | undefined {
     apart: ['docker', 'volumes', 'portMappings'],
     ignored: ['appc', 'linuxInfo'],
   });
-  const { type: _type, mounts: _mounts, ...dockerFields }: Record<string, Shape> = CONTAINER.fields;
+  const {
+    type: _type,
+    mounts: _mounts,
+    sharedFolders: _folders,
+    ...dockerFields
+  }: Record<string, Shape> = CONTAINER.fields;
   const docker = field.get('docker')?.fields<Partial<JobContainer>>(dockerFields, {
     apart: ['network', 'portMappings'],
     ignored: ['credential', 'pullConfig'],

@@ -1,146 +1,101 @@
-// One job of a file, which may be a Marathon app.
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { RE2JS } from 're2js';
-import { fileProblem } from '../../system/user-files.js';
-import { messageOf } from '../../util/errors.js';
-import { printable, quote } from '../../util/text.js';
-import { jobIdOf, parseConstraint } from '../check.js';
-import { choice, CONSTRAINT, EXECUTOR, FETCH, JOB, OPERATORS, seconds, text, word } from '../shape.js';
-import { JOB_DEFAULTS, type JobConstraint, type JobExecutor, type JobFetch, type JobSpec } from '../spec.js';
-import { present, type Field } from '../syntax/field.js';
-import { readContainer, readHealthCheck, readPorts } from './marathon-forms.js';
+// A Marathon app: our own fields, and what Marathon does beyond them.
+import { posix } from 'node:path';
+import { jobIdOf } from '../check.js';
+import { DEFAULT_PORT } from '../ports.js';
+import { identifier, list, word } from '../shape.js';
+import { JOB_DEFAULTS, usesBuiltInExecutor, type JobPort, type JobSpec } from '../spec.js';
+import type { Field } from '../syntax/field.js';
+import { readPorts } from './marathon-forms.js';
+import { readJobFields } from './own.js';
+import { argumentsFor, ONLY_FOR_SERVICES, type Surroundings } from './reader.js';
 
-const MAX_DATA_BYTES = 4 * 2 ** 20;
-/** The longest wait that a job can state: over thirty years. */
-const NEVER_SECONDS = 1e9;
+const MARATHON_DEFAULTS = { cpus: 1, mem: 128 };
+const FIRST_CHECK_SECONDS = 15;
 
-const READ_APART =
-  `constraints container executor fetch healthCheck healthChecks killGraceSeconds networks portDefinitions
-  ports replaceAfterSeconds requirePorts taskKillGracePeriodSeconds unreachableStrategy upload uris`.split(/\s+/);
-
-/** Marathon's settings for services that stay up, and what its API adds to an app. */
-const NOT_ACTED_ON = `acceptedResourceRoles check dependencies deployments executorResources
-  ipAddress killSelection lastTaskFailure readinessCheckResults readinessChecks residency
-  resourceLimits role secrets storeUrls tasks tasksHealthy tasksRunning tasksStaged taskStats tasksUnhealthy tty
-  version versionInfo`.split(/\s+/);
-
-function constraintOf(field: Field): JobConstraint {
-  if (field.kind === 'object') return field.read<JobConstraint>(CONSTRAINT);
-  if (field.kind === 'list') {
-    const [name, operator, , extra] = field.items();
-    if (!name || !operator || extra) throw field.error('must be [field, operator] or [field, operator, value].');
-    return present({
-      field: name.read(word),
-      operator: operator.read(choice(...OPERATORS)),
-      value: field.get(2)?.read(text),
-    });
-  }
-  const written = field.read(word);
-  if (!written.includes(':'))
-    throw field.error('must be a list such as ["hostname", "UNIQUE"], inside the list of constraints.');
-  try {
-    return parseConstraint(written);
-  } catch (error) {
-    throw field.error(`cannot be read. ${messageOf(error)}`);
-  }
+function defaultPorts(app: Field, { container, executor }: JobSpec): JobPort[] | undefined {
+  const holders = [app.get('container'), app.get('container')?.get('docker')];
+  const mapsNone = container?.network === 'BRIDGE' && holders.some((field) => field?.get('portMappings'));
+  return mapsNone || container?.network === 'NONE' || executor?.id !== undefined ? undefined : [{ ...DEFAULT_PORT }];
 }
 
-function readConstraint(field: Field): JobConstraint {
-  const constraint = constraintOf(field);
-  const { operator, value = '' } = constraint;
-  try {
-    if (operator === 'LIKE' || operator === 'UNLIKE') RE2JS.compile(value);
-  } catch (error) {
-    throw field.error(
-      `has the pattern ${quote(value)}, which RE2 cannot read: ${printable(messageOf(error)).slice(0, 200)}.`,
+function warnOfHealthCheck(check: Field, { healthCheck }: JobSpec): void {
+  const { protocol, delaySeconds, gracePeriodSeconds = Infinity } = healthCheck ?? {};
+  if (protocol !== 'COMMAND' && !check.get('protocol')?.read(word).toUpperCase().startsWith('MESOS_')) {
+    check.warn(
+      'are run on the agent against 127.0.0.1, as with MESOS_HTTP and MESOS_TCP. Marathon ran them from outside.',
     );
+  } else if (delaySeconds === undefined && gracePeriodSeconds < FIRST_CHECK_SECONDS) {
+    check.warn(`is missing, so the first check is at once. Marathon waits ${FIRST_CHECK_SECONDS} s.`, 'delaySeconds');
   }
-  return field.made(constraint);
 }
 
-/** Marathon's API lists each file under both `fetch` and `uris`. */
-function readFetches(app: Field): JobFetch[] {
-  const read = (field: Field): JobFetch =>
-    field.made(field.kind === 'object' ? field.fields<JobFetch>(FETCH.fields) : { uri: field.read(word) });
-  const fetches = app.itemsOf('fetch').map(read);
-  const known = new Set(fetches.map(({ uri }) => uri));
-  return [
-    ...fetches,
-    ...app
-      .itemsOf('uris')
-      .map(read)
-      .filter(({ uri }) => !known.has(uri)),
-  ];
-}
-
-function readLocalFile(field: Field, folder: string, maxBytes = Infinity): string {
-  const path = resolve(folder, field.read(word));
-  try {
-    accessSync(path, constants.R_OK);
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Error('it is not a regular file. Pack a folder as an archive');
-    if (stats.size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
-  } catch (error) {
-    throw field.error(`names ${printable(path)}, but ${printable(fileProblem(error))}.`);
+/** Where a file of this kind already had a meaning here, it keeps it. */
+function warnOfDifferences(app: Field, job: JobSpec): void {
+  const [container, check] = [app.get('container'), app.itemsOf('healthChecks')[0]];
+  for (const name of ['cpus', 'mem'] as const) {
+    if (app.get(name) || job.resources?.includes(name)) continue;
+    app.warn(`is missing, so it is ${JOB_DEFAULTS[name]}. Marathon gives ${MARATHON_DEFAULTS[name]}.`, name);
   }
-  return path;
-}
-
-function readExecutor(field: Field | undefined, folder: string): JobExecutor | undefined {
-  if (field?.kind !== 'object') {
-    const command = field?.read(word);
-    // Marathon's name for Mesos's own executor.
-    return command === undefined || command === '//cmd' ? undefined : { command };
+  if (job.executor && app.get('executor')?.kind === 'single') {
+    app.get('executor')?.warn('is run as a shell line. Marathon makes it executable, and adds cmd or args to it.');
   }
-  const executor = field.fields<JobExecutor>(EXECUTOR.fields, { apart: ['data'] });
-  const data = field.get('data');
-  return present({ ...executor, data: data && readFileSync(readLocalFile(data, folder, MAX_DATA_BYTES), 'base64') });
+  if (check) warnOfHealthCheck(check, job);
+  for (const uri of app.get('fetch') ? [] : app.itemsOf('uris')) {
+    if (uri.kind === 'single' && /(\.tar|(?<!\.tar)\.gz)$/.test(uri.read(word))) {
+      uri.warn(
+        'has a .tar or .gz file, which is unpacked. Marathon leaves it packed, as fetch does with extract: false.',
+      );
+    }
+  }
+  const docker = container?.get('docker');
+  if (job.container?.network !== 'BRIDGE') {
+    for (const holder of [container, docker]) {
+      holder
+        ?.itemsOf('portMappings')[0]
+        ?.warn('each take a port of the host. Marathon does that only on a bridge network.');
+    }
+  }
+  for (const name of docker ? ['forcePullImage', 'network', 'parameters', 'privileged'] : []) {
+    const field = container?.get(name);
+    if (field) app.reading.misplaced.add(field.name);
+  }
 }
 
-function readReplaceAfter(app: Field): number | undefined {
-  const field = app.either('replaceAfterSeconds', 'unreachableStrategy');
-  if (!field || app.get('replaceAfterSeconds')) return field?.read<number>(seconds);
-  if (field.kind === 'single') return field.read(choice('disabled')) ? NEVER_SECONDS : undefined;
-  const strategy = field.fields<{ inactiveAfterSeconds?: number }>(
-    { inactiveAfterSeconds: seconds },
-    { ignored: ['expungeAfterSeconds'] },
-  );
-  return strategy.inactiveAfterSeconds;
+/** The paths that a service depends on. `withGroupsExpanded` makes ids of them. */
+export function readDependencies(own: Field | undefined, path: string, around: Surroundings): string[] {
+  const lists = [...around.dependencies, ...(own ? [{ field: own, base: posix.dirname(path) }] : [])];
+  return lists.flatMap(({ field, base }) => {
+    const paths = field.read<string[]>(list(word));
+    if (around.service) return paths.map((other) => posix.resolve('/', base, other));
+    if (paths.length > 0) field.ignore(ONLY_FOR_SERVICES);
+    return [];
+  });
 }
 
-/** Marathon gives one port to an app that names none. We do so where the app would miss it. */
-function expectsPort({ cmd, args = [], env, healthCheck }: JobSpec): boolean {
-  if (healthCheck && healthCheck.protocol !== 'COMMAND' && healthCheck.port === undefined) return true;
-  const name = /\$\{?(PORT0?)\b/.exec(cmd ?? args.join(' '))?.[1];
-  return name !== undefined && env?.[name] === undefined;
+/** A dependency on a group is one on each of its apps. */
+export function withGroupsExpanded(job: JobSpec, all: readonly JobSpec[]): string[] | undefined {
+  const ids = job.after?.flatMap((path) => {
+    if (!path.startsWith('/')) return path;
+    const members = all.filter(({ origin }) => origin?.id.startsWith(`${path}/`));
+    return members.length > 0 ? members.filter((other) => other !== job).map(({ id }) => id) : jobIdOf(path);
+  });
+  return ids && [...new Set(ids)];
 }
 
-const SERVICE_FIELDS = ['upgradeStrategy', 'backoffSeconds', 'backoffFactor', 'maxLaunchDelaySeconds'] as const;
-
-/** `group` is the path of the Marathon group around it, and `folder` is where its relative paths start. */
-export function readApp(app: Field, group: string, folder: string, service: boolean): JobSpec {
-  const plain = app.fields<Partial<JobSpec>>(JOB.fields, { apart: READ_APART, ignored: NOT_ACTED_ON });
-  if (plain.stdin) throw app.error("is for 'run --stdin', since nobody would write to it here. Use input.", ['stdin']);
-  if (plain.id === undefined) throw app.error('is missing. It names the job.', ['id']);
-  if (service) plain.restart = 'always';
-  for (const name of plain.restart ? [] : SERVICE_FIELDS) plain[name] = app.get(name)?.ignore();
-  const { instances, cpus, mem } = JOB_DEFAULTS;
-  const job: JobSpec = {
-    instances,
-    cpus,
-    mem,
-    ...plain,
-    id: jobIdOf(plain.id.startsWith('/') ? plain.id : `${group}/${plain.id}`),
-    after: plain.after?.map(jobIdOf),
-    constraints: app.itemsOf('constraints').map(readConstraint),
-    fetch: readFetches(app),
-    upload: app.itemsOf('upload').map((field) => readLocalFile(field, folder)),
-    container: readContainer(app),
-    healthCheck: readHealthCheck(app),
-    executor: readExecutor(app.get('executor'), folder),
-    replaceAfterSeconds: readReplaceAfter(app),
-    killGraceSeconds: app.either('killGraceSeconds', 'taskKillGracePeriodSeconds')?.read<number>(seconds),
+export function readApp(app: Field, around: Surroundings): JobSpec {
+  const job = readJobFields(app, around, ['acceptedResourceRoles', 'dependencies']);
+  const path = posix.resolve('/', around.group, app.need('id').read(identifier));
+  const service = around.service || job.restart !== undefined;
+  // Our own `container.image`, and whatever needs the program's name, take `args` for a program.
+  const namesProgram = job.cmd ?? job.executor ?? (job.terminal || usesBuiltInExecutor(job) || job.entrypointArgs);
+  const toEntrypoint = !namesProgram && app.get('container')?.get('docker') && !app.get('container')?.get('image');
+  warnOfDifferences(app, job);
+  return {
+    ...job,
+    ...(toEntrypoint && { args: undefined, ...argumentsFor(job.container, job.args) }),
+    ports: readPorts(app, true) ?? defaultPorts(app, job),
+    after: [...(job.after ?? []), ...readDependencies(app.get('dependencies'), path, { ...around, service })],
+    resourceRoles: app.either('resourceRoles', 'acceptedResourceRoles')?.read<string[]>(list(word)),
+    origin: job.origin ?? { format: 'marathon', id: path },
   };
-  return present({ ...job, ports: readPorts(app) ?? (expectsPort(job) ? [{}] : undefined) });
 }

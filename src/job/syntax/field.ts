@@ -1,18 +1,25 @@
 // A place in a job file. It reads what is there as a shape asks, and words errors with its line and name.
 import { parseDuration } from '../../mesos/durations.js';
 import { parseMegabytes } from '../../mesos/sizes.js';
+import { nearMiss } from './near-miss.js';
 import { printable } from '../../util/text.js';
 import { unknownField, valueProblem } from '../check.js';
 import { formatPath, type FieldPath, type NumberShape, type Shape } from '../shape.js';
-import { placeholderIn } from './slips.js';
+import { placeholderIn, variableIn } from './slips.js';
 import { FileError, type TreeNode } from './tree.js';
 
 const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
 /** What the fields of one file share. */
 export class Reading {
-  /** The names of fields that are not acted on. */
-  readonly ignored = new Set<string>();
+  /** The names of fields that are not acted on, for each scheduler whose fields they are. */
+  readonly ignored = new Map<string, Set<string>>();
+  /** The names of fields that are acted on, though their scheduler ignores them where they stand. */
+  readonly misplaced = new Set<string>();
+  /** A sentence for each way in which a job runs otherwise than under its own scheduler, and its first line. */
+  readonly differences = new Map<string, number>();
+  /** The file that each executor's data came from. */
+  readonly dataFiles = new Map<string, string>();
   /** A sentence for each field that Mesos would not act on as it is written. */
   readonly caveats: string[] = [];
   /** Where each object and list of a job came from. */
@@ -38,8 +45,10 @@ export function present<T extends object>(fields: T): T {
 export class Field {
   constructor(
     private readonly node: TreeNode,
-    private readonly reading: Reading,
+    readonly reading: Reading,
     private readonly path: FieldPath = [],
+    /** The scheduler that this part was written for. Without one it is ours, and an unknown field is an error. */
+    private readonly writtenFor?: string,
   ) {}
 
   get kind(): 'list' | 'object' | 'single' {
@@ -74,7 +83,7 @@ export class Field {
   items(): Field[] {
     const { value } = this.node;
     if (!Array.isArray(value)) throw this.error('must be a list.');
-    return value.map((item, index) => new Field(item, this.reading, [...this.path, index]));
+    return value.map((item, index) => new Field(item, this.reading, [...this.path, index], this.writtenFor));
   }
 
   /** The items of a list in this object, or none. */
@@ -88,30 +97,51 @@ export class Field {
     return value;
   }
 
+  /** The field's name, the same for every item of a list. */
+  get name(): string {
+    return printable(this.path.filter((step) => typeof step === 'string').join('.')).slice(0, 200);
+  }
+
   ignore(qualifier = ''): undefined {
-    this.reading.ignored.add(printable(this.path.filter((step) => typeof step === 'string').join('.')) + qualifier);
+    const { ignored } = this.reading;
+    const scheduler = this.writtenFor ?? 'Marathon';
+    ignored.set(scheduler, (ignored.get(scheduler) ?? new Set<string>()).add(this.name + qualifier));
+  }
+
+  /** `difference` completes a sentence that starts with this field's name, or with that of one `below` it. */
+  warn(difference: string, below?: string): undefined {
+    const sentence = `${[this.name, below].filter(Boolean).join('.')} ${difference}`;
+    if (!this.reading.differences.has(sentence)) this.reading.differences.set(sentence, this.node.line);
+  }
+
+  /** A field that must be there. */
+  need(name: string | number): Field {
+    const field = this.get(name);
+    if (!field) throw this.error('is missing.', [name]);
+    return field;
   }
 
   /** The same place, with the names of its fields starting from it. */
-  asRoot(): Field {
-    return new Field(this.node, this.reading);
+  asRoot(writtenFor?: string): Field {
+    return new Field(this.node, this.reading, [], writtenFor);
   }
 
   /**
-   * Reads the fields that have a shape. Those in `apart` are the caller's to read, those in `ignored` go into the
-   * warning, and any other is an error.
+   * Reads the fields that have a shape. Those in `apart` are the caller's to read, and those in `ignored` go into the
+   * warning. So does any other in a file for another scheduler, unless it looks like a slip.
    */
   fields<T>(
     shapes: Record<string, Shape>,
     { apart = [], ignored = [] }: { apart?: string[]; ignored?: string[] } = {},
   ): T {
     const read: Record<string, unknown> = {};
+    const actedOn = [...Object.keys(shapes), ...apart];
     for (const name of this.names()) {
       const shape = Object.hasOwn(shapes, name) ? shapes[name] : undefined;
       if (apart.includes(name)) continue;
       if (shape) read[name] = this.get(name)?.read(shape);
-      else if (ignored.includes(name)) this.get(name)?.ignore();
-      else throw this.error(unknownField(name, [...Object.keys(shapes), ...apart, ...ignored]), [name]);
+      else if (ignored.includes(name) || (this.writtenFor && !nearMiss(name, actedOn))) this.get(name)?.ignore();
+      else throw this.error(unknownField(name, this.writtenFor ? actedOn : [...actedOn, ...ignored]), [name]);
     }
     return present(read) as T;
   }
@@ -128,9 +158,12 @@ export class Field {
     const placeholder = shape.kind === 'data' ? undefined : placeholderIn(this.node.source ?? '');
     if (placeholder) {
       throw this.error(
-        `has ${placeholder}. Render the template first, or, to keep it, write its first brace as \\u007b in double quotes.`,
+        `has ${placeholder}. Give it a value with --set, or, to keep it, write its first brace as \\u007b in double quotes.`,
       );
     }
+    const isLiteral = shape.kind === 'number' || shape.kind === 'choice' || shape.kind === 'flag' || shape.literal;
+    const variable = isLiteral && variableIn(this.node.source ?? '');
+    if (variable) throw this.error(`has ${variable}`);
     const value = this.converted(shape);
     const problem = valueProblem(shape, value);
     if (problem) throw this.error(problem);
@@ -148,7 +181,7 @@ export class Field {
     return text;
   }
 
-  private names(): string[] {
+  names(): string[] {
     const { value } = this.node;
     if (!(value instanceof Map)) throw this.error('must be an object of names and values.');
     return [...value.keys()];
@@ -162,6 +195,6 @@ export class Field {
         : Array.isArray(value) && typeof step === 'number'
           ? value[step]
           : undefined;
-    return node && new Field(node, this.reading, [...this.path, step]);
+    return node && new Field(node, this.reading, [...this.path, step], this.writtenFor);
   }
 }

@@ -68,7 +68,7 @@ class Converter {
       const name = key.source ?? '';
       const node = this.convert(value, line, depth + 1, aliased);
       if (own.has(name)) throw new FileError(line, `${quote(name)} is given twice. Keep one.`);
-      if (name !== '<<') own.set(name, node);
+      if (name !== '<<' || key.type !== 'PLAIN') own.set(name, node);
       // Of several merged maps, the first wins.
       else
         for (const { value: base } of Array.isArray(node.value) ? node.value.toReversed() : [node]) {
