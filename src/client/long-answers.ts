@@ -8,10 +8,9 @@ import { splitField } from './state-parts.js';
 type Decode = (answer: Buffer) => Promise<master.Response>;
 
 const FIELDS = { get_agents: 10, get_frameworks: 11, get_executors: 12, list: 1, offers: 7 };
-const SLICE = 200;
 
 const decodeEach = <T>(pieces: Buffer[], type: MessageType<T>): Promise<T[]> =>
-  mapSliced(pieces, (piece) => type.decodeLean(piece), SLICE);
+  mapSliced(pieces, (piece) => type.decodeLean(piece));
 
 /** The items of a section's first list, and the rest of the section. */
 function listIn(answer: Buffer, section: number): { pieces: Buffer[]; rest: Buffer } | undefined {

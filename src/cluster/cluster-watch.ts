@@ -13,6 +13,7 @@ import { Holdings } from './holdings.js';
 import { MasterAnswers } from './master-answers.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
 import { SubscriberLimit } from './subscriber-limit.js';
+import { UsageWatch } from './usage-watch.js';
 
 const MIN_POLL_MS = 5000;
 const OVERDUE_CHECK_MS = 1000;
@@ -32,6 +33,7 @@ export class ClusterWatch {
   readonly gauges: GaugeWatch;
   readonly answers: MasterAnswers;
   readonly holdings: Holdings;
+  readonly usage: UsageWatch;
   phase: Status['cluster'] = 'loading';
   error: MesosError | undefined;
   staleSince: number | undefined;
@@ -56,6 +58,7 @@ export class ClusterWatch {
     this.answers = new MasterAnswers(operator, this.state.agents, changes);
     this.gauges = new GaugeWatch(operator, this.state, changes);
     this.holdings = new Holdings(operator, this.state, this.gauges, changes, () => this.phase === 'live');
+    this.usage = new UsageWatch(changes);
     void this.run(this.stopping.signal);
     void this.gauges.run(() => this.phase === 'live' && wanted(), this.stopping.signal);
   }

@@ -2,20 +2,19 @@
 import type { OperatorClient } from '../client/operator-client.js';
 import type { master, Resource } from '../generated/types.js';
 import { roleOf } from '../mesos/offers.js';
-import { addQuantity, type Quantities } from '../mesos/quantities.js';
-import { reservedRole } from '../mesos/resources.js';
+import { formatQuantities, type Quantities } from '../mesos/quantities.js';
 import type { Changes } from '../util/changes.js';
 import { messageOf } from '../util/errors.js';
 import { forEachSliced } from '../util/sliced.js';
 import { count } from '../util/text.js';
-import type { Agents } from './agents.js';
 import type { ClusterState } from './cluster-state.js';
 import { REST_FACTOR, SMALL_CLUSTER, type GaugeWatch } from './gauge-watch.js';
-import { readMetrics, type Metrics } from './metrics.js';
+import { frameworksCounted, readMetrics, rolesWithQuota, suppressedRoles, type Metrics } from './metrics.js';
 import { PacedLook } from './paced-look.js';
 import { readFrameworksEndpoint } from './read-only-endpoints.js';
-import { listedRoles, type AgentRecord } from './records.js';
-import { quotaRoom, readRolesByCalls, readRolesEndpoint, type QuotaRoom, type RoleRecord } from './roles.js';
+import { listedRoles, type AgentRecord, type FrameworkRecord } from './records.js';
+import { hiddenReservations, reservationsKey, reservedByTopRole } from './reservations.js';
+import { readRolesByCalls, readRolesEndpoint, type RoleRecord } from './roles.js';
 import { unallocatedOn } from './unallocated.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
@@ -46,20 +45,26 @@ export class Holdings {
   private offersById = new Map<string, OfferRecord>();
   private offersByAgent = new Map<string, OfferRecord[]>();
   private byFramework = new Map<string, { offers: OfferRecord[]; allocated: Resource[] }>();
-  private metrics: Metrics | undefined;
+  private metrics: Metrics = new Map();
+  /** What the master's metrics count, and its lists leave out. */
+  private readonly hidden = { frameworks: 0, roles: 0, reserved: {} as Quantities };
+  private rolesAreOurSums = false;
   private executorsAskedAt = Date.now();
   private reservations: string | undefined;
-  // The two share the time that we allow ourselves.
-  private readonly offersLook = new PacedLook(() => this.lookAtOffers(), 2 * REST_FACTOR);
-  private readonly rolesLook = new PacedLook(() => this.lookAtRoles(), 2 * REST_FACTOR);
+  private readonly offersLook: PacedLook;
+  private readonly rolesLook: PacedLook;
 
   constructor(
     private readonly operator: OperatorClient,
     private readonly cluster: ClusterState,
     private readonly gauges: GaugeWatch,
-    private readonly changes: Changes,
+    changes: Changes,
     private readonly isLive: () => boolean,
-  ) {}
+  ) {
+    // The two share the time that we allow ourselves.
+    this.offersLook = new PacedLook(() => this.lookAtOffers(), 2 * REST_FACTOR, changes);
+    this.rolesLook = new PacedLook(() => this.lookAtRoles(), 2 * REST_FACTOR, changes);
+  }
 
   /** Never rejects: see `gaps`. `quick` never waits, and asks in the background if the answer is old. */
   async refresh(quick: boolean): Promise<void> {
@@ -69,6 +74,11 @@ export class Holdings {
   /** All but the roles, for each of which the master goes through every agent. */
   refreshOffers(quick: boolean): Promise<void> {
     return this.offersLook.refresh(quick);
+  }
+
+  /** For a detail, which the UI asks for again at every change. */
+  refreshOffersIfOld(): Promise<void> {
+    return this.offersLook.refresh(this.offersLook.isRecent);
   }
 
   /** For when we have just changed a quota. */
@@ -95,18 +105,7 @@ export class Holdings {
 
   /** Undefined if the master does not tell, as with `--no-publish_per_framework_metrics`. */
   suppressedRoles(frameworkId: string): string[] | undefined {
-    const mark = `/${frameworkId}/roles/`;
-    const gauges = [...(this.metrics ?? [])].filter(([name]) => name.includes(mark) && name.endsWith('/suppressed'));
-    if (gauges.length === 0) return undefined;
-    return gauges.flatMap(([name, value]) =>
-      value === 1 ? name.slice(name.indexOf(mark) + mark.length, -'/suppressed'.length) : [],
-    );
-  }
-
-  /** By the name of each resource that has a limit. */
-  quotaRoom(name: string): Map<string, QuotaRoom> {
-    const role = this.roles.get(name);
-    return role ? quotaRoom(role) : new Map();
+    return suppressedRoles(this.metrics, frameworkId);
   }
 
   /** With what is on offer. Agents that are alike share the list, so it must not be changed. */
@@ -114,57 +113,55 @@ export class Holdings {
     return unallocatedOn(agent);
   }
 
+  /** Whether `offersOn` and `offersOf` have an answer of the master's behind them. */
+  get knowsOffers(): boolean {
+    return this.offersLook.lookedAt > 0 && !this.failures.offers;
+  }
+
   /** Sentences that say what is missing, and why. */
   get gaps(): string[] {
-    return [...this.gapsInRoles, ...this.gapsInOffers];
+    return [...this.gapsInRoles, ...this.gapsInOffers, ...this.gapsInReservations];
   }
 
   get gapsInRoles(): string[] {
     const { roles: failure } = this.failures;
     if (failure) return [`Roles, weights and quotas are not known. ${messageOf(failure)}`];
-    const hidden = this.rolesLook.lookedAt === 0 ? 0 : this.hiddenRoles().size;
-    return [
-      ...(hidden > 0
-        ? [`The master's ACLs hide at least ${count(hidden, 'role')}, with any quota and reservations.`]
-        : []),
-      ...ageOf(this.rolesLook, 'roles'),
-    ];
+    const { roles } = this.hidden;
+    const gaps = roles > 0 ? [`The master's ACLs hide at least ${count(roles, 'role')}.`] : [];
+    if (this.rolesAreOurSums && this.hidden.frameworks > 0)
+      gaps.push("The roles' amounts leave out the frameworks that the master's ACLs hide.");
+    return [...gaps, ...ageOf(this.rolesLook, 'roles')];
   }
 
   get gapsInOffers(): string[] {
     const { offers: failure } = this.failures;
-    if (failure) return [`What other frameworks have on offer is not known. ${messageOf(failure)}`];
-    const gauge = (name: string): number => this.metrics?.get(`master/frameworks_${name}`) ?? 0;
-    const hidden = gauge('connected') + gauge('disconnected') - this.byFramework.size;
-    return [
-      ...(hidden > 0 ? [`The master's ACLs hide ${count(hidden, 'framework')}, with any tasks and offers.`] : []),
-      ...ageOf(this.offersLook, 'offers'),
-    ];
+    if (failure) return [`What is on offer to frameworks is not known. ${messageOf(failure)}`];
+    const { frameworks } = this.hidden;
+    const gaps =
+      frameworks > 0 ? [`The master's ACLs hide ${count(frameworks, 'framework')}, with any tasks and offers.`] : [];
+    return [...gaps, ...ageOf(this.offersLook, 'offers')];
   }
 
-  /** The master leaves them out without a word, but its metrics and the frameworks' own infos still name them. */
-  private hiddenRoles(): Set<string> {
-    const named = [...(this.metrics ?? [])].flatMap(
-      ([name]) => /^allocator\/mesos\/quota\/roles\/(.+)\/resources\/[^/]+\/(?:limit|guarantee)$/.exec(name)?.[1] ?? [],
-    );
-    for (const id of this.byFramework.keys()) {
-      const framework = this.cluster.frameworks.get(id);
-      if (framework?.removed === false) named.push(...listedRoles(framework.info));
-    }
-    return new Set(named.filter((role) => !this.roles.has(role)));
+  get gapsInReservations(): string[] {
+    const amounts = formatQuantities(this.hidden.reserved);
+    return amounts ? [`The master's ACLs hide reservations of ${amounts}, which the agents' totals leave out.`] : [];
   }
 
   private async lookAtOffers(): Promise<void> {
     const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+    const knownBefore = liveFrameworks(this.cluster).length;
     const [frameworks, metrics] = await Promise.all([
       this.listFrameworks(signal),
       this.isLive() ? this.gauges.refresh().then(() => this.gauges.metrics) : readMetrics(this.operator, signal),
-      // Until the next look, executors stay as the stream's first event had them.
+      // Without an answer, the executors stay as they were.
       this.listExecutors(signal).catch(() => {}),
     ]);
     await this.indexOffers(frameworks);
-    this.metrics = metrics;
-    this.changes.notify();
+    this.metrics = metrics ?? new Map();
+    // One that came or went meanwhile is not hidden.
+    const known = Math.max(knownBefore, frameworks.length, liveFrameworks(this.cluster).length);
+    this.hidden.frameworks = frameworksCounted(this.metrics) - known;
+    this.hidden.reserved = this.isLive() ? await hiddenReservations(this.metrics, this.cluster.agents) : {};
   }
 
   private async listFrameworks(signal: AbortSignal): Promise<Listed[]> {
@@ -225,21 +222,28 @@ export class Holdings {
 
   private async lookAtRoles(): Promise<void> {
     const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+    const subscribed = liveFrameworks(this.cluster).map(({ info }) => info);
     try {
       const told = await readRolesEndpoint(this.operator, signal).catch(() => undefined);
+      await this.offersLook.settled();
       if (told) await this.followReservations(told);
-      const roles = told ?? (await this.workOutRoles(signal));
-      this.roles = new Map(roles.map((role) => [role.name, role]));
+      this.roles = new Map((told ?? (await this.workOutRoles(signal))).map((role) => [role.name, role]));
+      this.rolesAreOurSums = !told;
       this.failures.roles = undefined;
     } catch (error) {
       this.roles = new Map();
       this.failures.roles = error;
     }
-    this.changes.notify();
+    // The master leaves a role out without a word, but its metrics and its frameworks still name it.
+    const unchanged = liveFrameworks(this.cluster).filter(({ info }) => subscribed.includes(info));
+    const named = [
+      ...rolesWithQuota(this.metrics),
+      ...unchanged.flatMap(({ info }) => (info.name ? listedRoles(info) : [])),
+    ];
+    this.hidden.roles = new Set(named.filter((role) => !this.roles.has(role))).size;
   }
 
   private async workOutRoles(signal: AbortSignal): Promise<RoleRecord[]> {
-    await this.offersLook.settled();
     const { agents } = this.cluster;
     const holders = {
       allocated: [...this.byFramework.values()].map(({ allocated }) => allocated),
@@ -266,22 +270,5 @@ function ageOf({ rationed, lookedAt }: PacedLook, what: string): string[] {
   return [`The ${what} are as they were ${Math.round(age / 1000)} s ago, because the master is slow to list them.`];
 }
 
-const reservationsKey = (sums: Iterable<[string, Quantities]>): string =>
-  [...sums]
-    .flatMap(([role, sum]) => Object.entries(sum).map(([name, amount]) => `${role} ${name} ${amount}`))
-    .sort()
-    .join();
-
-async function reservedByTopRole({ byId, lost }: Agents): Promise<Map<string, Quantities>> {
-  const sums = new Map<string, Quantities>();
-  await forEachSliced([...byId.values()], (agent) => {
-    for (const resource of lost.has(agent) ? [] : agent.resources) {
-      const [role = '*'] = reservedRole(resource).split('/', 1);
-      if (role === '*') continue;
-      const sum = sums.get(role) ?? {};
-      addQuantity(sum, resource);
-      sums.set(role, sum);
-    }
-  });
-  return sums;
-}
+const liveFrameworks = ({ frameworks }: ClusterState): FrameworkRecord[] =>
+  [...frameworks.values()].filter(({ removed }) => !removed);

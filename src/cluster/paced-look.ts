@@ -1,4 +1,5 @@
 // Something that we ask the master for only while someone looks, and within a share of the master's time.
+import type { Changes } from '../util/changes.js';
 
 const MIN_INTERVAL_MS = 2000;
 /** How much of the master's time may be saved up, so that a few commands in a row each get a new answer. */
@@ -11,22 +12,26 @@ export class PacedLook {
   rationed = false;
   private tookMs = 0;
   private saved = { ms: MAX_SAVED_MS, at: 0 };
+  private reminder: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
 
-  /** `look` never rejects. Over time, it runs for one part in `restFactor` at most. */
+  /**
+   * `look` never rejects. Over time, it runs for one part in `restFactor` at most. `changes` is told of each answer,
+   * and when the next is due.
+   */
   constructor(
     private readonly look: () => Promise<void>,
     private readonly restFactor: number,
+    private readonly changes?: Changes,
   ) {}
+
+  get isRecent(): boolean {
+    return Date.now() < this.dueAt;
+  }
 
   /** `quick` never waits, and looks in the background if the last answer is old. */
   async refresh(quick: boolean): Promise<void> {
-    const askedAt = Date.now();
-    if (quick) {
-      const isOld = askedAt - this.lookedAt > Math.max(MIN_INTERVAL_MS, this.tookMs * this.restFactor);
-      if (isOld && this.savedMs() > 0) void this.start();
-      return;
-    }
+    if (quick) return this.lookIfDue();
     // A look that is under way may have been answered before what the caller has just done.
     await this.running;
     if (this.savedMs() > 0) await this.start();
@@ -43,6 +48,18 @@ export class PacedLook {
     await this.running;
   }
 
+  private get dueAt(): number {
+    return this.lookedAt + Math.max(MIN_INTERVAL_MS, this.tookMs * this.restFactor);
+  }
+
+  private lookIfDue(): void {
+    const waitMs = Math.max(this.dueAt - Date.now(), -this.savedMs() * this.restFactor);
+    if (waitMs <= 0) return void this.start();
+    // A client that still looks then asks again. Without one, the looking ends here.
+    clearTimeout(this.reminder);
+    this.reminder = setTimeout(() => this.changes?.notify(), waitMs).unref();
+  }
+
   private savedMs(): number {
     return Math.min(MAX_SAVED_MS, this.saved.ms + (Date.now() - this.saved.at) / this.restFactor);
   }
@@ -55,6 +72,7 @@ export class PacedLook {
       this.lookedAt = started;
       this.tookMs = Date.now() - started;
       this.saved = { ms: this.savedMs() - this.tookMs, at: Date.now() };
+      this.changes?.notify();
     });
     return this.running;
   }

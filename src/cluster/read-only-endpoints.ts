@@ -40,6 +40,18 @@ const agentInfoOf = (agent: Json): AgentInfo => ({
   attributes: attributesOf(agent['attributes']),
 });
 
+const fullResources = (list: unknown): Resource[] => objects(list).map((each) => fromJson('Resource', each));
+
+/** Only `/slaves` gives resources in full, with their reservations. */
+function totalOf(agent: Json): Resource[] {
+  const { unreserved_resources_full: unreserved, reserved_resources_full: reserved } = agent;
+  if (!Array.isArray(unreserved)) return resourcesOf(agent['resources']);
+  return [unreserved, ...Object.values(isRecord(reserved) ? reserved : {})].flatMap(fullResources);
+}
+
+const hasReservations = ({ reserved_resources: reserved }: Json): boolean =>
+  isRecord(reserved) && Object.keys(reserved).length > 0;
+
 const agentOf = (agent: Json): master.Response.GetAgents.Agent => ({
   agent_info: agentInfoOf(agent),
   pid: text(agent['pid']),
@@ -49,7 +61,10 @@ const agentOf = (agent: Json): master.Response.GetAgents.Agent => ({
   drain_info: isRecord(agent['drain_info'])
     ? { state: agent['drain_info']['state'] === 'DRAINED' ? 'DRAINED' : 'DRAINING', config: {} }
     : undefined,
-  total_resources: resourcesOf(agent['resources']),
+  total_resources: totalOf(agent),
+  allocated_resources: Array.isArray(agent['used_resources_full'])
+    ? fullResources(agent['used_resources_full'])
+    : undefined,
 });
 
 function taskOf(task: Json): Task {
@@ -132,7 +147,8 @@ export async function readStateEndpoints(operator: OperatorClient, signal: Abort
     const tasks = frameworks.flatMap((framework) =>
       ['tasks', 'unreachable_tasks', 'completed_tasks'].flatMap((list) => objects(framework[list])),
     );
-    return stateOf(state, frameworks, tasks.map(taskOf));
+    const inFull = objects(state['slaves']).some(hasReservations) ? await get('/slaves').catch((): Json => ({})) : {};
+    return stateOf({ ...state, ...inFull }, frameworks, tasks.map(taskOf));
   } catch (error) {
     if (codeOf(error) === 'unreachable') throw error;
   }

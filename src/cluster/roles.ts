@@ -2,18 +2,12 @@
 import type { OperatorClient } from '../client/operator-client.js';
 import type { quota, Resource, Value } from '../generated/types.js';
 import { isRecord } from '../mesos/json.js';
-import { addQuantity, quantitiesOf, quantityIn, type Quantities } from '../mesos/quantities.js';
-import { addScalars, reservedRole } from '../mesos/resources.js';
+import { addQuantity, quantitiesOf, type Quantities, type Quota } from '../mesos/quantities.js';
+import { reservedRole } from '../mesos/resources.js';
 import { lineage } from '../mesos/roles.js';
 import { forEachSliced } from '../util/sliced.js';
 
-export interface Quota {
-  /** A resource that is not named has no limit. */
-  limits: Quantities;
-  guarantees: Quantities;
-}
-
-/** Each amount includes those of the roles within it. */
+/** Each amount includes those of the roles within it, though Mesos holds only the role itself to its limits. */
 export interface RoleRecord extends Quota {
   name: string;
   weight: number;
@@ -27,31 +21,8 @@ export interface RoleRecord extends Quota {
   frameworkIds: string[];
 }
 
-/** What a limit leaves of one resource. */
-export interface QuotaRoom {
-  /** The limit less the consumption, and never below 0. Using what is reserved for the role takes none of it. */
-  room: number;
-  /** The role that has the limit. */
-  role: string;
-  limit: number;
-  consumed: number;
-  /** The allocator counts this against the limit too, for as long as the offers are out. */
-  offered: number;
-}
-
 /** Lists of resources, from which the amounts can be worked out if the master does not tell them. */
 export type Holders = Record<'allocated' | 'offered' | 'agents', readonly (readonly Resource[])[]>;
-
-/** Mesos holds only the role itself to a limit. The roles within it count as its consumption, but are offered more. */
-export function quotaRoom(role: RoleRecord): Map<string, QuotaRoom> {
-  return new Map(
-    Object.entries(role.limits).map(([resource, limit]) => {
-      const consumed = quantityIn(role.consumed, resource);
-      const room = Math.max(0, addScalars(limit, -consumed));
-      return [resource, { room, role: role.name, limit, consumed, offered: quantityIn(role.offered, resource) }];
-    }),
-  );
-}
 
 const numbersIn = (value: unknown): Quantities =>
   Object.fromEntries(

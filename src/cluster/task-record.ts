@@ -2,7 +2,8 @@
 import type { ContainerID, Resource, TaskStatus } from '../generated/types.js';
 import { causeOfEnd, type Cause } from '../mesos/causes.js';
 import { exitCodeInMessage } from '../mesos/exit-codes.js';
-import { summarizeResources, type ResourceSummary } from '../mesos/resource-summary.js';
+import { firstInRanges } from '../mesos/ranges.js';
+import { isRanges, summarizeResources, type ResourceSummary } from '../mesos/resource-summary.js';
 import { isDoubtfulState, isFinalState } from '../mesos/task-states.js';
 
 /** A status update, cut down to what is used. */
@@ -47,6 +48,7 @@ const KEPT_STATES = 16;
 export const FIELDS_PER_STATE = 4;
 const MAX_MESSAGE_CHARACTERS = 2000;
 const MAX_SHARED_LISTS = 5000;
+const MAX_PORTS = 65_536;
 
 const joinContainerIds = ({ value, parent }: ContainerID): string =>
   parent ? `${joinContainerIds(parent)}/${value}` : value;
@@ -129,4 +131,9 @@ export function summaryOf(resources: readonly Resource[]): ResourceSummary {
   let summary = summaries.get(resources);
   if (!summary) summaries.set(resources, (summary = summarizeResources(resources)));
   return summary;
+}
+
+export function portsOf({ resources }: TaskRecord): number[] {
+  const ports = summaryOf(resources)['ports'];
+  return ports !== undefined && isRanges(ports) ? firstInRanges(ports, MAX_PORTS) : [];
 }

@@ -3,25 +3,32 @@ import { invalid } from '../util/errors.js';
 import { VIEWS } from '../views/index.js';
 import type { OfferRow } from '../views/offers.js';
 import type { Cli } from './core/cli.js';
-import { duration, examples, FILTER_HELP } from './core/options.js';
+import { addList, ASKING, printList, type ListOptions } from './core/list.js';
+import { duration, examples } from './core/options.js';
 import { printTable } from './core/table.js';
 
-async function heldOffers(cli: Cli, filter?: string): Promise<{ offers: OfferRow[]; message: string }> {
-  if (!(await cli.target()).readOnly) return cli.act('offers', { filter });
-  const { rows } = await (await cli.daemon()).list({ view: 'offers', filter }, cli.signal);
-  return { offers: rows, message: 'No offer is held, and a read-only client asks for none.' };
+async function heldOffers(
+  cli: Cli,
+  { filter, sort, reverse, limit }: ListOptions,
+): Promise<{ offers: OfferRow[]; message: string }> {
+  const asked = (await cli.target()).readOnly ? undefined : await cli.act('offers', { filter });
+  if (asked && !sort && !reverse) return { ...asked, offers: asked.offers.slice(0, limit) };
+  const { rows } = await (
+    await cli.daemon()
+  ).list({ view: 'offers', filter, sort, descending: reverse, limit }, cli.signal);
+  const message = "No offer is held, and a read-only client asks for none. -A shows every framework's.";
+  return { offers: rows, message: asked?.message ?? message };
 }
 
 export function register(program: Command, cli: Cli): void {
-  program
-    .command('offers')
-    .description('List the offers that are held. If there are none, ask for some and wait briefly.')
-    .option('--filter <words>', FILTER_HELP)
-    .addHelpText('after', examples('offers', 'offers --filter rack:r1 -q'))
-    .action(async ({ filter }: { filter?: string }) => {
-      cli.progress({ message: 'Waiting for offers…' });
-      const { offers, message } = await heldOffers(cli, filter);
-      await printTable(cli, VIEWS.offers.columns, offers, (offer) => offer.id);
+  addList(program.command('offers'), cli, 'offers')
+    .description('List the offers that are held. If there are none, ask for some and wait briefly. -A only looks.')
+    .action(async (options: ListOptions) => {
+      cli.progress(options.allFrameworks ? ASKING : { message: 'Waiting for offers…' });
+      if (options.allFrameworks) return printList(cli, 'offers', options);
+      const { offers, message } = await heldOffers(cli, options);
+      const columns = VIEWS.offers.columns.filter((column) => !column.everyFramework);
+      await printTable(cli, columns, offers, (offer) => offer.id);
       if (offers.length === 0) cli.inform(message);
     });
 

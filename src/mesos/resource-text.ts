@@ -2,6 +2,7 @@
 import type { Resource } from '../generated/types.js';
 import { invalid, messageOf, type MesosError } from '../util/errors.js';
 import { printable, quote } from '../util/text.js';
+import type { Quantities } from './quantities.js';
 import type { Range } from './ranges.js';
 import { addResources, rangesResource, scalarResource, toThousandths } from './resources.js';
 import { fromJson } from './schema-check.js';
@@ -71,14 +72,27 @@ function parseJsonArray(text: string): Resource[] {
   });
 }
 
+const entriesOf = (text: string): string[] =>
+  text
+    .split(';')
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+
 export function parseResources(text: string): Resource[] {
   const trimmed = text.trim();
   if (trimmed.startsWith('[')) return addResources(parseJsonArray(trimmed));
-  return addResources(
-    trimmed
-      .split(';')
-      .map((entry) => entry.trim())
-      .filter(Boolean)
-      .map(parseEntry),
-  );
+  return addResources(entriesOf(trimmed).map(parseEntry));
+}
+
+/** For a quota, which takes plain amounts only, and where 0 means something. */
+export function parseQuantities(text: string): Quantities {
+  const quantities = new Map<string, number>();
+  for (const entry of entriesOf(text)) {
+    const { name, scalar, reservations } = parseEntry(entry);
+    if (!scalar || reservations) throw bad(entry, 'a quota takes only a name and a number, as in cpus:4');
+    if (quantities.has(name)) throw bad(entry, `${printable(name)} is named twice`);
+    quantities.set(name, scalar.value);
+  }
+  if (quantities.size === 0) throw invalid("Name at least one resource, as in 'cpus:4;mem:8G'.");
+  return Object.fromEntries(quantities);
 }

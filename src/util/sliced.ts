@@ -3,35 +3,43 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export type SortValue = string | number | undefined;
 
-const SLICE = 8192;
+const SORTED_RUN = 4096;
+/** Only 64 acknowledgements leave in each turn of the event loop, so a turn must be short. */
+const TURN_MS = 4;
+const ITEMS_BETWEEN_CLOCKS = 64;
 
-export async function filterSliced<Item>(items: Item[], matches: (item: Item) => boolean): Promise<Item[]> {
-  const kept: Item[] = [];
+export async function someSliced<Item>(items: readonly Item[], matches: (item: Item) => boolean): Promise<boolean> {
+  let turnEnds = performance.now() + TURN_MS;
   for (let index = 0; index < items.length; index++) {
-    if (index > 0 && index % SLICE === 0) await nextTurn();
-    if (matches(items[index] as Item)) kept.push(items[index] as Item);
+    if (index % ITEMS_BETWEEN_CLOCKS === 0 && performance.now() > turnEnds) {
+      await nextTurn();
+      turnEnds = performance.now() + TURN_MS;
+    }
+    if (matches(items[index] as Item)) return true;
   }
-  return kept;
+  return false;
 }
 
 export async function forEachSliced<Item>(
   items: readonly Item[],
-  visit: (item: Item) => void,
-  slice = SLICE / 4,
+  visit: (item: Item) => unknown,
+  _unused?: number,
 ): Promise<void> {
-  for (let index = 0; index < items.length; index++) {
-    if (index > 0 && index % slice === 0) await nextTurn();
-    visit(items[index] as Item);
-  }
+  await someSliced(items, (item) => {
+    visit(item);
+    return false;
+  });
 }
 
-export async function mapSliced<Item, Result>(
-  items: readonly Item[],
-  make: (item: Item) => Result,
-  slice?: number,
-): Promise<Result[]> {
+export async function filterSliced<Item>(items: readonly Item[], matches: (item: Item) => boolean): Promise<Item[]> {
+  const kept: Item[] = [];
+  await forEachSliced(items, (item) => matches(item) && kept.push(item));
+  return kept;
+}
+
+export async function mapSliced<Item, Result>(items: readonly Item[], make: (item: Item) => Result): Promise<Result[]> {
   const results: Result[] = [];
-  await forEachSliced(items, (item) => results.push(make(item)), slice);
+  await forEachSliced(items, (item) => results.push(make(item)));
   return results;
 }
 
@@ -53,9 +61,9 @@ export async function sortSliced<Item>(
   };
 
   let runs: number[][] = [];
-  for (let start = 0; start < items.length; start += SLICE / 2) {
+  for (let start = 0; start < items.length; start += SORTED_RUN) {
     if (start > 0) await nextTurn();
-    const run = items.slice(start, start + SLICE / 2).map((item) => {
+    const run = items.slice(start, start + SORTED_RUN).map((item) => {
       const value = valueOf(item);
       return values.push(typeof value === 'string' ? natural(value) : value) - 1;
     });

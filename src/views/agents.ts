@@ -1,3 +1,4 @@
+import { quantitiesIn } from '../mesos/quantities.js';
 import {
   formatAmount,
   formatAttributes,
@@ -6,7 +7,7 @@ import {
   type ResourceSummary,
 } from '../mesos/resource-summary.js';
 import type { Time } from '../util/time.js';
-import { idColumn, numberColumn, stateColumn, timeColumn, type Column } from './columns.js';
+import { idColumn, numberColumn, quantitiesColumn, stateColumn, timeColumn, type Column } from './columns.js';
 import { byId, type View } from './view.js';
 
 export const AGENT_STATES = [
@@ -33,6 +34,12 @@ export interface AgentRow {
   tasks: number;
   lost_at: Time | null;
   maintenance_at: Time | null;
+  // Events leave the rest out. `offered` and `free` are null if the master does not show us its offers.
+  offered?: ResourceSummary | null;
+  reserved?: ResourceSummary;
+  reserved_by_role?: Record<string, ResourceSummary>;
+  /** What is neither used nor on offer. Some of it may be reserved. */
+  free?: ResourceSummary | null;
 }
 
 function allocation(name: string, dropRank?: number): Column<AgentRow> {
@@ -46,6 +53,11 @@ function allocation(name: string, dropRank?: number): Column<AgentRow> {
     dropRank,
   };
 }
+
+const holding = (key: 'offered' | 'reserved' | 'free', placeInPipe: number, dropRank: number): Column<AgentRow> => ({
+  ...quantitiesColumn(key, (row: AgentRow) => quantitiesIn(row[key] ?? {}), dropRank),
+  placeInPipe,
+});
 
 export const agents: View<AgentRow> = {
   title: 'Agents',
@@ -61,6 +73,9 @@ export const agents: View<AgentRow> = {
     allocation('mem'),
     allocation('disk', 6),
     numberColumn('tasks', (row) => row.tasks),
+    holding('offered', 1, 5.2),
+    holding('reserved', 2, 5.4),
+    holding('free', 3, 7),
     { key: 'attributes', text: (row) => formatAttributes(row.attributes), dropRank: 3 },
     timeColumn('lost', (row) => row.lost_at, 'clock', 1),
     timeColumn('maintenance', (row) => row.maintenance_at, 'left', 5),

@@ -9,5 +9,8 @@ export { maintenance } from './maintenance.js';
 export { messages } from './messages.js';
 export { offers } from './offers.js';
 export { preemptions } from './preemptions.js';
+export { reservations } from './reservations.js';
+export { roles } from './roles.js';
 export { tasks } from './tasks.js';
+export { top } from './top.js';
 export { volumes } from './volumes.js';

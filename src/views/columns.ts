@@ -1,6 +1,7 @@
 // Columns, for the UI and for the subcommands' tables. Callers make the text printable.
 import { formatDuration } from '../mesos/durations.js';
 import { shortId } from '../mesos/ids.js';
+import { formatBriefly, quantitiesText, quantityIn, type Quantities } from '../mesos/quantities.js';
 import { formatAmount, type ResourceSummary } from '../mesos/resource-summary.js';
 import { shortState } from '../mesos/task-states.js';
 import { clock, type Time } from '../util/time.js';
@@ -12,6 +13,8 @@ export interface Column<Row> {
   text: (row: Row, now: number) => string;
   /** For a pipe, where it differs: whole ids, Mesos's state names and ISO times. */
   plain?: (row: Row) => string;
+  /** What it is sorted by, where that is not its text. */
+  sortValue?: (row: Row) => number | undefined;
   tone?: (row: Row) => Tone | undefined;
   alignRight?: boolean;
   /**
@@ -78,3 +81,12 @@ export function amountColumn<Row>(name: string, get: (row: Row) => ResourceSumma
     dropRank,
   };
 }
+
+/** Several resources in one column, which sorts by cpus. */
+export const quantitiesColumn = <Row>(key: string, get: (row: Row) => Quantities, dropRank?: number): Column<Row> => ({
+  key,
+  text: (row) => formatBriefly(get(row)),
+  plain: (row) => quantitiesText(get(row)),
+  sortValue: (row) => quantityIn(get(row), 'cpus'),
+  dropRank,
+});

@@ -37,6 +37,8 @@ export interface TaskRow extends TaskFields {
   hears_messages: boolean;
   created_at: Time | null;
   updated_at: Time | null;
+  /** The ports of its agent that it was given. */
+  ports: number[];
 }
 
 export const TASK_STATE = { choices: TASK_STATES.map(shortState), spellings: TASK_STATES };
@@ -47,6 +49,16 @@ const ENDED_STATES = TASK_STATES.filter((state) => isFinalState(state) || state 
 function taskNote(task: TaskRow): string {
   if (task.kill_pending && !task.ended) return 'kill pending';
   return task.message?.startsWith('Reconciliation: Latest') ? '' : (task.message ?? '');
+}
+
+const SHOWN_PORTS = 3;
+
+const portsNow = (task: TaskRow): number[] => (task.ended || task.hostname === null ? [] : task.ports);
+
+function addressText(task: TaskRow): string {
+  const ports = portsNow(task);
+  const more = ports.length > SHOWN_PORTS ? `,+${ports.length - SHOWN_PORTS}` : '';
+  return ports.length === 0 ? '' : `${task.hostname}:${ports.slice(0, SHOWN_PORTS).join(',')}${more}`;
 }
 
 export const tasks: View<TaskRow> = {
@@ -60,6 +72,16 @@ export const tasks: View<TaskRow> = {
     { key: 'name', text: (row) => row.name },
     stateColumn,
     hostColumn,
+    {
+      key: 'host:port',
+      text: addressText,
+      plain: (row) =>
+        portsNow(row)
+          .map((port) => `${row.hostname}:${port}`)
+          .join(','),
+      dropRank: 3.5,
+      placeInPipe: 3,
+    },
     { key: 'framework', text: (row) => row.framework, dropRank: 3, everyFramework: true },
     amountColumn('cpus', (row) => row.resources, 6),
     amountColumn('mem', (row) => row.resources, 6),

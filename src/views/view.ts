@@ -39,6 +39,8 @@ export interface View<Row> {
   all?: string;
   /** Whether it takes `-A`. */
   everyFramework?: boolean;
+  /** What `--by` can sum its rows by. */
+  groupings?: readonly string[];
   kind?: Kind;
   /** By the name of a command's argument, the fields that Tab offers for it. */
   completes?: Record<string, (keyof Row & string)[]>;

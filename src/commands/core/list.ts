@@ -11,7 +11,8 @@ import { printPages } from './table.js';
 
 const PAGE_ROWS = 5000;
 
-interface ListOptions {
+export interface ListOptions {
+  by?: string;
   filter?: string;
   sort?: string;
   reverse?: boolean;
@@ -20,9 +21,16 @@ interface ListOptions {
   allFrameworks?: boolean;
 }
 
+export const ASKING = { message: 'Asking the cluster…' };
+
 export const ALL_FRAMEWORKS = ['-A, --all-frameworks', 'cover every framework, not only ours'] as const;
 
-async function* pagesOf(cli: Cli, query: ListQuery, most: number): AsyncGenerator<Rows[ViewName][]> {
+async function* pagesOf(
+  cli: Cli,
+  query: ListQuery,
+  most: number,
+  onFirst?: () => Promise<void>,
+): AsyncGenerator<Rows[ViewName][]> {
   const daemon = await cli.daemon();
   // The list may change between pages. Each page starts at the last row of the one before, wherever that has moved.
   const seen = new Set<string>();
@@ -30,7 +38,9 @@ async function* pagesOf(cli: Cli, query: ListQuery, most: number): AsyncGenerato
   while (seen.size < most) {
     const limit = Math.min(PAGE_ROWS, most - seen.size + 1);
     const page = await daemon.list({ ...query, ...place, limit }, cli.signal);
+    if (seen.size === 0) await onFirst?.();
     if (page.warning && seen.size === 0) cli.warn(page.warning);
+    if (page.note && seen.size === 0) cli.inform(page.note);
     const fresh = page.rows.filter((_, at) => {
       const key = page.keys[at] as string;
       return seen.size < most && !seen.has(key) && seen.add(key);
@@ -53,13 +63,18 @@ function emptyNote({ empty, ...view }: View<Rows[ViewName]>, { filter, all, allF
   return hints ? `${empty.text} ${hints}.` : empty.text;
 }
 
-async function printList(cli: Cli, name: ViewName, options: ListOptions): Promise<void> {
-  const { filter, sort, reverse, limit = Infinity, all, allFrameworks } = options;
+/** `onFirst` runs when the first rows have come, before anything is printed. */
+export async function printList(
+  cli: Cli,
+  name: ViewName,
+  options: ListOptions,
+  onFirst?: () => Promise<void>,
+): Promise<void> {
+  const { filter, sort, reverse, limit = Infinity, all, allFrameworks, by } = options;
   const view = viewNamed(name);
-  const query = { view: name, filter, sort, descending: reverse, ended: all, everyFramework: allFrameworks };
+  const query = { view: name, filter, sort, descending: reverse, ended: all, everyFramework: allFrameworks, by };
   const columns = view.columns.filter((column) => !(cli.forPeople && column.everyFramework && !allFrameworks));
-  cli.progress({ message: 'Asking the cluster…' });
-  const printed = await printPages(cli, { ...view, columns }, pagesOf(cli, query, limit));
+  const printed = await printPages(cli, { ...view, columns }, pagesOf(cli, query, limit, onFirst));
   if (printed === 0 && cli.forPeople) cli.inform(emptyNote(view, options));
 }
 
@@ -78,8 +93,10 @@ export function addList(command: Command, cli: Cli, name: ViewName): Command {
     .option('--reverse', 'sort the other way')
     .option('--limit <n>', 'list no more than this many', wholeNumber);
   if (view.all) command.option('-a, --all', view.all);
+  if (view.groupings) command.addOption(new Option('--by <what>', 'sum the rows up by this').choices(view.groupings));
   if (view.everyFramework) command.option(...ALL_FRAMEWORKS);
-  return command
-    .addHelpText('after', examples(...(view.examples ?? [name])))
-    .action((options: ListOptions) => printList(cli, name, options));
+  return command.addHelpText('after', examples(...(view.examples ?? [name]))).action((options: ListOptions) => {
+    cli.progress(ASKING);
+    return printList(cli, name, options);
+  });
 }

@@ -1,5 +1,6 @@
 // Finds what a user named, among all that the daemon knows.
 import { isLost, type AgentRecord, type FrameworkRecord } from '../../cluster/records.js';
+import type { OfferRecord } from '../../cluster/holdings.js';
 import type { TaskRecord } from '../../cluster/task-record.js';
 import type { Framework } from '../../framework/framework.js';
 import { isOwn, type Job, type OwnTask } from '../../framework/state/state.js';
@@ -165,6 +166,19 @@ export class Names {
       name: (offer) => offer.hostname,
     });
     return found && { fit: found.fit, get: () => [found.get()] };
+  }
+
+  /** Any framework's, by its id. The master is asked only about a name that could be one. */
+  async matchAnyOffer(name: string): Promise<Match<OfferRecord> | undefined> {
+    if (!/(^|-)O\d+$/.test(name)) return undefined;
+    const { holdings } = this.framework.cluster;
+    await holdings.refreshOffersIfOld();
+    return this.match(name, holdings.offers, {
+      noun: 'offer',
+      shortForm: /^O\d+$/,
+      id: ({ id }) => id,
+      name: () => null,
+    });
   }
 
   matchFramework(name: string): Match<FrameworkRecord> | undefined {

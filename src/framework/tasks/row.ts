@@ -1,5 +1,5 @@
 import { taskFields } from '../../cluster/rows.js';
-import type { TaskRecord } from '../../cluster/task-record.js';
+import { portsOf, type TaskRecord } from '../../cluster/task-record.js';
 import { timeOrNull } from '../../util/time.js';
 import type { TaskRow } from '../../views/tasks.js';
 import { hearsMessages, isOwn, jobNameOf } from '../state/state.js';
@@ -15,5 +15,6 @@ export function taskRow(task: TaskRecord, hostname: string | undefined, framewor
     hears_messages: own !== undefined && !task.ended && hearsMessages(own),
     created_at: timeOrNull(task.createdAt),
     updated_at: timeOrNull(task.updatedAt),
+    ports: portsOf(task),
   });
 }

@@ -1,12 +1,14 @@
 // Any other call, checked against the schema.
+import { quotasOf } from '../../../cluster/roles.js';
 import type { agent, master, scheduler } from '../../../generated/types.js';
 import { parseJson, stringifyJson } from '../../../mesos/json.js';
 import { fromJson } from '../../../mesos/schema-check.js';
 import { featureOfCall, isUnknownCall, needOf } from '../../../mesos/versions.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid, MesosError, messageOf } from '../../../util/errors.js';
+import { quote } from '../../../util/text.js';
 import { callAgent } from '../queries/sandboxes.js';
-import { needCluster, needScheduler } from '../request.js';
+import { needCluster, needScheduler, type ApiRequest } from '../request.js';
 import type { Handler } from './handler.js';
 
 const TYPE_NAMES = { scheduler: 'scheduler.Call', operator: 'master.Call', agent: 'agent.Call' };
@@ -50,6 +52,20 @@ function explainRefusal({ api, agent }: ActionInput<'call'>, type: string, error
   throw new MesosError('refused', `${who} does not know ${type}, which needs ${needOf(feature)}.`);
 }
 
+/** The master does not check this itself: it crashes. */
+async function checkQuotaExists(
+  { framework, signal }: ApiRequest,
+  { type, remove_quota: removal }: master.Call,
+): Promise<void> {
+  if (type !== 'REMOVE_QUOTA' || !removal) return;
+  const reply = await framework.cluster.operator.call({ type: 'GET_QUOTA' }, { signal });
+  if (!quotasOf(reply?.get_quota?.status).has(removal.role))
+    throw new MesosError(
+      'refused',
+      `Nothing was sent: the master shows no quota for ${quote(removal.role)}, and REMOVE_QUOTA crashes a master that has none. 'mesos-ts quota remove' is safe.`,
+    );
+}
+
 export const call: Handler<'call'> = {
   async plan(_context, input) {
     const parsed = checked(input);
@@ -65,6 +81,7 @@ export const call: Handler<'call'> = {
     const explain = (error: unknown): never => explainRefusal(input, type, error);
     let response: unknown;
     if (input.api === 'operator') {
+      await checkQuotaExists(request, checked<master.Call>(input));
       response = await framework.cluster.operator.call(checked<master.Call>(input), { signal }).catch(explain);
     } else if (input.api === 'agent') {
       await needCluster(request);

@@ -1,4 +1,5 @@
 // Listing and declining offers by hand, and pausing them.
+import type { Framework } from '../../../framework/framework.js';
 import type { OfferWaiter } from '../../../framework/offers/policy.js';
 import { DEFAULT_REFUSAL_MS, offerRow } from '../../../framework/offers/pool.js';
 import type { Offer } from '../../../generated/types.js';
@@ -7,10 +8,12 @@ import { shortId } from '../../../mesos/ids.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { abortable, sleep } from '../../../util/async.js';
 import { MesosError } from '../../../util/errors.js';
+import { mapSliced } from '../../../util/sliced.js';
 import { count, listSome, quote } from '../../../util/text.js';
 import { VIEWS } from '../../../views/index.js';
 import type { OfferRow } from '../../../views/offers.js';
-import { compileFilter } from '../lists/filter.js';
+import { compileFilter, unknownFields } from '../lists/filter.js';
+import { anyOfferRow } from '../lists/holdings.js';
 import { sourceOfRows } from '../lists/row-source.js';
 import { needFrameworkOrCluster, needScheduler, type ApiRequest } from '../request.js';
 import type { Handler } from './handler.js';
@@ -43,6 +46,18 @@ export async function awaitOffers<T>(
 const awaitTold = ({ framework, signal }: ApiRequest): Promise<unknown> =>
   framework.changes.until(() => framework.offers.requester.settled || !framework.subscription.driver, signal);
 
+/** With no offer to look at, the agents tell which attributes there are. */
+async function doubtsAbout(filter: string | undefined, framework: Framework): Promise<string[]> {
+  const blank = { id: '', frameworkId: '', role: '*', resources: [], firstSeenAt: 0 };
+  const source = sourceOfRows(VIEWS.offers, () => []);
+  const rowOf = (agentId: string): OfferRow => anyOfferRow(framework, { ...blank, agentId });
+  return unknownFields(
+    filter,
+    source,
+    filter ? await mapSliced([...framework.cluster.state.agents.byId.keys()], rowOf) : [],
+  );
+}
+
 export const offers: Handler<'offers'> = {
   needs: { calls: ['REVIVE'], ifRefused: 'So no offers come.' },
   async run(request, { filter }) {
@@ -59,7 +74,7 @@ export const offers: Handler<'offers'> = {
     if (shown().length === 0 && !framework.state.paused) {
       await awaitOffers(
         request,
-        { matches: (offer) => passes(offerRow(offer, 0)) },
+        filter === undefined ? {} : { matches: (offer) => passes(offerRow(offer, 0)) },
         BRIEF_WAIT_MS,
         () => shown().length > 0,
         SETTLE_MS,
@@ -68,9 +83,11 @@ export const offers: Handler<'offers'> = {
     const rows = shown();
     const refusal = framework.subscription.refusals.of('REVIVE');
     if (refusal && rows.length === 0) throw new MesosError('refused', `${refusal.error.message} So no offers come.`);
+    if (rows.length === 0)
+      for (const message of await doubtsAbout(filter, framework)) await request.send({ message, warning: true });
     const why = framework.state.paused
       ? "Offers are paused; 'mesos-ts revive' resumes them."
-      : 'The cluster may be full, or its offers held by others or declined.';
+      : "The cluster may be full, or its offers held by others or declined. 'mesos-ts offers -A' shows who holds any.";
     return { offers: rows, message: rows.length > 0 ? `${count(rows.length, 'offer')} held.` : `No offers. ${why}` };
   },
 };

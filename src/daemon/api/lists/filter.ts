@@ -1,5 +1,6 @@
 // The filter language of `/` and `--filter`: bare words, `field:value`, and `!` before either.
 import { invalid } from '../../../util/errors.js';
+import { someSliced } from '../../../util/sliced.js';
 import { didYouMean } from '../../../util/suggest.js';
 import { quote } from '../../../util/text.js';
 import type { FieldRule, FieldRules } from '../../../views/view.js';
@@ -14,6 +15,8 @@ export interface Searchable<Item> {
   key(item: Item): string;
   /** The values that `name:` may match. */
   field(item: Item, name: string): Texts;
+  /** Those that the item has even where they are empty. Labels and attributes need not be among them. */
+  fieldNames(item: Item): string[];
   rules?: FieldRules;
 }
 
@@ -97,6 +100,26 @@ export function asksForEnded<Item>(filter: string | undefined, view: Searchable<
     if (ended === 'always') return true;
     return name === undefined ? ended.includes(value.toLowerCase()) : matchesAny(value, ended);
   });
+}
+
+/** A field that we do not know may be a label or an attribute, so it is suspect only if no item has it. */
+export async function unknownFields<Item>(
+  filter: string | undefined,
+  view: Searchable<Item>,
+  items: Item[],
+): Promise<string[]> {
+  const [first] = items;
+  if (first === undefined) return [];
+  const warnings: string[] = [];
+  for (const name of new Set(termsOf(filter).flatMap((term) => partsOf(term.replace(/^!+/, '')).name ?? []))) {
+    const has = (item: Item): boolean =>
+      view.fieldNames(item).includes(name) || view.field(item, name).some((text) => typeof text === 'string');
+    if (!(await someSliced(items, has)))
+      warnings.push(
+        `Nothing here has a field, label or attribute ${quote(name)}.${didYouMean(name, view.fieldNames(first))}`,
+      );
+  }
+  return warnings;
 }
 
 /** For actions that do harm: a misspelt field after `!` would let every item through. */

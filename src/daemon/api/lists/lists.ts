@@ -2,12 +2,12 @@
 import type { Framework } from '../../../framework/framework.js';
 import type { ListQuery, Page } from '../../../rpc/queries.js';
 import { invalid } from '../../../util/errors.js';
-import { filterSliced, sortSliced } from '../../../util/sliced.js';
+import { sortSliced } from '../../../util/sliced.js';
 import { didYouMean } from '../../../util/suggest.js';
 import { quote } from '../../../util/text.js';
 import { viewNamed, VIEWS, type Rows, type ViewName } from '../../../views/index.js';
-import { asksForEnded, compileFilter } from './filter.js';
-import { sourceOfRows, type RowSource } from './row-source.js';
+import { sourceOfRows, type Remarks, type RowSource } from './row-source.js';
+import { select } from './select.js';
 import { SOURCES, type Source } from './sources.js';
 
 const KEPT_INDEXES = 12;
@@ -19,6 +19,7 @@ const PAGING_MS = 30_000;
 
 interface Index {
   items: unknown[] | undefined;
+  remarks: Remarks;
   version: number;
   builtAt: number;
   costMs: number;
@@ -39,7 +40,7 @@ export class Lists {
     const source: RowSource<unknown, Rows[ViewName]> =
       'large' in given
         ? given.large(framework)
-        : sourceOfRows(viewNamed(query.view), (asked) => given.rows(framework, asked));
+        : sourceOfRows(viewNamed(query.view), (asked, remarks) => given.rows(framework, asked, remarks));
     const index = await this.indexFor(query, source);
     const items = index.items ?? [];
     const { limit = items.length, anchor, anchorAt = 0 } = query;
@@ -53,7 +54,8 @@ export class Lists {
       keys: shown.map((item) => source.key(item)),
       offset,
       total: items.length,
-      warning,
+      warning: [warning ?? [], index.remarks.warnings].flat().join(' ') || null,
+      note: index.remarks.note,
     };
   }
 
@@ -65,9 +67,19 @@ export class Lists {
       query.descending,
       query.ended,
       query.everyFramework,
+      query.by,
+      query.liveFirst,
+      query.foldOffers,
       query.quick,
     ]);
-    const index = this.indexes.get(key) ?? { items: undefined, version: -1, builtAt: 0, costMs: 0, anchorAt: 0 };
+    const index = this.indexes.get(key) ?? {
+      items: undefined,
+      remarks: { warnings: [] },
+      version: -1,
+      builtAt: 0,
+      costMs: 0,
+      anchorAt: 0,
+    };
     this.indexes.delete(key);
     this.indexes.set(key, index);
     for (const oldest of [...this.indexes.keys()].slice(0, -KEPT_INDEXES)) this.indexes.delete(oldest);
@@ -106,12 +118,13 @@ export class Lists {
     const started = performance.now();
     const { version } = this.framework.changes;
     const sort = checkedSort(query);
-    const matches = compileFilter(query.filter, source, { typing: query.quick });
-    let items = await source.items({ ...query, ended: query.ended === true || asksForEnded(query.filter, source) });
-    if (matches) items = await filterSliced(items, matches);
+    const remarks: Remarks = { warnings: [] };
+    let items = await ('filtersItself' in SOURCES[query.view]
+      ? source.items(query, remarks)
+      : select(source, query, remarks));
     if (sort) items = await sortSliced(items, (item) => source.sortValue(item, sort), query.descending === true);
     else if (query.descending) items.reverse();
-    Object.assign(index, { items, version, builtAt: Date.now(), costMs: performance.now() - started });
+    Object.assign(index, { items, remarks, version, builtAt: Date.now(), costMs: performance.now() - started });
   }
 }
 

@@ -9,9 +9,12 @@ import type { EventRow } from '../../../views/events.js';
 import type { Rows, ViewName } from '../../../views/index.js';
 import type { LossRow } from '../../../views/losses.js';
 import type { VolumeRow } from '../../../views/volumes.js';
+import { foldOffers } from '../offer-folding.js';
 import { executorRows } from './executors.js';
+import { offerRows, reservationRows, roleRows } from './holdings.js';
 import { agentSource, taskSource } from './large-sources.js';
-import type { RowSource } from './row-source.js';
+import type { Remarks, RowSource } from './row-source.js';
+import { topRows } from './top.js';
 
 export type Source<Row> = {
   /** Asks the master for what its stream leaves out, before a first page is made. */
@@ -19,7 +22,9 @@ export type Source<Row> = {
 } & (
   | {
       /** A fresh array. With `query.quick`, it must not wait for the cluster. */
-      rows: (framework: Framework, query: ListQuery) => Row[] | Promise<Row[]>;
+      rows: (framework: Framework, query: ListQuery, remarks: Remarks) => Row[] | Promise<Row[]>;
+      /** The filter is not about the rows, and `rows` applies it. */
+      filtersItself?: true;
     }
   | {
       /** For a list that is too long to make a row of each item. */
@@ -30,7 +35,7 @@ export type Source<Row> = {
 const newestEvents = ({ cluster, state, store }: Framework, everyFramework = false): EventRow[] =>
   (everyFramework ? cluster.state.events.between(0) : state.events.between(0, store.storedSeq)).reverse();
 
-function lossRows({ cluster: { gauges, state }, ...ours }: Framework): LossRow[] {
+export function lossRows({ cluster: { gauges, state }, ...ours }: Framework): LossRow[] {
   const named = [...state.agents.lost].filter((agent) => agent.state === 'unreachable').length;
   const nameOf = (id: string): string =>
     id === ours.state.frameworkId && !state.frameworks.has(id) ? ours.options.name : state.frameworkName(id);
@@ -54,18 +59,23 @@ const volumesOn = ({ id, hostname, resources }: AgentRecord): VolumeRow[] =>
   });
 
 export const SOURCES: { [Name in ViewName]: Source<Rows[Name]> } = {
-  offers: { rows: ({ offers }) => offers.pool.rows },
+  offers: { rows: offerRows },
   tasks: { large: taskSource },
-  events: { rows: (framework, query) => newestEvents(framework, query.everyFramework) },
-  agents: {
-    large: agentSource,
-    async refresh({ cluster }, { quick = false }) {
-      if (!quick) await cluster.gauges.refresh();
-      await cluster.answers.markMaintenance(quick);
+  events: {
+    rows(framework, query) {
+      const events = newestEvents(framework, query.everyFramework);
+      return query.foldOffers ? foldOffers(events) : events;
     },
   },
+  agents: {
+    large: agentSource,
+    refresh: ({ cluster }, { quick = false }) => cluster.answers.markMaintenance(quick),
+  },
   messages: { rows: (framework) => newestEvents(framework).filter((event) => event.type === 'message') },
-  jobs: { rows: ({ state, jobRow }) => [...state.jobsByName.values()].map(jobRow).reverse() },
+  jobs: {
+    rows: ({ state, jobRow }) => [...state.jobsByName.values()].map(jobRow).reverse(),
+    refresh: ({ surveys }, { quick }) => (quick ? undefined : surveys.refresh()),
+  },
   frameworks: {
     rows: ({ cluster, state }) =>
       [...cluster.state.frameworks.values()].flatMap((each) =>
@@ -79,6 +89,9 @@ export const SOURCES: { [Name in ViewName]: Source<Rows[Name]> } = {
     rows: (framework, query) => executorRows(framework, query.everyFramework === true, query.quick === true),
   },
   maintenance: { rows: ({ cluster }, query) => cluster.answers.maintenance(query.quick === true) },
+  roles: { rows: roleRows },
+  reservations: { rows: reservationRows },
+  top: { rows: topRows, filtersItself: true },
   volumes: {
     rows: ({ cluster }) => [...cluster.state.agents.byId.values()].flatMap(volumesOn),
     refresh: ({ cluster }, { quick }) => (quick ? undefined : cluster.gauges.refresh(true)),

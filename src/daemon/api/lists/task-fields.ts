@@ -1,5 +1,5 @@
 // What `field:value` can ask of a task. Any other field is an attribute of its agent, or one of its labels.
-import { exitCodeOf, type TaskRecord } from '../../../cluster/task-record.js';
+import { exitCodeOf, portsOf, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { isOwn, jobNameOf } from '../../../framework/state/state.js';
 import { shortState } from '../../../mesos/task-states.js';
@@ -37,4 +37,6 @@ export const TASK_FIELDS: Record<string, TaskField> = {
   attempt: (task) => [isOwn(task) ? String(task.attempt) : undefined],
   message: (task) => [task.message],
   exit_code: (task) => [exitCodeOf(task)?.toString()],
+  ports: (task) => portsOf(task).map(String),
+  allocation_role: (task) => [task.resources[0]?.allocation_info?.role],
 };
