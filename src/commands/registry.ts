@@ -35,7 +35,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   accept: work('Launch a task on an offer', () => import('./accept.js')),
   decline: work('Hand offers back', offers),
   run: work('Find an offer, run a task, and stream its output', () => import('./run.js')),
-  wait: work('Wait for a task to end, or to reach a state', () => import('./wait.js')),
+  wait: work('Wait for a task or a job to end, or to reach a state', () => import('./wait.js')),
   kill: work('Kill tasks', () => import('./kill.js')),
   exec: work("Run a program in a task's container", () => import('./exec.js')),
   attach: work("Join a task's terminal", () => import('./attach.js')),
@@ -44,6 +44,8 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   broadcast: work('Send a message to every task of a job', messages),
   submit: work('Queue the jobs of a file', () => import('./submit.js')),
   scale: work("Change the number of a job's instances", jobControl),
+  retry: work("Run a job's failed instances again", jobControl),
+  restart: work("Replace a service's tasks, or start a job over", jobControl),
   cancel: work('Stop a job, and kill its tasks', jobControl),
 
   start: framework("Subscribe, and set the framework's roles and limits", lifecycle),

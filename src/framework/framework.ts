@@ -172,6 +172,11 @@ export class Framework {
     return this.supervisor.planOf(job, Date.now()).holds().map(describeHold);
   }
 
+  /** Whether what we know of the job's running tasks has the master's word. */
+  isCurrent(job: Job): boolean {
+    return this.supervisor.unsureJobs()?.has(job) === false;
+  }
+
   /** Undefined if no instance wants a place now. */
   placementWanted(job: Job): PlacementRequest | undefined {
     return this.launcher.placementWanted(job, this.offers.facts(), Date.now());

@@ -86,6 +86,10 @@ export interface Actions {
   scale: Action<{ job: string; instances: number }, { job: JobRow }>;
   /** Takes the job out of the queue, and answers once its tasks have ended. */
   cancel: Action<{ job: string }, { job: JobRow }>;
+  /** Queues the failed instances again, or those of `indexes`. For a service, it resumes a rollout that has stopped. */
+  retry: Action<{ job: string; indexes?: number[] }, { job: JobRow }>;
+  /** Begins a rollout of a service, or starts another job over. */
+  restart: Action<{ job: string }, { job: JobRow }>;
   reconcile: Action<{ tasks?: string[] }, { tasks: number }>;
   /** Pauses the taking of offers, until `revive`. */
   suppress: Action<null>;
@@ -183,10 +187,12 @@ export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } =
   message: once,
   stdin: once,
   broadcast: once,
-  submit: { ...repeatable, mayKill: ({ replace }) => replace === true },
+  submit: { ...repeatable, mayKill: always },
   dryRun: { ...repeatable, changes: never },
   scale: { ...repeatable, mayKill: always },
   cancel: { ...repeatable, mayKill: always },
+  retry: { ...once, mayKill: always },
+  restart: { ...once, mayKill: always },
   reconcile: repeatable,
   suppress: repeatable,
   revive: repeatable,

@@ -5,10 +5,12 @@ import type { Time } from '../util/time.js';
 import type { AgentRow } from '../views/agents.js';
 import type { EventRow, EventType } from '../views/events.js';
 import type { Rows, ViewName } from '../views/index.js';
+import type { InstanceDetail } from '../views/instances.js';
 import type { JobRow } from '../views/jobs.js';
 import type { PreemptionRow } from '../views/preemptions.js';
 import type { TaskRow } from '../views/tasks.js';
 import type { Kind } from '../views/view.js';
+import type { JobGoal, JobOutcome } from './job-requests.js';
 import type { CellQuery, OverviewQuery, Picture } from './overview.js';
 import type { AgentAddress, Sandbox, TaskChoice } from './sandbox-queries.js';
 
@@ -107,6 +109,8 @@ export type Detail = {
     json: string;
     /** A task's states, oldest first. */
     history: StateChange[];
+    /** A job's instances, or of a large job those that had most trouble. */
+    instances?: InstanceDetail[];
   };
 }[Kind];
 
@@ -136,8 +140,8 @@ export interface Queries {
   events: Query<{ after?: number; types?: EventType[]; follow?: boolean; everyFramework?: boolean }, null, EventRow[]>;
   /** Answers when the task has reached `state` or has ended. `reached` tells which. */
   wait: Query<{ task: string; state?: string }, { task: TaskRow; reached: boolean }>;
-  /** Streams the job's row as it changes, and answers when the job has ended. */
-  waitForJob: Query<{ job: string }, JobRow, JobRow>;
+  /** Streams the job's row as it changes, and answers when the job has reached the goal or cannot. */
+  waitForJob: Query<{ job: string; goal: JobGoal }, JobOutcome, JobRow>;
   sandboxes: Query<TaskChoice, Sandbox[]>;
   agentAddress: Query<{ agent: string }, AgentAddress>;
   usage: Query<{ task: string }, Usage>;

@@ -1,7 +1,7 @@
 // The key table. It gives the handlers, the hints (in this order), the help and docs/keys.md.
 import { VIEWS, type Rows, type ViewName } from '../views/index.js';
 import { drain, loseOrRestore, scheduleMaintenance, setAgents, toggleAgents } from './actions/agents.js';
-import { cancelJob, scaleJob } from './actions/jobs.js';
+import { cancelJob, restartJob, retryJob, scaleJob } from './actions/jobs.js';
 import { messageJob, messageTasks, reply } from './actions/messages.js';
 import {
   back,
@@ -82,6 +82,9 @@ export const BINDINGS: Record<string, Binding> = {
   reply: bind('m', 'reply', 'Send a message to this message\'s task', onRow('messages', reply), { action: 'message' }),
 
   scale: bind('n', 'scale', "Set the job's number of instances", onRow('jobs', scaleJob), { action: 'scale' }),
+  retry: bind('r', 'retry', "Run the job's failed instances again, after asking", onRow('jobs', retryJob), { action: 'retry' }),
+  restart: bind('R', 'restart', "Replace the service's tasks or start the job over, after asking", onRow('jobs', restartJob),
+    { action: 'restart' }),
   cancel: bind('x', 'cancel', 'Cancel the job, after asking', onRow('jobs', cancelJob), { action: 'cancel' }),
   broadcast: bind('m', 'message', 'Send every task of the job a message', onRow('jobs', messageJob),
     { action: 'broadcast' }),

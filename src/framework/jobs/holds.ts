@@ -18,14 +18,9 @@ export type Hold =
   | { kind: 'stopped'; failure: string }
   /** An old task must go first, for room on an agent or else within the capacity, and may not. */
   | { kind: 'minimum'; strategy: Strategy; minimum: number; up: number; forRoom: boolean }
-  /** A rollout waits for a task. `limit` is set if more would start but for the capacity. */
-  | {
-      kind: 'step';
-      task: string;
-      until: 'healthy' | 'tried' | 'ended';
-      others: number;
-      limit: { capacity: number; strategy: Strategy } | undefined;
-    };
+  /** A rollout waits for a task. */
+  | { kind: 'step'; task: string; until: 'healthy' | 'tried' | 'ended'; others: number }
+  | { kind: 'capacity'; capacity: number; strategy: Strategy };
 
 const DEPENDENCY: Record<Dependency['state'], (name: string) => string> = {
   unfinished: () => 'has not finished',
@@ -36,6 +31,8 @@ const DEPENDENCY: Record<Dependency['state'], (name: string) => string> = {
   cancelled: () => 'was cancelled; submit that job again',
   missing: () => 'is no longer known; submit that job again',
 };
+
+export const describeDependency = ({ name, state }: Dependency): string => `${name}, which ${DEPENDENCY[state](name)}`;
 
 const UNTIL = { healthy: 'to be healthy', tried: 'to have run for a few seconds', ended: 'to end' };
 
@@ -48,7 +45,7 @@ const overCapacity = (strategy: Strategy): string => `maximumOverCapacity ${stra
 function wordsOf(hold: Hold): string {
   switch (hold.kind) {
     case 'dependency':
-      return `It runs after ${hold.name}, which ${DEPENDENCY[hold.state](hold.name)}.`;
+      return `It runs after ${describeDependency(hold)}.`;
     case 'backoff': {
       const [which, what] = [count(hold.instances, 'instance'), hold.service ? 'restart' : 'retry'];
       return `${which} failed, and the next ${what} is in ${inSeconds(hold.ms)}.`;
@@ -73,10 +70,11 @@ function wordsOf(hold: Hold): string {
       return `A new task ${why}, and ${setting} lets none go first: ${hold.minimum} must stay up, and ${hold.up} ${hold.up === 1 ? 'is' : 'are'}. Lower it in upgradeStrategy${hold.forRoom ? ', or make room' : ''}.`;
     }
     case 'step': {
-      const { task, others, until, limit } = hold;
-      const bound = limit ? `, as ${overCapacity(limit.strategy)} allows ${count(limit.capacity, 'task')} at once` : '';
-      return `The rollout waits for ${until === 'ended' ? 'the old ' : ''}${task}${others > 0 ? ` and ${others} more` : ''} ${UNTIL[until]}${bound}.`;
+      const { task, others, until } = hold;
+      return `The rollout waits for ${until === 'ended' ? 'the old ' : ''}${task}${others > 0 ? ` and ${others} more` : ''} ${UNTIL[until]}.`;
     }
+    case 'capacity':
+      return `The rollout goes in steps, as ${overCapacity(hold.strategy)} allows ${count(hold.capacity, 'task')} at once.`;
   }
 }
 
@@ -84,5 +82,8 @@ export function describeHold(hold: Hold): Reason {
   const { kind } = hold;
   const message = wordsOf(hold);
   if (kind === 'avoided') return { kind, message, agents: hold.hosts.length };
-  return { kind: kind === 'stopped' || kind === 'minimum' || kind === 'step' ? 'rollout' : kind, message };
+  return {
+    kind: kind === 'stopped' || kind === 'minimum' || kind === 'step' || kind === 'capacity' ? 'rollout' : kind,
+    message,
+  };
 }

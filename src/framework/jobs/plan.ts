@@ -156,13 +156,14 @@ export function planJob(job: Job, facts: Facts): JobPlan {
     if (blocking.length > 0 && mayGoFirst(job, blocking, minimum).length === 0)
       yield { kind: 'minimum', strategy: job.spec.upgradeStrategy, minimum, up: job.up, forRoom: room > 0 };
     if (job.rollout?.stoppedBy) yield { kind: 'stopped', failure: job.rollout.stoppedBy.failure };
-    if (!isRolling(job) || (due > 0 && room > 0)) return;
+    if (!isRolling(job) || (due > 0 && room >= due)) return;
     const [index] = job.starting;
     const task = index === undefined ? firstDying(job) : currentTask(state, job.instances[index]);
-    if (!task) return;
-    const until = index === undefined ? 'ended' : specOf(task)?.healthCheck ? 'healthy' : 'tried';
-    const limit = due > 0 ? { capacity, strategy: job.spec.upgradeStrategy } : undefined;
-    yield { kind: 'step', task: task.name, until, others: Math.max(0, job.starting.size - 1), limit };
+    if (task) {
+      const until = index === undefined ? 'ended' : specOf(task)?.healthCheck ? 'healthy' : 'tried';
+      yield { kind: 'step', task: task.name, until, others: Math.max(0, job.starting.size - 1) };
+    }
+    if (due > room) yield { kind: 'capacity', capacity, strategy: job.spec.upgradeStrategy };
   }
 
   function* holds(): Generator<Hold> {

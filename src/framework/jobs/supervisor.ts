@@ -30,6 +30,14 @@ export class Supervisor {
     return planJob(job, { state: this.store.state, now, inTheWay: this.stalls.get(job)?.inTheWay });
   }
 
+  /** The jobs with a task that counts as running, but that the master has yet to confirm. */
+  unsureJobs(): Set<Job | undefined> | undefined {
+    const unconfirmed = this.lookout.unconfirmed();
+    return (
+      unconfirmed && new Set([...unconfirmed].filter(({ state }) => state === 'TASK_RUNNING').map(({ job }) => job))
+    );
+  }
+
   onTaskChanged({ job }: OwnTask): void {
     if (job) this.changed.add(job);
   }
@@ -57,15 +65,13 @@ export class Supervisor {
 
   /** A task may have died while no daemon listened, so nothing is concluded until the master has confirmed it. */
   private carryOut(jobs: Iterable<Job>, now: number): void {
-    const unconfirmed = this.lookout.unconfirmed();
-    if (!unconfirmed) return;
     let unsure: Set<Job | undefined> | undefined;
     for (const job of jobs) {
       const plan = this.planOf(job, now);
       if (!plan.stalled) this.stalls.delete(job);
       const changes = plan.changes();
       if (changes.length === 0) continue;
-      unsure ??= new Set([...unconfirmed].filter(({ state }) => state === 'TASK_RUNNING').map((task) => task.job));
+      if (!(unsure ??= this.unsureJobs())) return;
       const awaited = job.awaiting ? job.spec.after?.map((name) => this.store.state.jobsByName.get(name)) : undefined;
       if (unsure.has(job) || awaited?.some((other) => unsure?.has(other))) continue;
       this.stalls.delete(job);

@@ -123,6 +123,12 @@ export function restoreEvent(state: State, event: EventRow): void {
   );
 }
 
+/** With its live tasks only. */
+export function* snapshotOfJob(job: Job, at: number): Generator<Entry> {
+  yield { kind: 'kept-job', at: job.submittedAt, ...keepJob(job) };
+  for (const task of job.live) yield { kind: 'kept-task', at, ...keepTask(task) };
+}
+
 /** The fewest entries that take an empty state to this one. */
 export function* snapshot(state: State, at: number): Generator<Entry> {
   yield { kind: 'settings', at, settings: state.settings };

@@ -16,6 +16,16 @@ export function scaleJob(app: App, job: JobRow): void {
   });
 }
 
+export function retryJob(app: App, job: JobRow): void {
+  if (job.failed === 0 && !job.service && job.state !== 'cancelled')
+    return app.say(`${job.name} has no failed instance to retry.`, 'warning');
+  attempt(app, 'retry', { job: job.name }, { doing: `Retrying ${job.name}…`, askFirst: true });
+}
+
+export function restartJob(app: App, job: JobRow): void {
+  attempt(app, 'restart', { job: job.name }, { doing: `Restarting ${job.name}…`, askFirst: true });
+}
+
 export function cancelJob(app: App, job: JobRow): void {
   attempt(app, 'cancel', { job: job.name }, { doing: `Cancelling ${job.name}…`, askFirst: true });
 }

@@ -1,7 +1,7 @@
 // Killing our own tasks through the scheduler, and other frameworks' through their agents.
 import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
-import { isOwn, liveTasks, queuedInstances, type OwnTask } from '../../../framework/state/state.js';
+import { isOwn, isService, liveTasks, queuedInstances, type OwnTask } from '../../../framework/state/state.js';
 import { EVICTED } from '../../../framework/subscription.js';
 import { exactTaskName } from '../../../mesos/ids.js';
 import { isDoubtfulState, shortState } from '../../../mesos/task-states.js';
@@ -204,6 +204,11 @@ export const kill: Handler<'kill'> = {
     const queued = input.all ? queuedInstances(framework.state) : 0;
     const still =
       queued > 0 ? ` ${count(queued, 'queued instance')} will still start: 'mesos-ts cancel JOB' stops a job.` : '';
-    return { tasks: tasks.map(framework.taskRow), message: done + still };
+    const services = [
+      ...new Set(own.flatMap(({ job }) => (job && isService(job) && !job.cancelled ? job.spec.id : []))),
+    ];
+    const again =
+      services.length > 0 ? ` A service's tasks are started again: 'mesos-ts cancel' stops ${listSome(services)}.` : '';
+    return { tasks: tasks.map(framework.taskRow), message: done + (again || still) };
   },
 };

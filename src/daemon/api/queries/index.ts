@@ -10,7 +10,8 @@ import { events } from './events.js';
 import { inspect } from './inspect.js';
 import { agentAddress, sandboxes, usage } from './sandboxes.js';
 import { status, watch } from './status.js';
-import { wait, waitForJob } from './wait.js';
+import { waitForJob } from './wait-for-job.js';
+import { wait } from './wait.js';
 
 type Handlers = {
   [Name in keyof Queries]: (

@@ -15,6 +15,7 @@ import type { Kind } from '../../../views/view.js';
 import { executorRows } from '../lists/executors.js';
 import { bestOf, Fit, type Match } from '../name-match.js';
 import { awaitNames, catchUp, type ApiRequest } from '../request.js';
+import { instancesOf } from './instances.js';
 
 function historyOf(task: TaskRecord): StateChange[] {
   const flat = [...(task.earlier ?? []), task.updatedAt, task.state, task.reason, task.message];
@@ -72,7 +73,7 @@ function mesosAgent(framework: Framework, agent: AgentRecord): object {
 
 function detailed<T>(
   found: Match<T> | undefined,
-  describe: (item: T) => Pick<Detail, 'kind' | 'row'> & { json: unknown; history?: StateChange[] },
+  describe: (item: T) => Pick<Detail, 'kind' | 'row' | 'instances'> & { json: unknown; history?: StateChange[] },
 ): Match<Detail> | undefined {
   const get = (item: T): Detail => {
     const { json, history = [], ...rest } = describe(item);
@@ -91,7 +92,13 @@ function finders(
         const history = historyOf(task);
         return { kind: 'task', row: framework.taskRow(task), json: mesosTask(framework, task, history), history };
       }),
-    job: () => detailed(names.matchJob(name), (job) => ({ kind: 'job', row: framework.jobRow(job), json: job.spec })),
+    job: () =>
+      detailed(names.matchJob(name), (job) => ({
+        kind: 'job',
+        row: framework.jobRow(job),
+        json: job.spec,
+        instances: instancesOf(framework.state, job),
+      })),
     agent: () =>
       detailed(names.matchAgent(name), (agent) => ({
         kind: 'agent',

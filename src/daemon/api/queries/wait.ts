@@ -1,17 +1,15 @@
-// Queries that wait: for a task's state, for a job's end.
+// Waiting for a task's state.
+import { openExtras } from '../../../cluster/records.js';
 import { isPresumedLost, type TaskRecord } from '../../../cluster/task-record.js';
-import { jobHasEnded } from '../../../framework/state/jobs.js';
+import type { Framework } from '../../../framework/framework.js';
+import { serves } from '../../../framework/state/instances.js';
 import { isOwn } from '../../../framework/state/state.js';
-import { EVICTED } from '../../../framework/subscription.js';
 import { taskStateNamed } from '../../../mesos/task-state-named.js';
 import { isDoubtfulState } from '../../../mesos/task-states.js';
 import type { Queries } from '../../../rpc/queries.js';
-import { sleep } from '../../../util/async.js';
 import { MesosError } from '../../../util/errors.js';
-import type { JobRow } from '../../../views/jobs.js';
 import { awaitNames, type ApiRequest } from '../request.js';
 
-const PROGRESS_SPACING_MS = 100;
 /** An agent sends an update again after ten seconds. */
 const EXPLANATION_PATIENCE_MS = 12_000;
 
@@ -26,6 +24,13 @@ function hasReached(task: TaskRecord, state: string): boolean {
   );
 }
 
+/** A task with no health check is healthy once it runs, and a service's once it has run for a few seconds. */
+function isHealthy({ cluster }: Framework, task: TaskRecord): boolean {
+  if (isOwn(task) && task.job && task.mainId === undefined) return serves(task);
+  const isChecked = (): boolean => Boolean(openExtras(cluster.state.task(task.frameworkId, task.id))?.health_check);
+  return task.state === 'TASK_RUNNING' && (task.healthy ?? !isChecked());
+}
+
 /** The master may name a task's end before its agent's own update brings the exit code. */
 async function awaitExitCode({ framework, signal }: ApiRequest, task: TaskRecord): Promise<void> {
   const due = (): boolean =>
@@ -36,7 +41,9 @@ async function awaitExitCode({ framework, signal }: ApiRequest, task: TaskRecord
 
 export async function wait(request: ApiRequest, input: Queries['wait']['input']): Promise<Queries['wait']['output']> {
   const { framework, names, signal } = request;
-  const state = input.state === undefined ? undefined : taskStateNamed(input.state);
+  const state = input.state === undefined || input.state === 'healthy' ? input.state : taskStateNamed(input.state);
+  const isThere = (task: TaskRecord): boolean =>
+    state !== undefined && (state === 'healthy' ? isHealthy(framework, task) : hasReached(task, state));
   await awaitNames(request, [input.task]);
   const named = names.task(input.task);
   const task = await framework.changes.until(() => {
@@ -46,29 +53,11 @@ export async function wait(request: ApiRequest, input: Queries['wait']['input'])
       (named.ended || !['idle', 'evicted'].includes(framework.subscription.phase) || !framework.cluster.loaded);
     const current = ownIsCurrent ? named : framework.cluster.state.task(named.frameworkId, named.id);
     if (!current) throw new MesosError('not_found', `The master no longer knows ${named.name}.`);
-    return (current.ended || (state !== undefined && hasReached(current, state))) && current;
+    return (current.ended || isThere(current)) && current;
   }, signal);
   if (isOwn(task)) {
     await awaitExitCode(request, task);
     await framework.store.stored(signal);
   }
-  return { task: framework.taskRow(task), reached: state === undefined || hasReached(task, state) };
-}
-
-export async function waitForJob(
-  { framework, names, signal, send }: ApiRequest<JobRow>,
-  input: Queries['waitForJob']['input'],
-): Promise<JobRow> {
-  const job = names.job(input.job);
-  for (let shown = ''; !jobHasEnded(job);) {
-    if (framework.state.evicted) throw new MesosError('refused', EVICTED);
-    const { version } = framework.changes;
-    const row = framework.jobRow(job);
-    if (JSON.stringify(row) !== shown) await send(row);
-    shown = JSON.stringify(row);
-    await sleep(PROGRESS_SPACING_MS, signal);
-    await framework.changes.until(() => framework.changes.version !== version, signal);
-  }
-  await framework.store.stored(signal);
-  return framework.jobRow(job);
+  return { task: framework.taskRow(task), reached: state === undefined || isThere(task) };
 }
