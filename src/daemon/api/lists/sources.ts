@@ -5,11 +5,10 @@ import type { Framework } from '../../../framework/framework.js';
 import { diskRoot } from '../../../mesos/disks.js';
 import { reservedRole, scalarOf } from '../../../mesos/resources.js';
 import type { ListQuery } from '../../../rpc/queries.js';
-import type { EventRow } from '../../../views/events.js';
 import type { Rows, ViewName } from '../../../views/index.js';
 import type { LossRow } from '../../../views/losses.js';
 import type { VolumeRow } from '../../../views/volumes.js';
-import { foldOffers } from '../offer-folding.js';
+import { eventSource } from '../event-source.js';
 import { executorRows } from './executors.js';
 import { offerRows, reservationRows, roleRows } from './holdings.js';
 import { agentSource, taskSource } from './large-sources.js';
@@ -31,9 +30,6 @@ export type Source<Row> = {
       large: (framework: Framework) => RowSource<unknown, Row>;
     }
 );
-
-const newestEvents = ({ cluster, state, store }: Framework, everyFramework = false): EventRow[] =>
-  (everyFramework ? cluster.state.events.between(0) : state.events.between(0, store.storedSeq)).reverse();
 
 export function lossRows({ cluster: { gauges, state }, ...ours }: Framework): LossRow[] {
   const named = [...state.agents.lost].filter((agent) => agent.state === 'unreachable').length;
@@ -61,17 +57,18 @@ const volumesOn = ({ id, hostname, resources }: AgentRecord): VolumeRow[] =>
 export const SOURCES: { [Name in ViewName]: Source<Rows[Name]> } = {
   offers: { rows: offerRows },
   tasks: { large: taskSource },
-  events: {
-    rows(framework, query) {
-      const events = newestEvents(framework, query.everyFramework);
-      return query.foldOffers ? foldOffers(events) : events;
-    },
-  },
+  events: { large: eventSource },
   agents: {
     large: agentSource,
     refresh: ({ cluster }, { quick = false }) => cluster.answers.markMaintenance(quick),
   },
-  messages: { rows: (framework) => newestEvents(framework).filter((event) => event.type === 'message') },
+  messages: {
+    rows: ({ state, store }) =>
+      state.events
+        .between(0, store.storedSeq)
+        .filter((event) => event.type === 'message')
+        .reverse(),
+  },
   jobs: {
     rows: ({ state, jobRow }) => [...state.jobsByName.values()].map(jobRow).reverse(),
     refresh: ({ surveys }, { quick }) => (quick ? undefined : surveys.refresh()),
