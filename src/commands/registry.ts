@@ -26,6 +26,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   ui: look('Open the terminal UI', () => import('./ui/index.js')),
   status: look('Show the connection, and what the framework holds', async () => status),
   inspect: look('Show one thing in detail', async () => inspect),
+  top: look('Show the cpu and memory that tasks really use', () => import('./top.js')),
   events: look('Show what happened', () => import('./events.js')),
   logs: look("Print or follow tasks' output", () => import('./logs.js')),
   ls: look("List the files in a task's sandbox", () => import('./ls.js')),
@@ -62,6 +63,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   resize: operate("Change a running task's memory limit (Clusterd)", () => import('./resize.js')),
   reserve: operate('Set resources aside for a role', reservations),
   unreserve: operate('Give reserved resources back', reservations),
+  quota: operate("Set or remove a role's limits and guarantees", () => import('./quota.js')),
   volume: operate('Create, list and destroy persistent volumes', () => import('./volume.js')),
   call: operate('Send any call of the v1 API', () => import('./call.js')),
 

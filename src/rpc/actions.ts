@@ -8,6 +8,7 @@ import type { TaskRow } from '../views/tasks.js';
 import type { DiskChoice, VolumeChoice } from './disk-choice.js';
 import type { FrameworkSettings } from './framework-settings.js';
 import type { Delivery, MessageOptions } from './messages.js';
+import type { QuotaActions } from './quota-actions.js';
 
 export interface PlannedTask {
   name: string;
@@ -46,7 +47,7 @@ interface Action<Input, Output = unknown> {
   output: Output & { message: string };
 }
 
-export interface Actions {
+export interface Actions extends QuotaActions {
   /** Subscribes. Settings that conflict with the stored ones are refused, unless `update` is set. */
   start: Action<
     { settings?: Partial<FrameworkSettings>; update?: boolean; frameworkId?: string; force?: boolean },
@@ -205,5 +206,7 @@ export const ACTIONS: { [Name in ActionName]: Description<ActionInput<Name>> } =
   agent: dangerous,
   maintenance: dangerous,
   resize: dangerous,
+  setQuota: dangerous,
+  removeQuota: dangerous,
   call: { ...once, changes: callChanges, asks: callChanges },
 };

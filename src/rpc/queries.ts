@@ -3,7 +3,7 @@ import type { ConnectionOptions } from '../mesos/connection.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
 import type { Time } from '../util/time.js';
 import type { AgentRow } from '../views/agents.js';
-import type { EventRow, EventType } from '../views/events.js';
+import type { EventRow } from '../views/events.js';
 import type { Rows, ViewName } from '../views/index.js';
 import type { InstanceDetail } from '../views/instances.js';
 import type { JobRow } from '../views/jobs.js';
@@ -11,6 +11,7 @@ import type { PreemptionRow } from '../views/preemptions.js';
 import type { TaskRow } from '../views/tasks.js';
 import type { Kind } from '../views/view.js';
 import type { JobGoal, JobOutcome } from './job-requests.js';
+import type { EventChoice, EventSpan } from './event-queries.js';
 import type { CellQuery, OverviewQuery, Picture } from './overview.js';
 import type { AgentAddress, Sandbox, TaskChoice } from './sandbox-queries.js';
 
@@ -136,8 +137,9 @@ export interface Queries {
   watch: Query<{ offers: boolean }, never, Status>;
   list: Query<ListQuery, Page<Rows[ViewName]>>;
   inspect: Query<{ name: string; kind?: Kind }, Detail>;
-  /** Streams the kept events after `after` (all of them without it), and with `follow` the later ones too. */
-  events: Query<{ after?: number; types?: EventType[]; follow?: boolean; everyFramework?: boolean }, null, EventRow[]>;
+  /** Streams the kept events, oldest first, and with `follow` the later ones too. */
+  events: Query<EventChoice, null, EventRow[]>;
+  eventSpan: Query<EventChoice, EventSpan>;
   /** Answers when the task has reached `state` or has ended. `reached` tells which. */
   wait: Query<{ task: string; state?: string }, { task: TaskRow; reached: boolean }>;
   /** Streams the job's row as it changes, and answers when the job has reached the goal or cannot. */

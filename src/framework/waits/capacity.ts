@@ -24,9 +24,6 @@ export interface Capacity {
   frameworkName: (id: string) => string;
 }
 
-/** Agents between turns. Each may cost a few cuts. */
-export const AGENTS_PER_TURN = 250;
-
 /** A role may use what is reserved for it, or for a role that it lies within. */
 export function usableBy(role: string, resources: Resource[]): Resource[] {
   const mayUse = (each: Resource): boolean => reservedRole(each) === '*' || lineage(role).includes(reservedRole(each));
@@ -68,7 +65,6 @@ export async function capacityOf(
   await forEachSliced(
     counted.filter((agent) => agent.state !== 'unreachable' && !agent.recovered),
     (agent) => addCharge(unreserved, chargedFor(unallocatedOn(agent))),
-    AGENTS_PER_TURN,
   );
 
   const ownOffers = new Map<string, Quantities>();

@@ -6,7 +6,7 @@ import type { ReasonKind } from '../../views/reasons.js';
 import { partsOf } from '../placement/demand.js';
 import { kindOfShortage, type Shortage } from '../placement/failures.js';
 import type { PlacementRequest } from '../placement/place.js';
-import { AGENTS_PER_TURN, type Capacity } from './capacity.js';
+import type { Capacity } from './capacity.js';
 import { chargedFor, type QuotaBlock } from './quota-budget.js';
 import { Examiner, type Verdict } from './verdict.js';
 
@@ -98,7 +98,7 @@ export async function survey(capacity: Capacity, request: PlacementRequest): Pro
     add(tally, verdict, agent);
     tallies.set(key, tally);
   };
-  await forEachSliced(agents, visit, AGENTS_PER_TURN);
+  await forEachSliced(agents, visit);
 
   const needs = chargedFor(partsOf(examiner.demand, [], true).flatMap(({ resources }) => resources));
   const blocks = capacity.roles.map((role) => capacity.budget.blocking(role, needs));

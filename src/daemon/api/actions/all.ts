@@ -11,6 +11,7 @@ export { maintenance } from './maintenance.js';
 export { broadcast, message } from './messages.js';
 export { decline, offers, revive, suppress } from './offers.js';
 export { run } from './one-off.js';
+export { removeQuota, setQuota } from './quota.js';
 export { createVolume, destroyVolume, reserve, unreserve } from './reservations.js';
 export { resize } from './resize.js';
 export { answerPreemption, reconcile, shutdown } from './scheduler-calls.js';

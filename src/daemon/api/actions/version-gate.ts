@@ -22,6 +22,8 @@ function updatesFramework({ update, settings = {} }: ActionInput<'start'>, { sta
 const NEEDS: { [Name in ActionName]?: (input: ActionInput<Name>, framework: Framework) => Feature | undefined } = {
   agent: ({ operation }) => (operation === 'gone' ? undefined : FEATURES[operation]),
   start: (input, framework) => (updatesFramework(input, framework) ? FEATURES.updateFramework : undefined),
+  setQuota: () => FEATURES.quota,
+  removeQuota: () => FEATURES.quota,
   call: ({ api, json }) => (api === 'agent' ? undefined : featureOfCall(api, callTypeOf(json) ?? '')),
 };
 

@@ -6,7 +6,7 @@ import { isViewName, VIEWS } from '../../../views/index.js';
 import { SOURCES } from '../lists/sources.js';
 import { overview, overviewCell } from '../overview/index.js';
 import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
-import { events } from './events.js';
+import { events, eventSpan } from './events.js';
 import { inspect } from './inspect.js';
 import { agentAddress, sandboxes, usage } from './sandboxes.js';
 import { status, watch } from './status.js';
@@ -48,6 +48,7 @@ export const QUERIES: Handlers = {
   list,
   inspect,
   events,
+  eventSpan,
   wait,
   waitForJob,
   sandboxes,
