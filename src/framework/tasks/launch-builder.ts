@@ -47,6 +47,25 @@ export function joinLaunches(launches: Launch[]): Offer.Operation[] {
 const identityOf = ({ command, container }: ExecutorInfo): string =>
   `${container?.docker?.network === 'NONE'} ${command?.value}`;
 
+export const executorAt = (value: string): CommandInfo.URI => ({ value, output_file: EXECUTOR_FILE, extract: false });
+
+export const uploadAt = (value: string, path: string): CommandInfo.URI => ({
+  value,
+  output_file: basename(path),
+  executable: true,
+});
+
+export function operationOf(
+  launch: InstanceLaunch,
+  extras: LaunchExtras,
+  executorOf = (): ExecutorInfo => executorInfoOf(launch, extras),
+): Offer.Operation {
+  const { executor } = launch.main;
+  if (executor === 'group') return groupOperationOf(launch, extras);
+  const task = taskInfoOf(launch, extras, executor === 'command' ? undefined : executorOf());
+  return { type: 'LAUNCH', launch: { task_infos: [task] } };
+}
+
 export class LaunchBuilder {
   constructor(
     private readonly store: Store,
@@ -56,10 +75,7 @@ export class LaunchBuilder {
 
   async build(instance: PlannedInstance): Promise<Launch> {
     const extras = { frameworkId: this.store.state.frameworkId ?? '', served: await this.serve(instance) };
-    const { executor } = instance.main;
-    if (executor === 'group') return { instance, operation: groupOperationOf(instance, extras) };
-    const task = taskInfoOf(instance, extras, executor === 'command' ? undefined : this.executorOf(instance, extras));
-    return { instance, operation: { type: 'LAUNCH', launch: { task_infos: [task] } } };
+    return { instance, operation: operationOf(instance, extras, () => this.executorOf(instance, extras)) };
   }
 
   private async serve({ spec, main, job, tasks }: PlannedInstance): Promise<CommandInfo.URI[]> {
@@ -67,14 +83,14 @@ export class LaunchBuilder {
     if (main.executor === 'built-in') {
       const given = job.executorUri ?? this.store.settings.executorUri;
       const value = given ?? (await this.files.share(main.id, this.files.executorPath));
-      served.push({ value, output_file: EXECUTOR_FILE, extract: false });
+      served.push(executorAt(value));
       const runtime = await this.runtimes.uriFor({ spec, executorUri: job.executorUri }, tasks[0] as OwnTask);
       if (runtime) served.push(runtime);
     }
     for (const path of spec.upload ?? []) {
       // Each task of a group fetches for itself.
       const [value = ''] = await Promise.all(tasks.map(({ id }) => this.files.share(id, path)));
-      served.push({ value, output_file: basename(path), executable: true });
+      served.push(uploadAt(value, path));
     }
     return served;
   }
