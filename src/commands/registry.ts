@@ -27,6 +27,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   status: look('Show the connection, and what the framework holds', async () => status),
   inspect: look('Show one thing in detail', async () => inspect),
   top: look('Show the cpu and memory that tasks really use', () => import('./top.js')),
+  why: look('Say why something waits or failed, or what needs attention', () => import('./why.js')),
   events: look('Show what happened', () => import('./events.js')),
   logs: look("Print or follow tasks' output", () => import('./logs.js')),
   ls: look("List the files in a task's sandbox", () => import('./ls.js')),

@@ -4,6 +4,7 @@ import type { ResourceSummary } from '../mesos/resource-summary.js';
 import type { JobRow } from '../views/jobs.js';
 import type { OfferRow } from '../views/offers.js';
 import type { PreemptionRow } from '../views/preemptions.js';
+import type { Reason } from '../views/reasons.js';
 import type { TaskRow } from '../views/tasks.js';
 import type { DiskChoice, VolumeChoice } from './disk-choice.js';
 import type { FrameworkSettings } from './framework-settings.js';
@@ -16,6 +17,14 @@ export interface PlannedTask {
   agent_id: string;
   hostname: string;
   resources: ResourceSummary;
+}
+
+/** The instances of a job that a dry run found no place for. */
+export interface Unplaced {
+  job: string;
+  instances: number;
+  waiting_for: string;
+  reasons: Reason[];
 }
 
 export type TaskAtStake = Pick<TaskRow, 'id' | 'name' | 'framework' | 'hostname'>;
@@ -82,7 +91,7 @@ export interface Actions extends QuotaActions {
   /** What `submit` would kill, and what it would launch on the resources that are then free. It takes no offer. */
   dryRun: Action<
     { jobs: JobSpec[]; replace?: boolean },
-    { tasks: PlannedTask[]; unplaced: { job: string; instances: number; waiting_for: string }[]; killed: TaskAtStake[] }
+    { tasks: PlannedTask[]; unplaced: Unplaced[]; killed: TaskAtStake[] }
   >;
   scale: Action<{ job: string; instances: number }, { job: JobRow }>;
   /** Takes the job out of the queue, and answers once its tasks have ended. */

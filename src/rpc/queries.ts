@@ -8,12 +8,14 @@ import type { Rows, ViewName } from '../views/index.js';
 import type { InstanceDetail } from '../views/instances.js';
 import type { JobRow } from '../views/jobs.js';
 import type { PreemptionRow } from '../views/preemptions.js';
+import type { Explanation } from '../views/reasons.js';
 import type { TaskRow } from '../views/tasks.js';
 import type { Kind } from '../views/view.js';
 import type { JobGoal, JobOutcome } from './job-requests.js';
 import type { EventChoice, EventSpan } from './event-queries.js';
 import type { CellQuery, OverviewQuery, Picture } from './overview.js';
 import type { AgentAddress, Sandbox, TaskChoice } from './sandbox-queries.js';
+import type { WhyQuery } from './why.js';
 
 export interface ListQuery<Name extends ViewName = ViewName> {
   view: Name;
@@ -150,6 +152,7 @@ export interface Queries {
   overview: Query<OverviewQuery, Picture, Picture>;
   /** The filter that lists the agents at one place on the overview's map. */
   overviewCell: Query<CellQuery, string>;
+  why: Query<WhyQuery, Explanation>;
   /** The stored connection settings, for a client that talks to agents itself. */
   connection: Query<null, ConnectionOptions>;
 }

@@ -22,6 +22,7 @@ import { CommandLine } from './dialogs/command-line.js';
 import { filterLine } from './dialogs/filter-line.js';
 import { HelpPage } from './pages/help.js';
 import { LogsPage } from './pages/logs.js';
+import { WhyPage } from './pages/why.js';
 import type { Pane } from './pane.js';
 import { OVERVIEW, TABS } from './views.js';
 
@@ -106,6 +107,8 @@ export const BINDINGS: Record<string, Binding> = {
 
   detail: bind('enter', 'detail', 'Show the detail, with the tasks of an agent, a job or a framework',
     onPane((_, app) => openDetail(app)), { needs: 'row' }),
+  why: bind('w', 'why', 'Say why the job, task, framework or agent is as it is, or else what needs attention',
+    { when: (app) => !(app.page instanceof WhyPage), run: (app) => app.open(new WhyPage(app, app.subject)) }, { needs: 'list' }),
   pause: bind('p', 'pause/resume', 'Pause or resume the taking of offers', { run: togglePause },
     { action: 'suppress', effect: 'changes', hinted: (app) => app.view === 'offers' }),
   filter: bind('/', 'filter', 'Filter a list by words or fields, such as state:failed, or a page by its text',

@@ -1,12 +1,11 @@
 // Why a job's instances have not started, and that in words.
-import { formatDuration } from '../../mesos/durations.js';
 import type { Reason } from '../../views/reasons.js';
 
 export type WaitReason =
   | { kind: 'paused' }
-  | { kind: 'backoff'; ms: number }
   | { kind: 'refused'; message: string }
-  | { kind: 'no_fit'; message: string; reasons?: Reason[] }
+  /** What the offers that came were short of. Each message is a clause. */
+  | { kind: 'no_fit'; message: string; reasons: Reason[] }
   | { kind: 'held'; reason: Reason }
   | { kind: 'no_offer'; agent: string | undefined };
 
@@ -17,8 +16,6 @@ export function describeWait(reason: WaitReason): string {
   switch (reason.kind) {
     case 'paused':
       return "offers are paused; 'mesos-ts revive' resumes them";
-    case 'backoff':
-      return `a retry in ${formatDuration(Math.ceil(reason.ms / 1000) * 1000)}`;
     case 'no_offer':
       return `an offer${from(reason.agent)}`;
     case 'held':
@@ -29,7 +26,7 @@ export function describeWait(reason: WaitReason): string {
 }
 
 export const waitNotice = (reason: WaitReason): string =>
-  `Waiting${reason.kind === 'no_offer' || reason.kind === 'backoff' ? ' for' : ':'} ${describeWait(reason)}`;
+  `Waiting${reason.kind === 'no_offer' ? ' for' : ':'} ${describeWait(reason)}`;
 
 /** Why a job was given up, with no full stop. */
 export const describeGivingUp = (reason: WaitReason): string =>
@@ -40,14 +37,12 @@ export function reasonsToWait(reason: WaitReason): Reason[] {
   switch (reason.kind) {
     case 'paused':
       return [{ kind: 'suppressed', message: 'An operator has paused the taking of offers.' }];
-    case 'backoff':
-      return [{ kind: 'backoff', message: `It waits for ${describeWait(reason)}.` }];
     case 'held':
       return [reason.reason];
     case 'refused':
       return [{ kind: 'refused', message: reason.message }];
     case 'no_fit':
-      return (reason.reasons ?? []).map((each) => ({ ...each, message: `By its offers: ${each.message}.` }));
+      return reason.reasons.map((each) => ({ ...each, message: `By its offers: ${each.message}.` }));
     case 'no_offer':
       return [];
   }

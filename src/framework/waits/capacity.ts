@@ -8,7 +8,6 @@ import type { Quantities } from '../../mesos/quantities.js';
 import { reservedRole } from '../../mesos/resources.js';
 import { lineage } from '../../mesos/roles.js';
 import { forEachSliced } from '../../util/sliced.js';
-import { hasGpus, type Slot } from '../placement/slots.js';
 import { addCharge, chargedFor, hasGuarantees, QuotaBudget } from './quota-budget.js';
 
 export interface Capacity {
@@ -29,18 +28,6 @@ export function usableBy(role: string, resources: Resource[]): Resource[] {
   const mayUse = (each: Resource): boolean => reservedRole(each) === '*' || lineage(role).includes(reservedRole(each));
   return resources.every(mayUse) ? resources : resources.filter(mayUse);
 }
-
-export const slotOn = (agent: AgentRecord, rest: Resource[]): Slot => ({
-  agentId: agent.id,
-  hostname: agent.hostname ?? agent.id,
-  attributes: agent.attributes,
-  domain: agent.domain,
-  maintenanceAt: agent.maintenanceAt,
-  offerIds: [],
-  executorIds: [],
-  hasGpus: hasGpus(agent.resources),
-  rest,
-});
 
 /** Asks the master for all that `capacityOf` reads. With `quick` it does not wait for the answers. */
 export async function refreshCapacity({ holdings, answers }: ClusterWatch, quick: boolean): Promise<void> {

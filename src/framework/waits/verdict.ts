@@ -8,8 +8,8 @@ import type { AgentState } from '../../views/agents.js';
 import { cutInstance, demandOf, partsOf, type InstanceDemand } from '../placement/demand.js';
 import { shortage, type PlacementFailure, type Shortage } from '../placement/failures.js';
 import { judge, type PlacementRequest } from '../placement/place.js';
-import type { Slot } from '../placement/slots.js';
-import { slotOn, usableBy, type Capacity } from './capacity.js';
+import { slotOn, type Slot } from '../placement/slots.js';
+import { usableBy, type Capacity } from './capacity.js';
 import { chargedFor, heldBy, type QuotaBlock } from './quota-budget.js';
 
 export type Verdict =

@@ -59,11 +59,41 @@ function forecast(job: JobSpec, { resources }: OfferRow): { fits: boolean; text:
   return { fits: short.length === 0, text: `${text}${job.interactive ? ', counting its executor' : ''}.` };
 }
 
-function fitNote(values: Values, offer: OfferRow, width: number): Line[] {
+/** Where else a task would fit that does not fit the offer, or why nowhere. It asks once for each size. */
+class Elsewhere {
+  private asked: { size: string; said: string | undefined } | undefined;
+
+  constructor(private readonly app: App) {}
+
+  about(job: JobSpec): string | undefined {
+    const sized = { ...job, id: 'task', cmd: 'true' };
+    const size = JSON.stringify(sized);
+    if (this.asked?.size !== size) {
+      this.asked = { size, said: undefined };
+      void this.ask(sized, this.asked);
+    }
+    return this.asked.said;
+  }
+
+  private async ask(job: JobSpec, asked: { said: string | undefined }): Promise<void> {
+    asked.said = await this.app.host.daemon
+      .query('why', { job })
+      .then(({ summary, reasons: [deciding] }) => deciding?.message ?? summary, messageOf);
+    this.app.redraw();
+  }
+}
+
+function fitNote(values: Values, offer: OfferRow, width: number, elsewhere: Elsewhere): Line[] {
   const offered = [quiet(`Offered: ${formatByRole(offer.resources_by_role)}`)];
   try {
-    const { fits, text } = forecast(jobOf(values), offer);
-    return [offered, ...paragraph(`${fits ? '✓' : '✗'} ${text}`, width, fits ? 'good' : 'bad')];
+    const job = jobOf(values);
+    const { fits, text } = forecast(job, offer);
+    const why = fits ? undefined : elsewhere.about(job);
+    return [
+      offered,
+      ...paragraph(`${fits ? '✓' : '✗'} ${text}`, width, fits ? 'good' : 'bad'),
+      ...(why === undefined ? [] : paragraph(why, width, 'quiet')),
+    ];
   } catch (error) {
     return [offered, ...paragraph(`! ${messageOf(error)}`, width, 'warning')];
   }
@@ -78,6 +108,7 @@ async function launch(app: App, offer: OfferRow, job: JobSpec): Promise<void> {
 }
 
 export function acceptOffer(app: App, offer: OfferRow): void {
+  const elsewhere = new Elsewhere(app);
   app.dialog = new Form<keyof Values>(app, {
     id: 'accept',
     title: `Accept offer ${shortId(offer.id)} from ${offer.hostname}`,
@@ -95,7 +126,7 @@ export function acceptOffer(app: App, offer: OfferRow): void {
         help: 'receive them on stdin, reply on stdout (-i)',
       },
     },
-    note: (values, width) => fitNote(values, offer, width),
+    note: (values, width) => fitNote(values, offer, width, elsewhere),
     submit(values) {
       if (values.command.trim() === '') throw invalid('Type the command to run.');
       const job = jobOf(values);

@@ -5,12 +5,16 @@ import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place } from '../../../framework/placement/place.js';
 import { isRemote } from '../../../framework/placement/regions.js';
 import { joinOffers } from '../../../framework/placement/slots.js';
+import { showsInOffers } from '../../../framework/waits/job-surveys.js';
+import { survey } from '../../../framework/waits/survey.js';
+import { ofOneAgent, reasonsOf } from '../../../framework/waits/wording.js';
 import type { Offer } from '../../../generated/types.js';
 import type { JobSpec } from '../../../job/spec.js';
 import { formatDuration } from '../../../mesos/durations.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid, MesosError } from '../../../util/errors.js';
 import { quote } from '../../../util/text.js';
+import type { Reason } from '../../../views/reasons.js';
 import { needScheduler, type ApiRequest } from '../request.js';
 import type { ActionRequest, Handler } from './handler.js';
 import { awaitOffers, staleOffer } from './offers.js';
@@ -28,6 +32,13 @@ function whyNoFit({ framework }: ApiRequest, spec: JobSpec, offered: Offer[]): s
     failures,
   );
   return placed.length > 0 ? undefined : failures.describe('the offer');
+}
+
+/** What the whole cluster's state shows that an agent's offers do not. */
+async function deeperReason({ framework }: ApiRequest, spec: JobSpec, agent: string): Promise<Reason | undefined> {
+  if (!framework.cluster.loaded) return undefined;
+  const capacity = await framework.surveys.capacity(false);
+  return reasonsOf(await survey(capacity, { spec, instances: 1, agent, now: Date.now() }), capacity)[0];
 }
 
 /** The agent that `accept` means, by its id if that is known. */
@@ -63,11 +74,11 @@ async function obtainFitting(request: ActionRequest, agent: string, spec: JobSpe
       clearTimeout(notice),
     );
   }
-  if (held().length === 0)
-    throw new MesosError(
-      'failed',
-      `${hostname} made no offer in ${formatDuration(ONE_OFF_PATIENCE_MS)}. It may be full, or held by another framework.`,
-    );
+  if (held().length === 0) {
+    const reason = await deeperReason(request, spec, agent);
+    const why = reason ? ofOneAgent(reason) : 'It may be full, or held by another framework.';
+    throw new MesosError('failed', `${hostname} made no offer in ${formatDuration(ONE_OFF_PATIENCE_MS)}. ${why}`);
+  }
 
   const why = whyNoFit(request, spec, held());
   if (!why) return held();
@@ -78,8 +89,10 @@ async function obtainFitting(request: ActionRequest, agent: string, spec: JobSpe
         .filter((id) => !heldBefore.has(id)),
       0,
     );
+  const reason = await deeperReason(request, spec, agent);
+  const deeper = reason && !showsInOffers(reason) ? ` ${ofOneAgent(reason)}` : '';
   throw invalid(
-    `The task does not fit on ${hostname}: ${why.startsWith('needs') ? 'it ' : ''}${why}. Nothing was sent.`,
+    `The task does not fit on ${hostname}: ${why.startsWith('needs') ? 'it ' : ''}${why}.${deeper} Nothing was sent.`,
   );
 }
 

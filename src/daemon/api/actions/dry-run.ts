@@ -1,48 +1,85 @@
-import type { TaskRecord } from '../../../cluster/task-record.js';
-import type { Framework } from '../../../framework/framework.js';
+// What `submit` would launch and kill, worked out on the cluster's free resources. It takes no offer.
+import type { AgentRecord } from '../../../cluster/records.js';
 import { PlacementFailures } from '../../../framework/placement/failures.js';
-import { place } from '../../../framework/placement/place.js';
-import { hasGpus, type Slot } from '../../../framework/placement/slots.js';
+import { place, type Assignment } from '../../../framework/placement/place.js';
+import { slotOn, type Slot } from '../../../framework/placement/slots.js';
 import type { OwnTask } from '../../../framework/state/state.js';
 import { instanceName } from '../../../framework/tasks/launcher.js';
-import { regionOf } from '../../../mesos/domain.js';
+import { usableBy, type Capacity } from '../../../framework/waits/capacity.js';
+import { showsInOffers } from '../../../framework/waits/job-surveys.js';
+import { chargedFor, heldBy } from '../../../framework/waits/quota-budget.js';
+import { survey } from '../../../framework/waits/survey.js';
+import { reasonsOf } from '../../../framework/waits/wording.js';
+import type { Resource } from '../../../generated/types.js';
+import type { JobSpec } from '../../../job/spec.js';
 import { summarizeResources } from '../../../mesos/resource-summary.js';
-import { reservedRole, unusedResources } from '../../../mesos/resources.js';
-import type { ActionOutput } from '../../../rpc/actions.js';
+import { addResources } from '../../../mesos/resources.js';
+import type { ActionOutput, Unplaced } from '../../../rpc/actions.js';
 import { count } from '../../../util/text.js';
+import { reasonAsJson } from '../../../views/reasons.js';
 import { needCluster } from '../request.js';
 import { atStake, type Handler } from './handler.js';
 import { checkAll, checkedSteps, differs, liveTasksOf, replacedJobs, stepsOf, unchanged } from './jobs.js';
 
-/** What our roles could be offered once the `leaving` tasks have ended, if nobody else took it first. */
-function freeSlots(framework: Framework, leaving: OwnTask[]): Slot[] {
-  const freed = new Set(leaving.map((task) => task.id));
-  const stays = (task: TaskRecord): boolean => task.frameworkId !== framework.state.frameworkId || !freed.has(task.id);
-  const roles = new Set(['*', ...framework.store.settings.roles]);
-  const agents = [...framework.cluster.state.agents.byId.values()].filter(({ state }) => state === 'active');
-  return agents.map((agent) => ({
-    agentId: agent.id,
-    hostname: agent.hostname ?? agent.id,
-    attributes: agent.attributes,
-    domain: agent.domain,
-    maintenanceAt: agent.maintenanceAt,
-    offerIds: [],
-    executorIds: [],
-    hasGpus: hasGpus(agent.resources),
-    rest: unusedResources(
-      agent.resources,
-      framework
-        .tasksOn(agent)
-        .filter(stays)
-        .flatMap((task) => task.resources),
-    ).filter((resource) => roles.has(reservedRole(resource))),
-  }));
-}
+/** Places one job after another, as if nobody else took anything first. */
+class Rehearsal {
+  private readonly slots = new Map<string, Slot>();
+  /** What is free on each agent, but not for our roles. */
+  private readonly closed = new Map<string, Resource[]>();
 
-/** A dry run has no subscription to learn it from. */
-async function homeRegionOf({ cluster }: Framework, slots: Slot[]): Promise<string | undefined> {
-  if (!slots.some(({ domain }) => domain)) return undefined;
-  return regionOf((await cluster.operator.call({ type: 'GET_MASTER' }))?.get_master?.master_info);
+  constructor(
+    private readonly capacity: Capacity,
+    leaving: OwnTask[],
+  ) {
+    const { agents, roles, budget } = capacity;
+    for (const agent of agents.filter(({ state }) => state === 'active')) {
+      const free = capacity.unallocatedOn(agent);
+      const open = new Set(roles.flatMap((role) => usableBy(role, free)));
+      const closed = free.filter((resource) => !open.has(resource));
+      this.slots.set(agent.id, slotOn(agent, closed.length > 0 ? [...open] : free));
+      this.closed.set(agent.id, closed);
+    }
+    for (const { agentId, resources } of leaving) {
+      const slot = this.slots.get(agentId);
+      if (slot) slot.rest = addResources(slot.rest, resources);
+      budget.spend(resources[0]?.allocation_info?.role ?? roles[0] ?? '*', chargedFor(resources), -1);
+    }
+  }
+
+  async place(spec: JobSpec, instances: number): Promise<{ placed: Assignment[]; unplaced: Unplaced | undefined }> {
+    const request = { spec, instances, homeRegion: this.capacity.homeRegion, now: Date.now() };
+    const failures = new PlacementFailures();
+    const placed = place(request, [...this.slots.values()], failures).filter((each) => this.charge(each));
+    if (placed.length === instances) return { placed, unplaced: undefined };
+
+    const left = { ...this.capacity, unallocatedOn: (agent: AgentRecord) => this.leftOn(agent), offersOn: () => [] };
+    const reasons = reasonsOf(await survey(left, { ...request, placed: placed.map(({ values }) => values) }), left);
+    const [deciding] = reasons;
+    const seen = deciding && !showsInOffers(deciding) ? undefined : failures.describe('the freest agent');
+    const unplaced = {
+      job: spec.id,
+      instances: instances - placed.length,
+      waiting_for: seen ?? deciding?.message ?? 'an agent',
+      reasons: reasons.map(reasonAsJson),
+    };
+    return { placed, unplaced };
+  }
+
+  /** Gives the share back if no role's quota has room for it. */
+  private charge({ slot, share }: Assignment): boolean {
+    const { roles, budget } = this.capacity;
+    const held = heldBy(share);
+    const charge = chargedFor(held);
+    const role = roles.find((each) => usableBy(each, held) === held && !budget.blocking(each, charge));
+    if (role === undefined) slot.rest = addResources(slot.rest, held);
+    else budget.spend(role, charge);
+    return role !== undefined;
+  }
+
+  private leftOn(agent: AgentRecord): Resource[] {
+    const [rest = [], closed = []] = [this.slots.get(agent.id)?.rest, this.closed.get(agent.id)];
+    return closed.length > 0 ? [...rest, ...closed] : rest;
+  }
 }
 
 export const dryRun: Handler<'dryRun'> = {
@@ -51,10 +88,10 @@ export const dryRun: Handler<'dryRun'> = {
     checkedSteps(framework, input);
     await checkAll(input.jobs);
     await needCluster(request);
-    await request.framework.cluster.answers.markMaintenance(false);
+    const capacity = await framework.surveys.capacity(false);
+    for (const message of framework.cluster.holdings.gapsInRoles) await send({ message, warning: true });
     const leaving = liveTasksOf(replacedJobs(framework, input));
-    const slots = freeSlots(framework, leaving);
-    const homeRegion = await homeRegionOf(framework, slots);
+    const rehearsal = new Rehearsal(capacity, leaving);
     const killed = leaving.map((task) => atStake(framework, task));
     const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
     for (const { spec, existing, step } of stepsOf(framework, input)) {
@@ -63,21 +100,13 @@ export const dryRun: Handler<'dryRun'> = {
         await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
         continue;
       }
-      const failures = new PlacementFailures();
-      const placed = place({ spec, instances: spec.instances, homeRegion, now: Date.now() }, slots, failures);
+      const { placed, unplaced } = await rehearsal.place(spec, spec.instances);
       placed.forEach(({ slot, share }, index) => {
         const resources = summarizeResources([...share.main, ...share.sidecars.flat()]);
-        result.tasks.push({
-          name: instanceName({ spec }, index),
-          index,
-          agent_id: slot.agentId,
-          hostname: slot.hostname,
-          resources,
-        });
+        const name = instanceName({ spec }, index);
+        result.tasks.push({ name, index, agent_id: slot.agentId, hostname: slot.hostname, resources });
       });
-      const waitingFor = failures.describe('the freest agent') ?? 'an agent';
-      if (placed.length < spec.instances)
-        result.unplaced.push({ job: spec.id, instances: spec.instances - placed.length, waiting_for: waitingFor });
+      if (unplaced) result.unplaced.push(unplaced);
     }
     const waiting = result.unplaced.reduce((sum, { instances }) => sum + instances, 0);
     return {

@@ -7,6 +7,8 @@ import { SOURCES } from '../lists/sources.js';
 import { overview, overviewCell } from '../overview/index.js';
 import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 import { events, eventSpan } from './events.js';
+import { why } from '../why/index.js';
+import { events } from './events.js';
 import { inspect } from './inspect.js';
 import { agentAddress, sandboxes, usage } from './sandboxes.js';
 import { status, watch } from './status.js';
@@ -56,5 +58,6 @@ export const QUERIES: Handlers = {
   usage,
   overview,
   overviewCell,
+  why,
   connection: async ({ framework }) => framework.options.connection,
 };
