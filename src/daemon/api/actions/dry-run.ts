@@ -1,5 +1,6 @@
 // What `submit` would launch and kill, worked out on the cluster's free resources. It takes no offer.
 import type { AgentRecord } from '../../../cluster/records.js';
+import { forecast, type Forecast } from '../../../framework/jobs/forecast.js';
 import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place, type Assignment } from '../../../framework/placement/place.js';
 import { slotOn, type Slot } from '../../../framework/placement/slots.js';
@@ -11,7 +12,6 @@ import { chargedFor, heldBy } from '../../../framework/waits/quota-budget.js';
 import { survey } from '../../../framework/waits/survey.js';
 import { reasonsOf } from '../../../framework/waits/wording.js';
 import type { Resource } from '../../../generated/types.js';
-import type { JobSpec } from '../../../job/spec.js';
 import { summarizeResources } from '../../../mesos/resource-summary.js';
 import { addResources } from '../../../mesos/resources.js';
 import type { ActionOutput, Unplaced } from '../../../rpc/actions.js';
@@ -19,7 +19,7 @@ import { count } from '../../../util/text.js';
 import { reasonAsJson } from '../../../views/reasons.js';
 import { needCluster } from '../request.js';
 import { atStake, type Handler } from './handler.js';
-import { checkAll, checkedSteps, differs, liveTasksOf, replacedJobs, stepsOf, unchanged } from './jobs.js';
+import { checkAll, checkedSteps, differs, unchanged } from './jobs.js';
 
 /** Places one job after another, as if nobody else took anything first. */
 class Rehearsal {
@@ -46,14 +46,18 @@ class Rehearsal {
     }
   }
 
-  async place(spec: JobSpec, instances: number): Promise<{ placed: Assignment[]; unplaced: Unplaced | undefined }> {
-    const request = { spec, instances, homeRegion: this.capacity.homeRegion, now: Date.now() };
+  async place(wanted: Forecast['request']): Promise<{ placed: Assignment[]; unplaced: Unplaced | undefined }> {
+    const { spec, instances } = wanted;
+    const request = { ...wanted, homeRegion: this.capacity.homeRegion };
     const failures = new PlacementFailures();
     const placed = place(request, [...this.slots.values()], failures).filter((each) => this.charge(each));
     if (placed.length === instances) return { placed, unplaced: undefined };
 
     const left = { ...this.capacity, unallocatedOn: (agent: AgentRecord) => this.leftOn(agent), offersOn: () => [] };
-    const reasons = reasonsOf(await survey(left, { ...request, placed: placed.map(({ values }) => values) }), left);
+    const reasons = reasonsOf(
+      await survey(left, { ...request, placed: [...(wanted.placed ?? []), ...placed.map(({ values }) => values)] }),
+      left,
+    );
     const [deciding] = reasons;
     const seen = deciding && !showsInOffers(deciding) ? undefined : failures.describe('the freest agent');
     const unplaced = {
@@ -90,23 +94,33 @@ export const dryRun: Handler<'dryRun'> = {
     await needCluster(request);
     const capacity = await framework.surveys.capacity(false);
     for (const message of framework.cluster.holdings.gapsInRoles) await send({ message, warning: true });
-    const leaving = liveTasksOf(replacedJobs(framework, input));
-    const rehearsal = new Rehearsal(capacity, leaving);
-    const killed = leaving.map((task) => atStake(framework, task));
-    const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
-    for (const { spec, existing, step } of stepsOf(framework, input)) {
+    const steps = checkedSteps(framework, input);
+    for (const { spec, existing, step } of steps) {
       if (step === 'refuse') await send({ message: differs(spec), warning: true });
-      if (existing && step === 'keep') {
+      if (existing && step === 'keep')
         await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
-        continue;
-      }
-      const { placed, unplaced } = await rehearsal.place(spec, spec.instances);
-      placed.forEach(({ slot, share }, index) => {
+    }
+    const forecasts = forecast(framework.state, steps, framework.cluster.state.agents.byId, Date.now());
+    const rehearsal = new Rehearsal(
+      capacity,
+      forecasts.flatMap((each) => each.killed),
+    );
+    const killed = forecasts
+      .flatMap((each) => [...each.killed, ...each.rolled])
+      .map((task) => atStake(framework, task));
+    const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
+    for (const { spec, request: wanted, held, reason } of forecasts) {
+      const { placed, unplaced } = await rehearsal.place(wanted);
+      for (const { slot, share, index } of placed) {
         const resources = summarizeResources([...share.main, ...share.sidecars.flat()]);
         const name = instanceName({ spec }, index);
         result.tasks.push({ name, index, agent_id: slot.agentId, hostname: slot.hostname, resources });
-      });
+      }
       if (unplaced) result.unplaced.push(unplaced);
+      if (held > 0) {
+        const waiting = { waiting_for: reason?.message ?? 'its turn', reasons: reason ? [reason] : [] };
+        result.unplaced.push({ job: spec.id, instances: held, ...waiting });
+      }
     }
     const waiting = result.unplaced.reduce((sum, { instances }) => sum + instances, 0);
     return {

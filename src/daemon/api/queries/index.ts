@@ -8,7 +8,6 @@ import { overview, overviewCell } from '../overview/index.js';
 import { catchUp, needCluster, needFrameworkOrCluster, type ApiRequest } from '../request.js';
 import { events, eventSpan } from './events.js';
 import { why } from '../why/index.js';
-import { events } from './events.js';
 import { inspect } from './inspect.js';
 import { agentAddress, sandboxes, usage } from './sandboxes.js';
 import { status, watch } from './status.js';
