@@ -13,6 +13,7 @@ import { quote } from '../../../util/text.js';
 import { isoTime } from '../../../util/time.js';
 import type { Kind } from '../../../views/view.js';
 import { executorRows } from '../lists/executors.js';
+import { anyOfferRow, listedAgentRow } from '../lists/holdings.js';
 import { bestOf, Fit, type Match } from '../name-match.js';
 import { awaitNames, catchUp, type ApiRequest } from '../request.js';
 import { instancesOf } from './instances.js';
@@ -99,20 +100,33 @@ function finders(
         json: job.spec,
         instances: instancesOf(framework.state, job),
       })),
-    agent: () =>
-      detailed(names.matchAgent(name), (agent) => ({
+    async agent() {
+      const found = names.matchAgent(name);
+      if (found) await framework.cluster.holdings.refreshOffersIfOld();
+      return detailed(found, (agent) => ({
         kind: 'agent',
-        row: framework.agentRow(agent),
+        row: listedAgentRow(framework, agent),
         json: mesosAgent(framework, agent),
-      })),
-    offer: () =>
+      }));
+    },
+    offer: async () =>
       detailed(names.matchOffers(name), ([offer]) => {
         const { offer: held, expiresAt } = framework.offers.pool.held.get(offer?.id.value ?? '') as {
           offer: NonNullable<typeof offer>;
           expiresAt: number;
         };
         return { kind: 'offer', row: offerRow(held, expiresAt), json: held };
-      }),
+      }) ??
+      detailed(await names.matchAnyOffer(name), (offer) => ({
+        kind: 'offer',
+        row: anyOfferRow(framework, offer),
+        json: {
+          id: { value: offer.id },
+          framework_id: { value: offer.frameworkId },
+          agent_id: { value: offer.agentId },
+          resources: offer.resources,
+        },
+      })),
     framework: () =>
       detailed(names.matchFramework(name), (each) => ({
         kind: 'framework',
