@@ -3,7 +3,7 @@ import * as codecs from '../generated/codecs.js';
 import type { MessageType } from '../generated/runtime.js';
 import type { master } from '../generated/types.js';
 import { mapSliced } from '../util/sliced.js';
-import { splitField } from './state-parts.js';
+import { splitField } from './fields.js';
 
 type Decode = (answer: Buffer) => Promise<master.Response>;
 

@@ -6,10 +6,11 @@ import { isRecord } from '../mesos/json.js';
 import { debug, outline } from '../util/debug.js';
 import { borrow, type MasterConnection } from './connection.js';
 import { ENCODINGS } from './encodings.js';
+import { FirstEventReader, partsOf } from './first-event.js';
 import { LONG_ANSWERS } from './long-answers.js';
+import { MAX_RECORD_BYTES, RecordDecoder } from './recordio.js';
 import { notMesos } from './refusals.js';
 import { type CallOptions, changesNothing, readJson, readReply } from './replies.js';
-import { splitDecodedEvent, splitEncodedEvent } from './state-parts.js';
 import { encoded, expectHeartbeats, openSubscription, type Subscription } from './subscription.js';
 
 const PATH = '/api/v1';
@@ -53,13 +54,27 @@ export class OperatorClient {
     }
   }
 
-  /** @internal The first event in parts of about 100 items, each decoded when it is asked for; then batches of events. */
+  /**
+   * @internal The first event in parts of at most 100 items, in the master's order; then batches of events.
+   * The stream may break before the last part. In protobuf, the parts come as their bytes do, and have no limit.
+   */
   async *subscribeInParts({ signal }: CallOptions = {}): AsyncGenerator<OperatorPart, void> {
-    const subscription = await this.open(signal);
-    let first = true;
+    const reader = this.connection.encoding === ENCODINGS.protobuf ? new FirstEventReader() : undefined;
+    const subscription = await this.open(signal, new RecordDecoder(MAX_RECORD_BYTES, reader !== undefined));
+    let loaded = false;
     for await (const records of subscription.records) {
-      if (first) yield* this.stateParts(subscription, records.shift() as Buffer);
-      first = false;
+      for (let piece; !loaded && (piece = records.shift());) {
+        if (reader && piece.length > 0) {
+          for (const state of reader.push(piece)) yield { state, last: false };
+          continue;
+        }
+        const event = reader?.end() ?? this.decode(piece);
+        begin(subscription, event);
+        for (const state of partsOf(event.subscribed?.get_state ?? {})) yield { state, last: false };
+        if (reader) debug?.(`the cluster's state, ${reader.received} bytes: ${outline(event)}`);
+        loaded = true;
+        yield { state: {}, last: true };
+      }
       if (records.length > 0) yield { events: records.map((record) => this.decode(record, true)) };
     }
   }
@@ -92,25 +107,15 @@ export class OperatorClient {
     return readJson(await this.connection.request({ path, headers, signal, repeatable: true }), path);
   }
 
-  private open(signal: AbortSignal | undefined): Promise<Subscription> {
-    return openSubscription(this.connection, { path: PATH, type: master_Call, call: { type: 'SUBSCRIBE' }, signal });
+  private open(signal: AbortSignal | undefined, decoder?: RecordDecoder): Promise<Subscription> {
+    const request = { path: PATH, type: master_Call, call: { type: 'SUBSCRIBE' } as const, signal };
+    return openSubscription<master.Call>(this.connection, request, decoder);
   }
 
   private decode(record: Buffer, lean = false): master.Event {
     const event = this.connection.encoding.decode(master_Event, record, lean);
     debug?.(`operator event, ${record.length} bytes: ${outline(event)}`);
     return event;
-  }
-
-  private *stateParts(subscription: Subscription, record: Buffer): Generator<OperatorPart> {
-    const { event, parts } =
-      this.connection.encoding === ENCODINGS.protobuf
-        ? splitEncodedEvent(record)
-        : splitDecodedEvent(this.decode(record));
-    debug?.(`the cluster's state, ${record.length} bytes: ${outline(event)}`);
-    begin(subscription, event);
-    for (const state of parts) yield { state, last: false };
-    yield { state: {}, last: true };
   }
 }
 

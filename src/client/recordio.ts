@@ -19,7 +19,11 @@ export class RecordDecoder {
   private whole: Buffer | undefined;
   private missing = 0;
 
-  constructor(private readonly maxBytes = MAX_RECORD_BYTES) {}
+  /** With `firstInPieces`, the first record has no limit. It is given in pieces as they come, and then an empty one. */
+  constructor(
+    private readonly maxBytes = MAX_RECORD_BYTES,
+    private firstInPieces = false,
+  ) {}
 
   /** Whether the stream could end here without cutting a record short. */
   get atBoundary(): boolean {
@@ -33,8 +37,12 @@ export class RecordDecoder {
   push(chunk: Buffer, records: Buffer[] = []): Buffer[] {
     let at = 0;
     while (at < chunk.length) {
+      if (this.firstInPieces) {
+        at = this.passOn(chunk, at, records);
+        continue;
+      }
       if (!this.pieces) {
-        at = this.readLength(chunk, at);
+        at = this.readLength(chunk, at, this.maxBytes);
         if (at < 0) break;
         if (at + this.length <= chunk.length) {
           records.push(chunk.subarray(at, (at += this.length)));
@@ -56,6 +64,22 @@ export class RecordDecoder {
     return records;
   }
 
+  /** Returns how far it has read. */
+  private passOn(chunk: Buffer, from: number, records: Buffer[]): number {
+    const at = this.missing > 0 ? from : this.readLength(chunk, from, Infinity);
+    if (at < 0) return chunk.length;
+    this.missing ||= this.length;
+    const piece = chunk.subarray(at, at + this.missing);
+    if (piece.length > 0) records.push(piece);
+    this.missing -= piece.length;
+    if (this.missing === 0) {
+      records.push(Buffer.alloc(0));
+      this.firstInPieces = false;
+      this.length = this.digits = 0;
+    }
+    return at + piece.length;
+  }
+
   private gather(pieces: Buffer[], piece: Buffer): void {
     if (this.whole) piece.copy(this.whole, this.length - this.missing);
     else pieces.push(piece);
@@ -67,7 +91,7 @@ export class RecordDecoder {
   }
 
   /** Returns where the record starts, or -1 if the chunk ends first. */
-  private readLength(chunk: Buffer, from: number): number {
+  private readLength(chunk: Buffer, from: number, maxBytes: number): number {
     for (let at = from; at < chunk.length; at++) {
       const byte = chunk[at] as number;
       if (byte === NEWLINE && this.digits > 0) return at + 1;
@@ -75,8 +99,8 @@ export class RecordDecoder {
         throw new MesosError('protocol', 'The stream is not RecordIO: a record does not start with its length.');
       }
       this.length = this.length * 10 + byte - ZERO;
-      if (this.length > this.maxBytes) {
-        throw new MesosError('protocol', `A record is larger than the limit of ${this.maxBytes / 2 ** 20} MiB.`);
+      if (this.length > maxBytes) {
+        throw new MesosError('protocol', `A record is larger than the limit of ${maxBytes / 2 ** 20} MiB.`);
       }
     }
     return -1;

@@ -3,6 +3,7 @@ import type { MessageType } from '../generated/runtime.js';
 import { codeOf, MesosError, messageOf } from '../util/errors.js';
 import type { Answer, MasterConnection } from './connection.js';
 import type { HttpResponse } from './http/response.js';
+import type { RecordDecoder } from './recordio.js';
 import { notMesos } from './refusals.js';
 
 const FIRST_EVENT_MS = 20_000;
@@ -37,6 +38,7 @@ export function expectHeartbeats(response: HttpResponse, intervalSeconds: number
 export async function openSubscription<Call>(
   connection: MasterConnection,
   request: { path: string; type: MessageType<Call>; call: Call; signal: AbortSignal | undefined },
+  decoder?: RecordDecoder,
 ): Promise<Subscription> {
   const { response, peer } = await connection.request({
     ...encoded(connection, request.type, request.call),
@@ -53,7 +55,7 @@ export async function openSubscription<Call>(
   async function* records(): AsyncGenerator<Buffer[], never> {
     const stopListening = connection.onLeaderChange(peer.url, (error) => response.close(error));
     try {
-      yield* response.records();
+      yield* response.records(decoder);
     } catch (error) {
       throw codeOf(error) === 'protocol'
         ? new MesosError('protocol', `${peer.url} sent what no Mesos master sends. ${messageOf(error)}`, {

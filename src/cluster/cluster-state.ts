@@ -1,5 +1,6 @@
 // Every framework, agent and task, as the operator API tells of them. None of it is stored.
-import type { FrameworkInfo, master, Resource, Task } from '../generated/types.js';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { FrameworkInfo, master, Task } from '../generated/types.js';
 import { isDoubtfulState } from '../mesos/task-states.js';
 import { Ring } from '../util/ring.js';
 import { forEachSliced } from '../util/sliced.js';
@@ -14,40 +15,15 @@ import {
   type ClusterTask,
   type FrameworkRecord,
 } from './records.js';
-import {
-  applyReport,
-  endsTask,
-  explainEnd,
-  KEPT_ENDED_TASKS,
-  reportOf,
-  shareResources,
-  type Report,
-} from './task-record.js';
+import { noteExecutor, StateDraft, type ExecutorsByAgent } from './state-draft.js';
+import { applyReport, endsTask, explainEnd, KEPT_ENDED_TASKS, reportOf, type Report } from './task-record.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
-
-type ExecutorsByAgent = Map<string, Resource[][]>;
-
-/** What a whole new state has named so far. The rest has gone meanwhile. */
-interface Loading {
-  agents: Set<string>;
-  frameworks: Set<FrameworkRecord>;
-  completedFrameworks: Set<FrameworkRecord>;
-  /** The tasks from before that it has not named yet. */
-  unconfirmed: Set<ClusterTask>;
-  unreachableSince: Map<string, number | undefined>;
-  executors: ExecutorsByAgent;
-}
 
 /** What our own framework adds to the cluster state, and hears of it. */
 export interface OwnWork extends AgentObserver {
   /** Undefined if the task is another framework's. */
   factsOf(task: ClusterTask): { job: string | undefined; attempt: number; kill: ClusterTask['kill'] } | undefined;
-}
-
-function noteExecutor(byAgent: ExecutorsByAgent, executor: master.Response.GetExecutors.Executor): void {
-  const { value: agentId } = executor.agent_id;
-  byAgent.set(agentId, (byAgent.get(agentId) ?? []).concat([shareResources(executor.executor_info.resources)]));
 }
 
 export class ClusterState {
@@ -62,7 +38,8 @@ export class ClusterState {
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
   /** Tasks from before a failover, which the new master cannot list until their agents come back. */
   private readonly remembered = new WeakSet<ClusterTask>();
-  private loading: Loading | undefined;
+  private loads = 0;
+  private loading = false;
 
   constructor(private readonly own: OwnWork) {
     this.agents = new Agents(own, (agent, at) => this.reviewRemembered(agent, at));
@@ -80,59 +57,36 @@ export class ClusterState {
     return tasks;
   }
 
-  beginLoad(): void {
-    const live = this.allTasks().filter((task) => !task.ended);
-    this.loading = {
-      agents: new Set(),
-      frameworks: new Set(),
-      completedFrameworks: new Set(),
-      unconfirmed: new Set(live),
-      unreachableSince: new Map(),
-      executors: new Map(),
-    };
+  /** Changes nothing here, so it can be given up half-way. */
+  newDraft(): StateDraft {
+    return new StateDraft((frameworkId, taskId) => {
+      const known = this.task(frameworkId, taskId);
+      return known && !this.remembered.has(known) ? known : undefined;
+    });
   }
 
-  loadPart(
-    {
-      get_agents: agents,
-      get_frameworks: frameworks,
-      get_executors: executors,
-      get_tasks: tasks,
-    }: master.Response.GetState,
-    at: number,
-  ): void {
-    const loading = this.loading as Loading;
-    for (const agent of agents?.agents ?? []) loading.agents.add(this.agents.put(agent, at).id);
-    for (const info of agents?.recovered_agents ?? []) loading.agents.add(this.agents.putRecovered(info, at).id);
-    for (const framework of frameworks?.frameworks ?? []) loading.frameworks.add(this.putFramework(framework));
-    for (const { framework_info: info } of frameworks?.completed_frameworks ?? [])
-      loading.completedFrameworks.add(Object.assign(this.describeFramework(info), { removed: true }));
-    for (const executor of executors?.executors ?? []) noteExecutor(loading.executors, executor);
-    for (const task of tasks?.completed_tasks ?? []) this.putTask(task, undefined, true);
-    for (const task of [...(tasks?.pending_tasks ?? []), ...(tasks?.tasks ?? [])]) this.putTask(task, undefined);
-    for (const task of tasks?.unreachable_tasks ?? []) {
-      this.putTask(task, undefined, false);
-      const last = task.statuses?.at(-1);
-      loading.unreachableSince.set(task.agent_id.value, last && reportOf(last).unreachableAt);
-    }
-  }
+  /** Takes over a whole state, a slice at a time. What it does not name has gone. `electedAt` dates a failover. */
+  async load(draft: StateDraft, at: number, electedAt?: number): Promise<void> {
+    const agents = new Set<string>();
+    await forEachSliced(draft.agents, (agent) => agents.add(this.agents.put(agent, at).id));
+    await forEachSliced(draft.recoveredAgents, (info) => agents.add(this.agents.putRecovered(info, at).id));
+    if (electedAt !== undefined) this.agents.dateFailover(electedAt);
+    const frameworks = new Set(draft.frameworks.map((framework) => this.putFramework(framework)));
+    const completed = new Set(
+      draft.completedFrameworks.map((info) => Object.assign(this.describeFramework(info), { removed: true })),
+    );
+    await this.loadTasks(draft, frameworks);
+    this.setExecutors(draft.executors, true);
 
-  endLoad(at: number): void {
-    const { agents, frameworks, completedFrameworks, unconfirmed, unreachableSince, executors } = this
-      .loading as Loading;
-    this.loading = undefined;
-    this.setExecutors(executors, true);
-    for (const [id, since] of unreachableSince) if (!agents.has(id)) this.agents.markLost(id, 'unreachable', since);
+    for (const [id, since] of draft.unreachableSince)
+      if (!agents.has(id)) this.agents.markLost(id, 'unreachable', since);
     // An agent that only ended tasks name was never seen, so it is not mourned.
     if (this.agents.announcing) this.markUnlistedLost(agents, at);
-    for (const task of unconfirmed) {
-      if (this.agents.byId.get(task.agentId)?.recovered) this.remembered.add(task);
-      else this.dropTask(task);
-    }
+    await this.dropUnlistedTasks();
     for (const framework of this.frameworks.values()) {
       if (frameworks.has(framework)) continue;
       // A new master may not have heard of a framework yet, which is no end to its tasks.
-      if (completedFrameworks.has(framework)) this.removeFramework(framework);
+      if (completed.has(framework)) this.removeFramework(framework);
       else this.unlistFramework(framework);
     }
     for (const agent of [...this.agents.lost, ...this.agents.disconnected]) this.reviewRemembered(agent, at);
@@ -154,7 +108,7 @@ export class ClusterState {
 
   apply(event: master.Event, at: number): void {
     if (event.task_updated) this.updateTask(event.task_updated, at);
-    else if (event.task_added) this.announce(this.putTask(event.task_added.task, at), at);
+    else if (event.task_added) this.addTask(event.task_added.task, at);
     else if (event.agent_added) this.agents.put(event.agent_added.agent, at);
     else if (event.agent_removed) this.agents.markLost(event.agent_removed.agent_id.value, 'gone', at);
     else if (event.framework_added) this.putFramework(event.framework_added.framework);
@@ -168,6 +122,33 @@ export class ClusterState {
     if (report.unreachableAt !== undefined) this.agents.markLost(agentId, 'unreachable', report.unreachableAt);
     else if (report.reason?.startsWith('REASON_AGENT_REMOVED') && report.state !== 'TASK_DROPPED') {
       this.agents.markLost(agentId, report.state === 'TASK_UNREACHABLE' ? 'unreachable' : 'gone', at);
+    }
+  }
+
+  /** Adds the frameworks that have live tasks to `listed`. */
+  private async loadTasks({ completedTasks, tasks }: StateDraft, listed: Set<FrameworkRecord>): Promise<void> {
+    const number = ++this.loads;
+    this.loading = true;
+    // An id may be used again once its task has ended, so those that have not ended go last.
+    await forEachSliced(completedTasks, (task) => {
+      if (!this.task(task.frameworkId, task.id)?.ended) this.putTask(task);
+    });
+    await forEachSliced(tasks, (task) => {
+      task.listedIn = number;
+      const framework = this.putTask(task);
+      if (!task.ended) listed.add(framework);
+    });
+    this.loading = false;
+  }
+
+  private async dropUnlistedTasks(): Promise<void> {
+    for (const { tasks } of this.frameworks.values()) {
+      await forEachSliced([...tasks.values()], (task) => {
+        if (task.ended || task.listedIn === this.loads) return;
+        if (this.agents.byId.get(task.agentId)?.recovered) this.remembered.add(task);
+        else this.dropTask(task);
+      });
+      await nextTurn();
     }
   }
 
@@ -229,25 +210,26 @@ export class ClusterState {
     }
   }
 
-  private putTask(listed: Task, seenAt: number | undefined, ended?: boolean): ClusterTask {
-    const framework = this.ensureFramework(listed.framework_id.value);
+  private addTask(listed: Task, at: number): void {
+    const frameworkId = this.ensureFramework(listed.framework_id.value).id;
     const agentId = this.agents.byId.get(listed.agent_id.value)?.id ?? listed.agent_id.value;
-    const task = taskRecordOf(listed, { frameworkId: framework.id, agentId }, seenAt);
-    task.ended = ended ?? task.ended;
-    if (!task.ended) this.loading?.frameworks.add(framework);
+    const task = taskRecordOf(listed, { frameworkId, agentId }, at);
+    this.putTask(task);
+    this.announce(task, at);
+  }
 
+  private putTask(task: ClusterTask): FrameworkRecord {
+    const framework = this.ensureFramework(task.frameworkId);
     const known = framework.tasks.get(task.id);
-    // An id may be used again once its task has ended.
-    if (known && ended === true && (known.ended || !this.loading?.unconfirmed.has(known))) return known;
+    if (known === task) return framework;
     if (known) {
-      this.loading?.unconfirmed.delete(known);
       this.leaveAgent(known);
       if (!known.ended) task.createdAt = known.createdAt ?? task.createdAt;
     }
     framework.tasks.set(task.id, task);
     if (task.ended) this.keepEnded(task);
     else this.joinAgent(task);
-    return task;
+    return framework;
   }
 
   private updateTask({ framework_id: frameworkId, status, state }: master.Event.TaskUpdated, at: number): void {

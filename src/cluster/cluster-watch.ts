@@ -2,7 +2,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { OperatorClient } from '../client/operator-client.js';
 import { SubscriptionEnded } from '../client/subscription.js';
-import type { master } from '../generated/types.js';
 import type { Status } from '../rpc/queries.js';
 import { backoffMs, sleep } from '../util/async.js';
 import type { Changes } from '../util/changes.js';
@@ -12,6 +11,7 @@ import { GaugeWatch, REST_FACTOR } from './gauge-watch.js';
 import { Holdings } from './holdings.js';
 import { MasterAnswers } from './master-answers.js';
 import { readStateEndpoints } from './read-only-endpoints.js';
+import type { StateDraft } from './state-draft.js';
 import { SubscriberLimit } from './subscriber-limit.js';
 import { UsageWatch } from './usage-watch.js';
 
@@ -134,7 +134,8 @@ export class ClusterWatch {
   private async pollInCrowd(signal: AbortSignal): Promise<void> {
     const started = Date.now();
     try {
-      this.load((await this.operator.call({ type: 'GET_STATE' }, { signal }))?.get_state ?? {});
+      const answer = await this.operator.call({ type: 'GET_STATE' }, { signal });
+      await this.load(this.state.newDraft().add(answer?.get_state ?? {}));
       this.enter('limited', CROWDED);
     } catch (error) {
       this.enter('stale', asMesosError(error));
@@ -144,29 +145,26 @@ export class ClusterWatch {
     if (!signal.aborted) await sleep(restMs, this.resting.signal).catch(() => {});
   }
 
-  private load(state: master.Response.GetState, electedTime?: number): void {
-    this.state.beginLoad();
-    this.state.loadPart(state, Date.now());
-    if (!this.loaded) this.dateFailover(electedTime);
-    this.state.endLoad(Date.now());
+  private async load(draft: StateDraft, electedTime?: number): Promise<void> {
+    const electedAt = this.loaded || electedTime === undefined ? undefined : Math.round(electedTime * 1000);
+    await this.state.load(draft, Date.now(), electedAt);
     this.loaded = true;
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
-    this.state.beginLoad();
+    let draft: StateDraft | undefined;
     for await (const part of this.operator.subscribeInParts({ signal })) {
-      const now = Date.now();
       if ('events' in part) {
+        const now = Date.now();
         const news = part.events.filter((event) => event.type !== 'HEARTBEAT');
         for (const event of news) this.state.apply(event, now);
         if (news.length > 0) this.changes.notify();
         continue;
       }
-      this.state.loadPart(part.state, now);
+      (draft ??= this.state.newDraft()).add(part.state);
       if (part.last) {
-        if (!this.loaded && this.state.agents.awaited.size > 0) this.dateFailover(await this.electedTime());
-        this.state.endLoad(now);
-        this.loaded = true;
+        await this.load(draft, !this.loaded && draft.recoveredAgents.length > 0 ? await this.electedTime() : undefined);
+        draft = undefined;
         this.enter('live');
       }
       // Acknowledgements and clients get their turn between the parts of a large state.
@@ -180,14 +178,10 @@ export class ClusterWatch {
     return (await asking.catch(() => undefined))?.get_master?.elected_time;
   }
 
-  private dateFailover(electedTime: number | undefined): void {
-    if (electedTime !== undefined) this.state.agents.dateFailover(Math.round(electedTime * 1000));
-  }
-
   private async poll(refusal: MesosError, signal: AbortSignal): Promise<void> {
     try {
       const state = await readStateEndpoints(this.operator, signal);
-      this.load(state, state.electedTime);
+      await this.load(this.state.newDraft().add(state), state.electedTime);
     } catch {
       // The refusal says more than the failure of what stood in for it.
       this.state.agents.announcing = true;

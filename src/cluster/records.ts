@@ -8,6 +8,8 @@ import { applyReport, endsTask, reportOf, shareResources, type Report, type Task
 export interface ClusterTask extends TaskRecord {
   /** Its labels, container and the like as an encoded Task, which only `inspect` and a few filters open. */
   extras: string | undefined;
+  /** The number of the last whole state that listed it. */
+  listedIn: number;
 }
 
 export interface AgentRecord {
@@ -124,6 +126,7 @@ export function taskRecordOf(
     updatedAt: task.statuses ? undefined : seenAt,
     earlier: undefined,
     extras: extrasOf(task),
+    listedIn: 0,
   };
   for (const status of task.statuses ?? []) {
     const at = Math.round((status.timestamp ?? 0) * 1000) || seenAt;

@@ -1,10 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { OperatorClient } from '../../src/client/operator-client.js';
-import { splitEncodedEvent } from '../../src/client/state-parts.js';
-import { master_Event } from '../../src/generated/codecs.js';
 import { fakeMaster } from '../support/fake-master.js';
-import { readRecording } from '../support/recordings.js';
 import { waitFor } from '../support/wait.js';
 
 function operator(t, options) {
@@ -13,31 +10,8 @@ function operator(t, options) {
   return client;
 }
 
-function merged(parts) {
-  const state = {};
-  for (const part of parts) {
-    for (const [section, lists] of Object.entries(part)) {
-      for (const [name, items = []] of Object.entries(lists ?? {})) {
-        if (items.length > 0) (state[`${section}.${name}`] ??= []).push(...items);
-      }
-    }
-  }
-  return state;
-}
-
-test("a real master's first event is the same in parts as whole", () => {
-  const { protobuf } = readRecording('protobuf/operator-api').find(({ message }) => message?.subscribed?.get_state);
-  const bytes = Buffer.from(protobuf, 'base64');
-  const { event, parts } = splitEncodedEvent(bytes);
-  const state = merged(parts);
-  assert.equal(state['get_agents.agents'].length, 3);
-  assert.deepEqual(state, merged([master_Event.decodeLean(bytes).subscribed.get_state]));
-  assert.deepEqual([event.type, event.subscribed.heartbeat_interval_seconds], ['SUBSCRIBED', 15]);
-  assert.throws(() => [...splitEncodedEvent(bytes.subarray(0, 100)).parts], { code: 'protocol' });
-});
-
 for (const contentType of ['protobuf', 'json']) {
-  test(`a large cluster comes in parts, agents first, and then its events (${contentType})`, async (t) => {
+  test(`a large cluster comes in small parts, and then its events (${contentType})`, async (t) => {
     const id = (value) => ({ value: String(value) });
     const tasks = Array.from({ length: 2500 }, (_, n) => ({
       name: 't',
@@ -50,18 +24,16 @@ for (const contentType of ['protobuf', 'json']) {
     const get_state = { get_tasks: { tasks }, get_agents: { agents } };
     const greet = (stream) => stream.send({ type: 'SUBSCRIBED', subscribed: { get_state } }, { type: 'HEARTBEAT' });
     const master = await fakeMaster(t, { greet });
-    const shapes = [];
-    for await (const { state, last, events } of operator(t, {
-      master: master.address,
-      contentType,
-    }).subscribeInParts()) {
-      shapes.push(
-        events?.[0].type ??
-          (last ? 'last' : (state.get_tasks?.tasks.length ?? state.get_agents.agents[0].agent_info.hostname)),
-      );
-      if (events) break;
+    const parts = [];
+    for await (const part of operator(t, { master: master.address, contentType }).subscribeInParts()) {
+      parts.push(part);
+      if (part.events) break;
     }
-    assert.deepEqual(shapes, ['a', ...Array(25).fill(100), 'last', 'HEARTBEAT']);
+    assert.deepEqual(parts.splice(-2), [{ state: {}, last: true }, { events: [{ type: 'HEARTBEAT' }] }]);
+    assert.deepEqual(parts.pop(), { state: { get_agents: { agents } }, last: false });
+    const lists = parts.map(({ state }) => state.get_tasks.tasks);
+    assert.deepEqual(lists.flat(), tasks);
+    assert.equal(Math.max(...lists.map((list) => list.length)), 100);
   });
 }
 

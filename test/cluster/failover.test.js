@@ -1,7 +1,7 @@
 // The view of a cluster whose master has failed over, and knows its agents only from its registry.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { clusterState } from '../support/cluster-state.js';
+import { clusterState, loadState } from '../support/cluster-state.js';
 
 const info = (name) => ({ id: { value: name }, hostname: name });
 const registered = (name) => ({ agent_info: info(name), active: true, version: '1.11.0' });
@@ -19,18 +19,17 @@ const taskOn = (name) => ({
 });
 
 /** A view that saw a1, a2 and a3 with a task each, and then at time 0 a new master that has heard from none. */
-function afterFailover() {
+async function afterFailover() {
   const names = ['a1', 'a2', 'a3'];
   const announced = [];
   const cluster = clusterState((change, agent) => announced.push(`${change} ${agent.id} ${agent.state}`));
-  const load = (state, at) => {
-    cluster.beginLoad();
-    cluster.loadPart(state, at);
-    cluster.endLoad(at);
-  };
+  const load = (state, at) => loadState(cluster, state, at);
   const get_tasks = { tasks: names.map(taskOn) };
-  load({ get_agents: { agents: names.map(registered) }, get_frameworks: { frameworks: [framework] }, get_tasks }, -1);
-  load({ get_agents: { recovered_agents: names.map(info) } }, 0);
+  await load(
+    { get_agents: { agents: names.map(registered) }, get_frameworks: { frameworks: [framework] }, get_tasks },
+    -1,
+  );
+  await load({ get_agents: { recovered_agents: names.map(info) } }, 0);
   return {
     cluster,
     announced,
@@ -44,8 +43,8 @@ function afterFailover() {
   };
 }
 
-test('agents that keep coming back raise no alarm, however long the last one waits', () => {
-  const { cluster, announced, comeBack, tasks, losses } = afterFailover();
+test('agents that keep coming back raise no alarm, however long the last one waits', async () => {
+  const { cluster, announced, comeBack, tasks, losses } = await afterFailover();
   assert.deepEqual([cluster.agents.byId.get('a1').state, cluster.agents.disconnected.size], ['disconnected', 0]);
   for (const [index, name] of ['a1', 'a2', 'a3'].entries()) {
     const now = (index + 1) * 8000;
@@ -57,8 +56,8 @@ test('agents that keep coming back raise no alarm, however long the last one wai
   assert.deepEqual([announced, losses(), cluster.agents.byId.get('a3').lostAt], [[], [], undefined]);
 });
 
-test('an agent that stays away is a loss, and its tasks are unreachable until it is back', () => {
-  const { cluster, announced, comeBack, tasks, losses } = afterFailover();
+test('an agent that stays away is a loss, and its tasks are unreachable until it is back', async () => {
+  const { cluster, announced, comeBack, tasks, losses } = await afterFailover();
   comeBack('a1', 1000);
   assert.equal(cluster.agents.reportOverdue(11_000), true);
   assert.deepEqual(tasks(), { a1: 'TASK_RUNNING', a2: 'TASK_UNREACHABLE', a3: 'TASK_UNREACHABLE' });
@@ -75,28 +74,25 @@ test('an agent that stays away is a loss, and its tasks are unreachable until it
   );
 });
 
-test('the tasks of an agent that the master gives up stay listed, until it is gone or their framework is', () => {
-  const { cluster, announced, load, tasks } = afterFailover();
-  for (const at of [1000, 2000]) load({}, at);
+test('the tasks of an agent that the master gives up stay listed, until it is gone or their framework is', async () => {
+  const { cluster, announced, load, tasks } = await afterFailover();
+  for (const at of [1000, 2000]) await load({}, at);
   assert.equal(announced[0], 'agent_lost a1 unreachable');
   assert.deepEqual(Object.values(tasks()), Array(3).fill('TASK_UNREACHABLE'));
   cluster.agents.markLost('a1', 'gone', 3000);
   assert.deepEqual(Object.keys(tasks()), ['a2', 'a3']);
-  load({ get_frameworks: { completed_frameworks: [framework] } }, 4000);
+  await load({ get_frameworks: { completed_frameworks: [framework] } }, 4000);
   assert.deepEqual(tasks(), {});
 });
 
-test('a first look counts from the election, so it tells an old failover from one that is under way', () => {
-  const lossesAt = (now) => {
+test('a first look counts from the election, so it tells an old failover from one that is under way', async () => {
+  const lossesAt = async (now) => {
     const cluster = clusterState();
-    cluster.beginLoad();
-    cluster.loadPart({ get_agents: { recovered_agents: [info('a1')] } }, now);
-    cluster.agents.dateFailover(0);
-    cluster.endLoad(now);
+    await loadState(cluster, { get_agents: { recovered_agents: [info('a1')] } }, now, 0);
     return cluster.agents.losses.rows(String, 0);
   };
-  assert.deepEqual(lossesAt(2000), []);
-  const [loss] = lossesAt(60_000);
+  assert.deepEqual(await lossesAt(2000), []);
+  const [loss] = await lossesAt(60_000);
   assert.deepEqual([loss.state, loss.lost_at], ['disconnected', new Date(0).toISOString()]);
   assert.match(loss.note, /failed over.*unknown/);
 });

@@ -85,8 +85,7 @@ export class HttpResponse {
   }
 
   /** The records of a RecordIO body, as many at a time as have arrived. Leaving the loop hangs up. */
-  async *records(): AsyncGenerator<Buffer[], void> {
-    const decoder = new RecordDecoder();
+  async *records(decoder = new RecordDecoder()): AsyncGenerator<Buffer[], void> {
     for await (const batch of this.batches()) {
       const records: Buffer[] = [];
       try {
