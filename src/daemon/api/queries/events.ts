@@ -19,8 +19,13 @@ async function openLog(request: ApiRequest, everyFramework = false): Promise<[Ev
   return everyFramework ? [ofCluster, () => ofCluster.seq] : [state.events, () => store.storedSeq];
 }
 
-export async function eventSpan(request: ApiRequest, { since, everyFramework }: EventChoice): Promise<EventSpan> {
+export async function eventSpan(
+  request: ApiRequest,
+  { since, filter, everyFramework }: EventChoice,
+): Promise<EventSpan> {
   const { framework, signal } = request;
+  // A bad filter is refused before the client has said anything else.
+  compileFilter(filter, eventSource(framework));
   const [log, latest] = await openLog(request, everyFramework);
   if (everyFramework && framework.cluster.phase !== 'live') await framework.cluster.settled(true, signal);
   const begins = everyFramework && !log.hasDropped ? log.madeAt : log.oldestAt;
