@@ -85,7 +85,7 @@ mkdirSync(dist);
 const results = await Promise.all([
   buildSplitPrograms({ entryPoints: { cli: 'src/commands/main.ts' }, plugins: [oneStartupChunk(project)] }),
   buildSplitPrograms({
-    entryPoints: { daemon: 'src/daemon/main.ts', local: 'src/local/main.ts' },
+    entryPoints: { daemon: 'src/daemon/main.ts', foreground: 'src/daemon/foreground.ts', local: 'src/local/main.ts' },
     sourcemap: 'external',
   }),
   build(uiBuild(common, dist)),

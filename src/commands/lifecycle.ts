@@ -25,6 +25,7 @@ interface StartOptions {
   frameworkId?: string;
   force?: boolean;
   update?: boolean;
+  foreground?: boolean;
 }
 
 function parseRuntime(text: string): string {
@@ -48,9 +49,11 @@ async function start(cli: Cli, options: StartOptions): Promise<void> {
     executorUri: options.executorUri,
     executorRuntime: options.executorRuntime,
   };
+  const input = { settings, update, frameworkId, force };
+  if (options.foreground) return (await import('./foreground.js')).runInForeground(cli, input);
   if (update) await cli.attach({ ...(await cli.target()), update });
   cli.progress({ message: 'Subscribing…' });
-  const output = await cli.act('start', { settings, update, frameworkId, force });
+  const output = await cli.act('start', input);
   cli.report(output, [output.framework_id]);
 }
 
@@ -78,6 +81,7 @@ export function register(program: Command, cli: Cli): void {
       "the Node.js for agents that have none: a URL, a file, none, or auto for this machine's (default: auto)",
       reader(parseRuntime),
     )
+    .option('--foreground', 'be the daemon, until SIGTERM: for systemd or a container')
     .option('--update', 'change the stored settings, even of a live framework')
     .option('--framework-id <framework>', "take over an orphaned framework's tasks (asks first)")
     .option('--force', 'take it over, or back, even though another scheduler is connected')
@@ -85,6 +89,7 @@ export function register(program: Command, cli: Cli): void {
       'after',
       examples(
         'start --master zk://zk1:2181/mesos --role batch',
+        'start --foreground',
         'start --update --role batch --role web',
         '-F rescue start --framework-id 8f6a…-0003',
       ),

@@ -2,10 +2,12 @@
 import { renameSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Framework } from '../framework/framework.js';
 import { hasLiveWork } from '../framework/state/state.js';
 import { Store } from '../framework/store.js';
 import { parseDuration } from '../mesos/durations.js';
 import { readStoredTarget } from '../rpc/daemons.js';
+import { notReplaceable } from '../rpc/foreground.js';
 import type { ActParams, Hello, Welcome } from '../rpc/frames.js';
 import { writeAlias, type Target } from '../rpc/target.js';
 import { BUILD, VERSION } from '../system/build.js';
@@ -32,7 +34,18 @@ const LEAVING_PATIENCE_MS = 5000;
 const EPHEMERAL_FAILOVER_MS = 30_000;
 
 /** `stopped` makes attached clients wait. After `restart` they start the next daemon. */
-type Ending = 'stopped' | 'restart' | 'discard';
+export type Ending = 'stopped' | 'restart' | 'discard';
+
+export interface DaemonOptions {
+  /** Its work is done, and its process may end. */
+  onLeft(ending: Ending): void;
+  /** Given for a daemon in the foreground, which is never idle and is not replaced. */
+  supervision?: {
+    /** Each cluster connection in turn. Returns what to call when that one is given up. */
+    watch(framework: Framework): () => void;
+    onFault(text: string): void;
+  };
+}
 
 export class Daemon {
   private readonly changes = new Changes();
@@ -46,11 +59,12 @@ export class Daemon {
   private startedByName = false;
   private leaving = false;
   private greeting: Promise<unknown> = Promise.resolve();
+  private unwatch: (() => void) | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly folder: string,
-    private readonly exit: () => void,
+    private readonly options: DaemonOptions,
   ) {
     this.journal = new FileJournal(folder, () => this.changes.notify());
     this.store = new Store(this.journal.state, this.journal, this.changes);
@@ -73,6 +87,7 @@ export class Daemon {
   async leave(ending: Ending): Promise<void> {
     if (this.leaving) return;
     this.leaving = true;
+    this.unwatch?.();
     const orderly = async (): Promise<void> => {
       await this.store.stored().catch(() => {});
       // The request that asked for this gets its answer first.
@@ -89,13 +104,20 @@ export class Daemon {
         sleep(200),
       ]);
     if (ending === 'discard' || this.ephemeral) this.discardFolder();
-    this.exit();
+    for (const { socket } of this.options.supervision ? this.sessions : []) socket.end();
+    this.options.onLeft(ending);
   }
 
-  private readonly log = (error: unknown): void => logFault(this.folder, error);
+  private readonly log = (error: unknown): void => {
+    const text = logFault(this.folder, error);
+    this.options.supervision?.onFault(text);
+  };
 
   private async handle(session: ClientSession, raw: RawRequest): Promise<unknown> {
     const { method, params } = raw;
+    // The clients of the first release ask this without looking at the welcome.
+    if (method === 'handOver' && this.options.supervision)
+      throw invalid(notReplaceable({ pid: process.pid, version: VERSION }));
     if (method === 'handOver' || method === 'halt') return void this.leave(method === 'halt' ? 'stopped' : 'restart');
     // It is asked again of the next daemon, once this one has gone.
     if (this.leaving) return new Promise(() => {});
@@ -140,7 +162,8 @@ export class Daemon {
   }
 
   private async greet(session: ClientSession, { target, build, debug }: Hello): Promise<Welcome> {
-    const welcome = { pid: process.pid, build: BUILD, version: VERSION, log: logPath(this.folder) };
+    const foreground = this.options.supervision !== undefined;
+    const welcome = { pid: process.pid, build: BUILD, version: VERSION, log: logPath(this.folder), foreground };
     if (build !== BUILD) return { ...welcome, subscribed: this.attachment?.framework.subscription.active };
     if (this.leaving) return { ...welcome, moved: true };
     if (debug && !session.socket.destroyed) session.socket.once('close', startTrace(this.folder));
@@ -186,12 +209,15 @@ export class Daemon {
     });
     // Their requests belong to the old settings. They attach again by themselves.
     for (const session of this.sessions) if (session.greeted) session.socket.destroy();
+    this.unwatch?.();
     await this.attachment?.close();
+    this.unwatch = this.options.supervision?.watch(next.framework);
     if (wasSubscribed) next.framework.subscription.start();
     return (this.attachment = next);
   }
 
   private watchIdleness(): void {
+    if (this.options.supervision) return;
     const working =
       (this.startedByName || hasLiveWork(this.store.state)) &&
       this.attachment?.framework.subscription.phase !== 'idle' &&

@@ -21,10 +21,12 @@ function append(folder: string, line: string): void {
   }
 }
 
-export function logFault(folder: string, error: unknown): void {
+/** Returns the text that was logged. */
+export function logFault(folder: string, error: unknown): string {
   // Only the stack: an error's other properties may hold a request, and so a credential.
   const text = error instanceof Error && error.stack ? sourceStack(error.stack) : String(error);
   append(folder, `${new Date().toISOString()} ${text}`);
+  return text;
 }
 
 let tracers = 0;

@@ -1,33 +1,15 @@
 // The daemon's process. Its one argument is its folder; everything else comes over the socket.
-import { createServer, type Socket } from 'node:net';
-import { listenAsOwner } from '../system/instance-lock.js';
 import { MesosError, messageOf } from '../util/errors.js';
-import { Daemon } from './daemon.js';
 import { logFault } from './log.js';
-import { keepMemorySmall } from './memory.js';
+import { prepareProcess, serve } from './serve.js';
 
 async function main(folder: string): Promise<void> {
-  process.umask(0o077);
-  keepMemorySmall();
+  prepareProcess();
   // Whoever started us stops listening once we answer.
   process.stderr.on('error', () => {});
-  // Past a limit on file size, the write should fail rather than the process.
-  process.on('SIGXFSZ', () => {}).on('SIGHUP', () => {});
-
-  // Clients can connect from the moment that the lock is ours, before the journal is read.
-  const early: Socket[] = [];
-  let accept = (socket: Socket): void => void early.push(socket.on('error', () => {}));
-  if (
-    !(await listenAsOwner(
-      createServer((socket) => accept(socket)),
-      folder,
-    ))
-  )
-    process.exit(0);
-
-  const daemon = new Daemon(folder, () => process.exit(0));
-  accept = (socket) => daemon.accept(socket);
-  for (const socket of early) if (!socket.destroyed) accept(socket);
+  process.on('SIGHUP', () => {});
+  const daemon = await serve(folder, { onLeft: () => process.exit(0) });
+  if (!daemon) process.exit(0);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void daemon.leave('stopped'));
 }
 

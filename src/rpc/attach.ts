@@ -4,6 +4,7 @@ import { BUILD, VERSION } from '../system/build.js';
 import { connectToOwner } from '../system/instance-lock.js';
 import { debug } from '../util/debug.js';
 import { MesosError } from '../util/errors.js';
+import { notReplaceable } from './foreground.js';
 import type { Hello, Welcome } from './frames.js';
 import { Link, LinkLost } from './link.js';
 import { daemonFolder, type Target } from './target.js';
@@ -34,6 +35,7 @@ async function greet(
     debug?.(`the daemon, process ${welcome.pid}, traces to ${welcome.log}`);
     return true;
   }
+  if (welcome.foreground) throw new MesosError('invalid', notReplaceable(welcome));
   if (!mayReplace || isNewer(welcome.version, VERSION)) {
     throw new MesosError(
       'invalid',

@@ -21,6 +21,8 @@ export interface Welcome {
   moved?: boolean;
   /** It holds a subscription, or is trying to. */
   subscribed?: boolean;
+  /** It runs under a supervisor, and refuses `handOver`. */
+  foreground?: boolean;
   /** The path of its log. */
   log?: string;
 }

@@ -10,7 +10,13 @@ export const VERSION: string = typeof BUILD_VERSION === 'string' ? BUILD_VERSION
 /** Changes with every change to the sources. */
 export const BUILD: string = typeof BUILD_ID === 'string' ? BUILD_ID : 'source';
 
-const FILES = { daemon: 'daemon.cjs', local: 'local.cjs', executor: 'executor.cjs', ui: 'ui.cjs' } as const;
+const FILES = {
+  daemon: 'daemon.cjs',
+  foreground: 'foreground.cjs',
+  local: 'local.cjs',
+  executor: 'executor.cjs',
+  ui: 'ui.cjs',
+} as const;
 
 /** The bundle of one of our programs. Tests import the sources unbundled, from the project's root. */
 export function programPath(program: keyof typeof FILES): string {

@@ -1,0 +1,82 @@
+// The daemon under a supervisor. The command line loads this into its own process, so there is one process to watch.
+import type { Framework } from '../framework/framework.js';
+import type { ForegroundProgram } from '../rpc/foreground.js';
+import { deferred } from '../util/async.js';
+import { count } from '../util/text.js';
+import { describeEvent, eventTone, type EventRow } from '../views/events.js';
+import type { Ending } from './daemon.js';
+import { logFault } from './log.js';
+import { prepareProcess, serve } from './serve.js';
+
+type Say = (line: string) => void;
+
+/** Offers, messages and the ordinary life of tasks would bury the rest. `events` has them. */
+function matters(event: EventRow): boolean {
+  if (event.type === 'task_update' || event.type === 'executor_lost') return eventTone(event) === 'bad';
+  return event.type !== 'offer' && event.type !== 'offer_rescinded' && event.type !== 'message';
+}
+
+/** Logs what matters, and calls `giveUp` when a subscription that we had has ended for good. Returns the way to stop. */
+function watch(framework: Framework, say: Say, giveUp: (error: Error) => void): () => void {
+  const { state, store, subscription, changes } = framework;
+  let seen = store.storedSeq;
+  let wasSubscribed = false;
+  let troubles: (string | undefined)[] = [];
+  return changes.listen(() => {
+    const news = state.events.between(seen, store.storedSeq).filter(matters);
+    seen = store.storedSeq;
+    for (const event of news) say(describeEvent(event));
+
+    const { phase, error } = subscription;
+    wasSubscribed ||= phase === 'connected';
+    if (wasSubscribed && error && !subscription.active) return giveUp(error);
+    // Neither of these is an event: one would come at each retry, and the other cannot be stored.
+    const now = [
+      phase === 'disconnected' && error ? `not subscribed, and trying again: ${error.message}` : undefined,
+      store.journal.failure?.message,
+    ];
+    for (const trouble of now) if (trouble && !troubles.includes(trouble)) say(trouble);
+    troubles = now;
+  });
+}
+
+let isPrepared = false;
+
+export const serveInForeground: ForegroundProgram['serveInForeground'] = async (folder, say) => {
+  if (!isPrepared) prepareProcess();
+  isPrepared = true;
+  const sayLines = (text: string): void => text.split('\n').forEach((line) => say(line));
+  // After a fault of our own the state in memory cannot be trusted. The journal can, and the supervisor starts us again.
+  const die = (error: unknown): never => {
+    sayLines(logFault(folder, error));
+    process.exit(1);
+  };
+
+  const left = deferred<Ending>();
+  let current: Framework | undefined;
+  let failure: Error | undefined;
+  const daemon = await serve(folder, {
+    onLeft: left.resolve,
+    supervision: {
+      onFault: sayLines,
+      watch: (framework) =>
+        watch((current = framework), say, (error) => {
+          failure = error;
+          void daemon?.leave('stopped');
+        }),
+    },
+  });
+  if (!daemon) return undefined;
+  process.on('uncaughtException', die);
+
+  const ended = left.promise.then((ending) => {
+    process.off('uncaughtException', die);
+    if (ending === 'discard') return 'moved' as const;
+    failure ??= current?.store.journal.failure;
+    if (failure) throw failure;
+    const live = current?.state.liveCount ?? 0;
+    say(live > 0 ? `stopped, and left ${count(live, 'task')} running` : 'stopped');
+    return 'stopped' as const;
+  });
+  return { ended, stop: () => void daemon.leave('stopped') };
+};
