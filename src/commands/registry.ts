@@ -45,6 +45,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   message: work('Send a message to a task', messages),
   broadcast: work('Send a message to every task of a job', messages),
   submit: work('Queue the jobs of a file', () => import('./submit.js')),
+  convert: work("Print another scheduler's file as a job file of ours", () => import('./convert.js')),
   scale: work("Change the number of a job's instances", jobControl),
   retry: work("Run a job's failed instances again", jobControl),
   restart: work("Replace a service's tasks, or start a job over", jobControl),

@@ -1,5 +1,5 @@
 // What `submit --dry-run` prints.
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { JobSpec } from '../job/spec.js';
 import { formatSummary } from '../mesos/resource-summary.js';
 import type { PlannedTask } from '../rpc/actions.js';
@@ -11,6 +11,8 @@ import { printTable } from './core/table.js';
 export interface DryRunOptions {
   dryRun?: boolean;
   replace?: boolean;
+  taskInfo?: boolean;
+  executorUri?: string;
 }
 
 const PLANNED_COLUMNS: Column<PlannedTask>[] = [
@@ -19,12 +21,14 @@ const PLANNED_COLUMNS: Column<PlannedTask>[] = [
   { key: 'resources', text: (task) => formatSummary(task.resources) },
 ];
 
-export async function showDryRun(cli: Cli, jobs: JobSpec[], { replace }: DryRunOptions): Promise<void> {
-  const output = await cli.act('dryRun', { jobs, replace });
+export async function showDryRun(cli: Cli, jobs: JobSpec[], options: DryRunOptions): Promise<void> {
+  const { replace, taskInfo, executorUri } = options;
+  const output = await cli.act('dryRun', { jobs, replace, taskInfo, executorUri });
   if (cli.options.json) return cli.printJson(output);
   for (const { id, name, hostname } of output.killed)
     cli.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);
-  await printTable(cli, PLANNED_COLUMNS, output.tasks, (task) => task.name);
+  if (taskInfo) for (const { task_info } of output.tasks) cli.printJson(task_info);
+  else await printTable(cli, PLANNED_COLUMNS, output.tasks, (task) => task.name);
   for (const { job, instances, waiting_for } of output.unplaced) {
     cli.note(`${count(instances, 'instance')} of ${job} would wait: ${waiting_for}`);
   }
@@ -32,5 +36,7 @@ export async function showDryRun(cli: Cli, jobs: JobSpec[], { replace }: DryRunO
 }
 
 export function addDryRunOptions(command: Command): void {
-  command.option('--dry-run', 'show the tasks that it would launch and kill, and submit nothing');
+  command
+    .option('--dry-run', 'show the tasks that it would launch and kill, and submit nothing')
+    .addOption(new Option('--task-info', 'a dry run that prints the TaskInfo of each task').implies({ dryRun: true }));
 }

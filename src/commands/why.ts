@@ -14,11 +14,10 @@ interface WhyOptions extends TaskOptions {
   role?: string;
 }
 
-function queryOf(cli: Cli, name: string | undefined, command: Command): WhyQuery {
+/** `sizing` are the options that describe a task. */
+function queryOf(cli: Cli, name: string | undefined, command: Command, sizing: readonly Option[]): WhyQuery {
   const options = command.opts<WhyOptions>();
-  const describing = command.options.find(
-    (option) => option.long !== '--kind' && command.getOptionValueSource(option.attributeName()) === 'cli',
-  );
+  const describing = sizing.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
   if (name !== undefined && describing)
     throw invalid(`${describing.long} describes a task that does not exist yet. Leave out either it or the name.`);
   if (name === undefined && options.kind) throw invalid(`--kind says what a name is. Add the ${options.kind}'s name.`);
@@ -34,11 +33,12 @@ export function register(program: Command, cli: Cli): void {
     )
     .argument('[name]', 'a job, a task, a framework or an agent')
     .addOption(new Option('--kind <kind>', 'what it is, where the name could mean several').choices(SUBJECT_KINDS));
-  addNeedOptions(command)
-    .option('--role <role>', "the role that it would have (default: the framework's)")
+  addNeedOptions(command).option('--role <role>', "the role that it would have (default: the framework's)");
+  const sizing = command.options.filter(({ long }) => long !== '--kind');
+  command
     .addHelpText('after', examples('why', 'why train', 'why a17', "why --cpus 8 --mem 16G --constraint 'rack:IS:r1'"))
     .action(async (name: string | undefined) => {
-      const query = queryOf(cli, name, command);
+      const query = queryOf(cli, name, command, sizing);
       const answer = await (await cli.daemon()).query('why', query, { signal: cli.signal });
       if (cli.options.json) return cli.printJson({ ...answer, reasons: answer.reasons.map(reasonAsJson) });
       const paint = await paintFor(cli.io.stdout);

@@ -17,6 +17,8 @@ export interface PlannedTask {
   agent_id: string;
   hostname: string;
   resources: ResourceSummary;
+  /** If asked for: its TaskInfo in Mesos's JSON or, if it has sidecars, its LaunchGroup. */
+  task_info?: unknown;
 }
 
 /** The instances of a job that a dry run found no place for. */
@@ -90,7 +92,7 @@ export interface Actions extends QuotaActions {
   submit: Action<{ jobs: JobSpec[]; replace?: boolean; executorUri?: string }, { jobs: JobRow[] }>;
   /** What `submit` would kill, and what it would launch on the resources that are then free. It takes no offer. */
   dryRun: Action<
-    { jobs: JobSpec[]; replace?: boolean },
+    { jobs: JobSpec[]; replace?: boolean; taskInfo?: boolean; executorUri?: string },
     { tasks: PlannedTask[]; unplaced: Unplaced[]; killed: TaskAtStake[] }
   >;
   scale: Action<{ job: string; instances: number }, { job: JobRow }>;

@@ -138,14 +138,14 @@ describe('why', { concurrency: 2 }, () => {
     assert.match(stderr.lines.join('\n'), /model\.bin/);
   });
 
-  test('where the operator API is closed, the offers explain a wait, and what is missing is said', async (t) => {
+  test('where the operator API is closed, the older endpoints explain a wait, and what is missing is said', async (t) => {
     const { cli } = await startWorld(t, { operatorApi: false });
     await cli.succeeds('suppress');
     await cli.succeeds('submit', [cli.file('big.json', { id: 'big', cmd: 'true', cpus: 8 })]);
     assert.deepEqual((await because(cli, 'suppressed', 'big')).remedies, ['mesos-ts revive']);
     await cli.succeeds('revive');
     const { reasons, missing } = await because(cli, 'size', 'big');
-    assert.equal(reasons[0].message, 'By its offers: needs 8 cpus; the largest offer has 4.');
+    assert.match(reasons[0].message, /^3 agents are too small/);
     assert.match(missing[0], /operator API is closed/);
   });
 

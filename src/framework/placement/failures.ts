@@ -2,7 +2,7 @@
 import type { Resource } from '../../generated/types.js';
 import { diskName, goesWhole, isOnDisk } from '../../mesos/disks.js';
 import { countInRanges } from '../../mesos/ranges.js';
-import type { Demand } from '../../mesos/resource-cut.js';
+import { isOpenTo, type Demand } from '../../mesos/resource-cut.js';
 import { formatAmount, summarizeResources } from '../../mesos/resource-summary.js';
 import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '../../mesos/resources.js';
 import { count } from '../../util/text.js';
@@ -15,6 +15,8 @@ export interface Shortage {
   needs: string;
   resource: string;
   has: number | undefined;
+  /** For a job that takes only some resources, which those are: `reserved for edge`. */
+  only?: string;
 }
 
 /** Takes the reason for each agent that is passed over. It calls `failure` only if it wants the result. */
@@ -52,7 +54,7 @@ export const failsConstraint = (text: string): PlacementFailure => ({
   many: `fail ${text}`,
 });
 
-export function shortage(name: string, parts: Demand[], offered: Resource[]): Shortage {
+function lackOf(name: string, parts: Demand[], offered: Resource[]): Shortage {
   const wanted = parts
     .flatMap((part) => part.resources)
     .filter((resource) => resource.name === name && !isEmptyResource(resource));
@@ -100,6 +102,18 @@ export function shortage(name: string, parts: Demand[], offered: Resource[]): Sh
     // The revocable and the firm part cannot be added up.
     has: Math.max(total(true), total(false)),
   };
+}
+
+export function shortage(name: string, parts: Demand[], offered: Resource[]): Shortage {
+  const [main] = parts;
+  if (!main?.roles) return lackOf(name, parts, offered);
+  const lack = lackOf(
+    name,
+    parts,
+    offered.filter((resource) => isOpenTo(main, resource)),
+  );
+  const only = main.roles.map((role) => (role === '*' ? 'unreserved' : `reserved for ${role}`)).join(' or ');
+  return { ...lack, needs: `${lack.needs}, ${only}`, only };
 }
 
 export const kindOfShortage = (resource: string): ReasonKind => (resource === 'ports' ? 'ports' : 'size');

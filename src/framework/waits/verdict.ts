@@ -38,7 +38,7 @@ export class Examiner {
     private readonly capacity: Capacity,
     private readonly request: PlacementRequest,
   ) {
-    this.demand = demandOf(request.spec);
+    this.demand = demandOf(request.spec, capacity.roles);
     this.admits = judge(
       { ...request, homeRegion: request.homeRegion ?? capacity.homeRegion },
       { set: (_, failure) => (this.failure = failure) },

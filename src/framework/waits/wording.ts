@@ -56,13 +56,13 @@ function cellsOf(tally: Tally, { frameworkName }: Capacity, now: number): [claim
         `to ${listSome([...holders].map(frameworkName), 3)}${heldFor(tally.offeredSince, now)}`,
       ];
   }
-  const { needs, has } = verdict.shortage;
+  const { needs, has, only } = verdict.shortage;
   const isFull = verdict.kind === 'too_full';
   const have = agents.length === 1 ? 'has' : 'have';
   if (has === undefined)
     return [isFull ? `${have} ${needs} in use` : `${agents.length === 1 ? 'lacks' : 'lack'} ${needs}`, ''];
   const claim = tally.kind === 'ports' ? `${have} too few ports` : `${be} too ${isFull ? 'full' : 'small'}`;
-  return [claim, `the most that ${isFull ? 'is free' : 'one has'} is ${closestOf(tally)}`];
+  return [claim, `the most that ${isFull ? 'is free' : 'one has'}${only ? ` ${only}` : ''} is ${closestOf(tally)}`];
 }
 
 const joined = (kind: ReasonKind, [claim, detail]: [string, string]): string =>
@@ -75,7 +75,8 @@ function tallyReason(tally: Tally, capacity: Capacity, now: number): Reason {
 }
 
 /** For a survey of a single agent, which the reader has in mind. */
-export const ofOneAgent = ({ kind, cells, message }: Reason): string => (cells ? `It ${joined(kind, cells)}.` : message);
+export const ofOneAgent = ({ kind, cells, message }: Reason): string =>
+  cells ? `It ${joined(kind, cells)}.` : message;
 
 export function quotaReason(block: QuotaBlock): Reason {
   const { role, resource } = block;

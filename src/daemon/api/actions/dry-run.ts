@@ -5,6 +5,7 @@ import { PlacementFailures } from '../../../framework/placement/failures.js';
 import { place, type Assignment } from '../../../framework/placement/place.js';
 import { slotOn, type Slot } from '../../../framework/placement/slots.js';
 import type { OwnTask } from '../../../framework/state/state.js';
+import { previewLaunch } from '../../../framework/tasks/launch-preview.js';
 import { instanceName } from '../../../framework/tasks/launcher.js';
 import { usableBy, type Capacity } from '../../../framework/waits/capacity.js';
 import { showsInOffers } from '../../../framework/waits/job-surveys.js';
@@ -12,6 +13,7 @@ import { chargedFor, heldBy } from '../../../framework/waits/quota-budget.js';
 import { survey } from '../../../framework/waits/survey.js';
 import { reasonsOf } from '../../../framework/waits/wording.js';
 import type { Resource } from '../../../generated/types.js';
+import { foreignRolesWarning } from '../../../job/resource-roles.js';
 import { summarizeResources } from '../../../mesos/resource-summary.js';
 import { addResources } from '../../../mesos/resources.js';
 import type { ActionOutput, Unplaced } from '../../../rpc/actions.js';
@@ -96,6 +98,8 @@ export const dryRun: Handler<'dryRun'> = {
     for (const message of framework.cluster.holdings.gapsInRoles) await send({ message, warning: true });
     const steps = checkedSteps(framework, input);
     for (const { spec, existing, step } of steps) {
+      const foreign = foreignRolesWarning(spec, capacity.roles);
+      if (foreign) await send({ message: foreign, warning: true });
       if (step === 'refuse') await send({ message: differs(spec), warning: true });
       if (existing && step === 'keep')
         await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
@@ -108,13 +112,17 @@ export const dryRun: Handler<'dryRun'> = {
     const killed = forecasts
       .flatMap((each) => [...each.killed, ...each.rolled])
       .map((task) => atStake(framework, task));
+    const executorUri = input.executorUri ?? framework.store.settings.executorUri;
+    const sender = { frameworkId: framework.state.frameworkId, executorUri };
     const result: Omit<ActionOutput<'dryRun'>, 'message'> = { tasks: [], unplaced: [], killed };
     for (const { spec, request: wanted, held, reason } of forecasts) {
       const { placed, unplaced } = await rehearsal.place(wanted);
-      for (const { slot, share, index } of placed) {
+      for (const assignment of placed) {
+        const { slot, share, index } = assignment;
         const resources = summarizeResources([...share.main, ...share.sidecars.flat()]);
         const name = instanceName({ spec }, index);
-        result.tasks.push({ name, index, agent_id: slot.agentId, hostname: slot.hostname, resources });
+        const info = input.taskInfo && { task_info: previewLaunch(wanted.spec, name, assignment, sender) };
+        result.tasks.push({ name, index, agent_id: slot.agentId, hostname: slot.hostname, resources, ...info });
       }
       if (unplaced) result.unplaced.push(unplaced);
       if (held > 0) {

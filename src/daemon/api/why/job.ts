@@ -24,6 +24,8 @@ export async function explainRequest(request: WhyRequest, spec: JobSpec, role: s
   checkJob(spec);
   checkPlaceable(spec);
   await needCluster(request);
+  // A few offers say nothing of the rest of the cluster.
+  if (!framework.cluster.loaded && framework.cluster.error) throw framework.cluster.error;
   const capacity = await framework.surveys.capacity(quick, role);
   const found = await survey(capacity, { spec, instances: 1, now: Date.now() });
   const reasons = reasonsOf(found, capacity);
