@@ -1,6 +1,7 @@
 // What can go wrong during a run. `world.random` decides which, when and for how long.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, waitFor } from '../support/wait.js';
+import { noteLoss } from './ledger.js';
 
 async function killDaemon(world) {
   const { cli, proxy, random } = world;
@@ -12,14 +13,18 @@ async function killDaemon(world) {
   world.daemon = (await cli.json('status')).pid;
 }
 
-async function loseAgent({ cluster, random, lost, outages }) {
+async function loseAgent(world) {
+  const { cluster, random, lost, outages } = world;
   const { hostname, state } = random.pick(cluster.agents);
   if (state !== 'active' || outages.has(hostname) || outages.has('master')) return;
   lost.add(hostname);
+  noteLoss(world, hostname);
   await cluster.lose(hostname);
   // Some come back before their tasks are replaced, and some after.
   const over = sleep(random.below(3000)).then(async () => {
     await outages.get('master');
+    // Tasks that were on their way to the agent have started by now.
+    noteLoss(world, hostname);
     await cluster.restore(hostname);
   });
   outages.set(

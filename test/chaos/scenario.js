@@ -6,15 +6,15 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OperatorClient } from '../../src/client/operator-client.js';
 import { startLocalCluster } from '../../src/local/cluster.js';
-import { shellQuote } from '../../src/util/text.js';
 import { scratchCli } from '../support/cli.js';
 import { Gateway } from '../support/gateway.js';
 import { FaultyProxy } from '../support/proxy.js';
 import { isAlive, waitFor } from '../support/wait.js';
 import { FAULTS } from './faults.js';
+import { checkFinishedStayFinished, checkMinimum, checkRanAfter, checkRanOnce, readLedger } from './ledger.js';
+import { batchJobs, CHANGES, nextVersion, service } from './work.js';
 
 const SLOW_DISK = join(import.meta.dirname, 'slow-disk.cjs');
-const SERVICES = 3;
 
 /** mulberry32. */
 function seeded(seed) {
@@ -29,23 +29,6 @@ function seeded(seed) {
   return { below, chance: (probability) => next() < probability, pick: (items) => items[below(items.length)] };
 }
 
-/** Each task signs a ledger, which is the one account of what ran that does not go through the product. */
-function jobsFor({ random, ledger }) {
-  const sign = `echo "$MESOS_TS_JOB-$MESOS_TS_INDEX $HOST $$" >> ${shellQuote(ledger)}`;
-  const common = { cpus: 1, mem: 32, replaceAfterSeconds: 1, killGraceSeconds: 1 };
-  return [
-    { ...common, id: 'service', instances: SERVICES, cpus: 0.1, cmd: `${sign}; exec sleep 600` },
-    { ...common, id: 'quick', instances: 20 + random.below(20), cmd: `${sign}; sleep 0.${1 + random.below(4)}` },
-    { ...common, id: 'spread', instances: 6, constraints: [['rack', 'GROUP_BY']], cmd: `${sign}; sleep 1` },
-  ];
-}
-
-const readLedger = ({ ledger }) =>
-  readFileSync(ledger, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => line.split(' '));
-
 /** Waits until the assertions of `check` hold, and otherwise fails with the last of them. */
 async function eventually(check) {
   await waitFor('the cluster to settle', async () => (await check()) ?? true, { interval: 250 }).catch((error) => {
@@ -53,10 +36,17 @@ async function eventually(check) {
   });
 }
 
-async function checkViews({ cli, operator }) {
+async function checkViews({ cli, operator, web, version }, { steady }) {
   const jobs = await cli.json('jobs');
   const states = Object.fromEntries(jobs.map(({ name, state, failure }) => [name, failure ?? state]));
-  assert.deepEqual(states, { service: 'running', quick: 'finished', spread: 'finished' });
+  assert.deepEqual(states, {
+    web: 'running',
+    steady: 'running',
+    quick: 'finished',
+    spread: 'finished',
+    flaky: 'finished',
+    report: 'finished',
+  });
 
   const ours = new Map((await cli.json('tasks --all')).map((task) => [task.id, task]));
   const {
@@ -73,7 +63,12 @@ async function checkViews({ cli, operator }) {
   );
   assert.deepEqual(
     live.map((task) => task.state),
-    Array(SERVICES).fill('TASK_RUNNING'),
+    Array(steady.instances + web.instances).fill('TASK_RUNNING'),
+  );
+  assert.deepEqual(
+    tasks.filter(({ name }) => name.startsWith('web-')).map(({ labels }) => labels.labels[0].value),
+    Array(web.instances).fill(String(version)),
+    'the service runs its last version',
   );
   for (const { task_id: id, state } of completed_tasks)
     assert.equal(ours.get(id.value)?.state, state, `the end of ${id.value}`);
@@ -86,18 +81,11 @@ async function checkViews({ cli, operator }) {
   );
 }
 
-function checkLedger(world, jobs) {
-  const runs = readLedger(world);
-  for (const name of jobs.flatMap(({ id, instances }) =>
-    Array.from({ length: instances }, (_, index) => `${id}-${index}`),
-  )) {
-    const hosts = runs.filter(([instance]) => instance === name).map(([, host]) => host);
-    assert.ok(hosts.length > 0, `${name} never ran`);
-    assert.ok(
-      hosts.filter((host) => !world.lost.has(host)).length <= 1,
-      `${name} ran on ${hosts.join(' and ')}, none of them lost`,
-    );
-  }
+function checkLedger(world, { steady, quick, spread, flaky, report }) {
+  checkRanOnce(world, [steady, quick, spread, report]);
+  checkFinishedStayFinished(world);
+  checkRanAfter(world, report, flaky);
+  checkMinimum(world, world.web);
 }
 
 async function checkEvents({ cli, follower }) {
@@ -117,12 +105,13 @@ async function checkEvents({ cli, follower }) {
 async function checkNothingLeaks(world) {
   const { cli, operator } = world;
   await world.follower.stop();
-  await cli.succeeds('cancel service');
+  await cli.succeeds('cancel steady');
+  await cli.succeeds('cancel web');
   const { pid } = await cli.json('status');
   await cli.succeeds('stop');
   await eventually(async () => {
     assert.deepEqual(
-      [pid, ...readLedger(world).map(([, , task]) => Number(task))].filter(isAlive),
+      [pid, ...readLedger(world).flatMap((line) => line.pid || [])].filter(isAlive),
       [],
       'no process is left',
     );
@@ -138,10 +127,21 @@ async function checkNothingLeaks(world) {
   );
 }
 
+/** A fault may keep the command from getting through, but never make it a usage error. */
+async function change(world) {
+  const name = world.operatorRandom.pick(Object.keys(CHANGES));
+  world.story.push(name);
+  const { code, stderr } = await world.cli.run(...CHANGES[name](world), '--timeout 3s');
+  assert.ok([0, 1, 4, 124].includes(code), stderr);
+}
+
 async function play(world) {
   const { cli, random, proxy, outages, story } = world;
-  const jobs = jobsFor(world);
-  await cli.succeeds('submit', [cli.file('jobs.json', jobs)]);
+  const jobs = batchJobs(world);
+  world.web = service(world);
+  await cli.succeeds(...nextVersion(world), '--wait');
+  await cli.succeeds('submit', [cli.file('jobs.json', Object.values(jobs))]);
+  await cli.succeeds(...nextVersion(world));
   world.daemon = (await cli.json('status')).pid;
   world.follower = cli.spawn('events --follow --json');
 
@@ -150,17 +150,22 @@ async function play(world) {
     story.push(name);
     await FAULTS[name](world);
     await sleep(random.below(400));
+    if (world.operatorRandom.chance(0.35)) await change(world);
   }
   while (outages.size > 0) await Promise.all(outages.values());
   Object.assign(proxy, { onRequest: () => true, pieceSize: () => Infinity });
 
-  await eventually(() => checkViews(world));
+  await eventually(() => cli.succeeds(...CHANGES['submit the last good version'](world)));
+  await eventually(async () => {
+    await cli.succeeds('retry flaky');
+    await checkViews(world, jobs);
+  });
   checkLedger(world, jobs);
   await checkEvents(world);
   await checkNothingLeaks(world);
 }
 
-/** Resolves with the faults that were played. A failure names its seed. */
+/** Resolves with the faults and the changes that were played. A failure names its seed. */
 export async function runSeed(seed) {
   const cluster = await startLocalCluster({ auth: false, allocationMs: 100, heartbeatMs: 250, resendMs: 500 });
   const gateway = await Gateway.start(cluster.url);
@@ -175,6 +180,8 @@ export async function runSeed(seed) {
     cli,
     operator,
     random: seeded(seed),
+    operatorRandom: seeded(-seed),
+    version: 0,
     ledger: join(cli.home, 'ledger'),
     lost: new Set(),
     outages: new Map(),
