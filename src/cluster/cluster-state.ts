@@ -40,6 +40,8 @@ export class ClusterState {
   private readonly remembered = new WeakSet<ClusterTask>();
   private loads = 0;
   private loading = false;
+  /** When the master last told us anything. Undefined until the first state is read. */
+  private heardAt: number | undefined;
 
   constructor(private readonly own: OwnWork) {
     this.agents = new Agents(own, (agent, at) => this.reviewRemembered(agent, at));
@@ -76,6 +78,7 @@ export class ClusterState {
       draft.completedFrameworks.map((info) => Object.assign(this.describeFramework(info), { removed: true })),
     );
     await this.loadTasks(draft, frameworks);
+    this.heardAt = at;
     this.setExecutors(draft.executors, true);
 
     for (const [id, since] of draft.unreachableSince)
@@ -107,6 +110,7 @@ export class ClusterState {
   }
 
   apply(event: master.Event, at: number): void {
+    this.heardAt = at;
     if (event.task_updated) this.updateTask(event.task_updated, at);
     else if (event.task_added) this.addTask(event.task_added.task, at);
     else if (event.agent_added) this.agents.put(event.agent_added.agent, at);
@@ -129,14 +133,16 @@ export class ClusterState {
   private async loadTasks({ completedTasks, tasks }: StateDraft, listed: Set<FrameworkRecord>): Promise<void> {
     const number = ++this.loads;
     this.loading = true;
-    // An id may be used again once its task has ended, so those that have not ended go last.
-    await forEachSliced(completedTasks, (task) => {
-      if (!this.task(task.frameworkId, task.id)?.ended) this.putTask(task);
-    });
+    await forEachSliced(completedTasks, (task) => this.task(task.frameworkId, task.id) ?? this.putTask(task));
     await forEachSliced(tasks, (task) => {
       task.listedIn = number;
       const framework = this.putTask(task);
       if (!task.ended) listed.add(framework);
+    });
+    await forEachSliced(completedTasks, (task) => {
+      const known = this.task(task.frameworkId, task.id);
+      // An id may be used again once its task has ended.
+      if (known?.ended === false && known.listedIn !== number) this.putTask(task);
     });
     this.loading = false;
   }
@@ -229,7 +235,15 @@ export class ClusterState {
     framework.tasks.set(task.id, task);
     if (task.ended) this.keepEnded(task);
     else this.joinAgent(task);
+    if (this.loading && this.changedUnseen(task, known)) this.announce(task, Date.now());
     return framework;
+  }
+
+  /** Between two states, which is all that a polled master gives. Our own scheduler tells of our own tasks meanwhile. */
+  private changedUnseen(task: ClusterTask, known: ClusterTask | undefined): boolean {
+    if (this.heardAt === undefined || this.own.factsOf(task)) return false;
+    // An old end may be one that we have only made room for.
+    return known ? known.state !== task.state : !task.ended || (task.updatedAt ?? 0) >= this.heardAt;
   }
 
   private updateTask({ framework_id: frameworkId, status, state }: master.Event.TaskUpdated, at: number): void {

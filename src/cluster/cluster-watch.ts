@@ -91,6 +91,10 @@ export class ClusterWatch {
 
   private enter(phase: Status['cluster'], error?: MesosError): void {
     this.attempts++;
+    if (this.phase === 'live' && phase !== 'live') {
+      const message = `The master's stream broke off, so states that tasks pass through meanwhile may be missing. ${error?.message ?? ''}`;
+      this.state.events.add(Date.now(), { type: 'error', message, missed: true });
+    }
     this.staleSince = phase === 'stale' ? (this.staleSince ?? Date.now()) : undefined;
     const same = phase === this.phase && error?.message === this.error?.message;
     this.phase = phase;

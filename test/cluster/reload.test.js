@@ -92,3 +92,15 @@ test('a task that is listed unchanged keeps its record, and a used id goes to th
     agents: ['a1 active 1', 'a2 active 1'],
   });
 });
+
+test('only what changed between two states becomes an event', async () => {
+  const cluster = clusterState();
+  await loadState(cluster, BEFORE, 1);
+  const completed_tasks = [...AFTER.get_tasks.completed_tasks, task('stays', 'a1', 'TASK_FAILED')];
+  for (const at of [2, 3])
+    await loadState(cluster, { ...AFTER, get_tasks: { ...AFTER.get_tasks, completed_tasks } }, at);
+  assert.deepEqual(
+    cluster.events.between(0).map(({ task_id, state }) => `${task_id} ${state}`),
+    ['new TASK_RUNNING', 'ends TASK_FINISHED'],
+  );
+});
