@@ -107,7 +107,7 @@ describe('why', { concurrency: 2 }, () => {
 
   test("a task that failed has its exit code and last words, also when it is another framework's", async (t) => {
     const { cli } = await startWorld(t);
-    const cmd = "printf 'no such table \\033[2J\\007\\n' >&2; exit 3";
+    const cmd = "printf 'no such table \\007\\033[2J\\n' >&2; exit 3";
     const file = cli.file('etl.json', { id: 'etl', cmd, instances: 2, constraints: [['hostname', 'IS', 'a2']] });
     assert.equal((await cli.run('submit --wait', [file])).code, 1);
     const other = cli.as('watcher');

@@ -30,10 +30,15 @@ export const amountsOf = (amounts: Quantities): string =>
 export const heldFor = (since: number, now: number): string =>
   now - since < NOTEWORTHY_AGE_MS ? '' : `, for at least ${formatDuration(now - since)}`;
 
-function closestOf({ closest }: Tally): string {
-  return [...closest.values()]
-    .map(({ shortage: { resource, has = 0 }, agent }) => `${amountOf(resource, has)}, on ${agentName(agent)}`)
-    .join(', or ');
+function closestOf({ closest, agents }: Tally, isFull: boolean, only: string | undefined): string {
+  const amounts = [...closest.values()].map(({ shortage: { resource, has = 0 }, agent }) => ({
+    amount: `${amountOf(resource, has)}${only ? ` ${only}` : ''}`,
+    name: agentName(agent),
+  }));
+  const [first] = amounts;
+  if (first && agents.length === 1) return `${first.name} has ${first.amount}${isFull ? ' free' : ''}`;
+  const most = amounts.map(({ amount, name }) => `${amount}, on ${name}`).join(', or ');
+  return `the most that ${isFull ? 'is free' : 'one has'} is ${most}`;
 }
 
 function cellsOf(tally: Tally, { frameworkName }: Capacity, now: number): [claim: string, detail: string] {
@@ -62,7 +67,7 @@ function cellsOf(tally: Tally, { frameworkName }: Capacity, now: number): [claim
   if (has === undefined)
     return [isFull ? `${have} ${needs} in use` : `${agents.length === 1 ? 'lacks' : 'lack'} ${needs}`, ''];
   const claim = tally.kind === 'ports' ? `${have} too few ports` : `${be} too ${isFull ? 'full' : 'small'}`;
-  return [claim, `the most that ${isFull ? 'is free' : 'one has'}${only ? ` ${only}` : ''} is ${closestOf(tally)}`];
+  return [claim, closestOf(tally, isFull, only)];
 }
 
 const joined = (kind: ReasonKind, [claim, detail]: [string, string]): string =>
