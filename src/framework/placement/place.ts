@@ -43,6 +43,8 @@ export interface PlacementRequest {
   expectedGroups?: (field: string) => number;
   /** The master's. Agents elsewhere are used only if the job asks for their region. */
   homeRegion?: string;
+  /** The framework's, which decide what the job's `resourceRoles` come to. */
+  roles?: readonly string[];
   /** For a job that needs no GPU. It is asked when only agents with GPUs have room; by default they are then used. */
   mayUseGpuAgents?: () => boolean;
   /** What the job's shared executor holds on an agent where it runs. */
@@ -105,7 +107,7 @@ class Placement {
     private readonly failures: FailureSink,
   ) {
     const { spec, placed = [], expectedGroups } = request;
-    this.demand = demandOf(spec);
+    this.demand = demandOf(spec, request.roles);
     this.takers = new Takers(request.waiting ?? freshInstances(request.instances));
     this.rules = (spec.constraints ?? []).map(
       (c) => new Rule(c, c.operator === 'GROUP_BY' && !c.value ? expectedGroups?.(c.field) : 0),

@@ -1,5 +1,4 @@
 // Places waiting instances on offers, and stores each launch before it is sent.
-import { randomBytes } from 'node:crypto';
 import type { AgentRecord } from '../../cluster/records.js';
 import { ExecutorInfo as ExecutorCodec } from '../../generated/codecs.js';
 import type { Offer, Resource } from '../../generated/types.js';
@@ -10,7 +9,6 @@ import type { JobPlan } from '../jobs/plan.js';
 import type { Supervisor } from '../jobs/supervisor.js';
 import type { WaitReason } from '../jobs/wait-reason.js';
 import { fieldValue, Rule } from '../placement/constraints.js';
-import { executorKind } from '../placement/executor-share.js';
 import { joinClauses, PlacementFailures } from '../placement/failures.js';
 import { GpuPatience, type ClusterFacts } from '../placement/gpu-patience.js';
 import { placedValues } from '../placement/occupancy.js';
@@ -19,12 +17,12 @@ import { asksForRegion, isRemote } from '../placement/regions.js';
 import { restingResources } from '../placement/resting.js';
 import { hasGpus, joinOffers, slotOn, UNHEARD, type Slot } from '../placement/slots.js';
 import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
-import type { NewTask } from '../state/entries.js';
 import { unfinishedOf } from '../state/jobs.js';
 import { executorKey, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { PlannedInstance } from './launch-builder.js';
 import type { LaunchSender } from './launch-sender.js';
+import { newTasksOf } from './new-tasks.js';
 import type { RuntimeSupply } from './runtime-supply.js';
 import { Preemptions } from './preemptions.js';
 
@@ -32,18 +30,6 @@ import { Preemptions } from './preemptions.js';
 const GROUP_PATIENCE_MS = 5000;
 /** How long an instance waits for an agent that has not failed it: time for two rounds of offers. */
 const SHUN_PATIENCE_MS = 4000;
-const SUFFIX_BYTES = 5;
-
-let randomPool = Buffer.alloc(0);
-
-/** Each attempt gets an id of its own, so that no update is taken for another attempt's. */
-function newTaskId(name: string): string {
-  if (randomPool.length < SUFFIX_BYTES) randomPool = randomBytes(SUFFIX_BYTES * 1000);
-  const suffix = randomPool.toString('hex', 0, SUFFIX_BYTES);
-  randomPool = randomPool.subarray(SUFFIX_BYTES);
-  // Joined rather than concatenated, which would keep every piece in memory.
-  return [name.replaceAll(/[^\w.-]/g, '_'), suffix].join('.');
-}
 
 export const instanceName = ({ oneOff, spec }: Pick<Job, 'oneOff' | 'spec'>, index: number): string =>
   oneOff ? spec.id : [spec.id, index].join('-');
@@ -161,6 +147,7 @@ export class Launcher {
       failing: barredAgents(job, now),
       expectedGroups: isPatient ? (field) => this.countGroups(field, spec, homeRegion) : undefined,
       homeRegion,
+      roles: this.store.settings.roles,
       executorOn: (agentId) => this.sharedExecutorOn(agentId, spec),
       now,
     };
@@ -223,26 +210,9 @@ export class Launcher {
     return values.size - 1;
   }
 
-  private record(job: Job, { spec, revision }: JobPlan, { index, slot, share, values }: Assignment): PlannedInstance {
-    const name = instanceName(job, index);
-    const id = newTaskId(name);
-    const executor = executorKind(spec);
-    const executorId = { command: undefined, 'built-in': id, custom: spec.executor?.id ?? id, group: `${id}.group` }[
-      executor
-    ];
-    const { agentId, hostname } = slot;
-    const common = { agentId, hostname, executor, executorId, job: job.key, index, revision };
-    const main: NewTask = {
-      id,
-      name,
-      ...common,
-      resources: share.main,
-      placed: values.length > 0 ? values : undefined,
-    };
-    const sidecars = share.sidecars.map((resources, position): NewTask => {
-      const sidecarName = `${name}-${spec.sidecars?.[position]?.name}`;
-      return { id: newTaskId(sidecarName), name: sidecarName, ...common, resources, mainId: id };
-    });
+  private record(job: Job, { spec, revision }: JobPlan, assignment: Assignment): PlannedInstance {
+    const { index, share } = assignment;
+    const { main, sidecars } = newTasksOf(spec, instanceName(job, index), assignment, { job: job.key, revision });
     const tasks = [main, ...sidecars].map((task) => {
       this.store.record({ kind: 'task', ...task });
       return this.store.state.tasks.get(task.id) as OwnTask;

@@ -5,6 +5,7 @@ import { checkDependencies } from '../../../framework/jobs/dependencies.js';
 import { changesFor, submissionOf, tasksEndedBy, type Submission } from '../../../framework/jobs/submission.js';
 import { jobHasEnded, MAX_UNFINISHED_INSTANCES, unfinishedOf } from '../../../framework/state/jobs.js';
 import { isService, type Job, type OwnTask } from '../../../framework/state/state.js';
+import { foreignRolesWarning } from '../../../job/resource-roles.js';
 import type { JobSpec } from '../../../job/spec.js';
 import type { ActionInput } from '../../../rpc/actions.js';
 import { invalid } from '../../../util/errors.js';
@@ -109,6 +110,10 @@ export const submit: Handler<'submit'> = {
     checkedSteps(framework, input);
     await checkAll(specs);
     await needScheduler(request);
+    for (const spec of specs) {
+      const message = foreignRolesWarning(spec, store.settings.roles);
+      if (message) await request.send({ message, warning: true });
+    }
     const steps = checkedSteps(framework, input);
     const refused = steps.find(({ step }) => step === 'refuse');
     if (refused) throw invalid(differs(refused.spec));
