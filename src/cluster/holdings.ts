@@ -4,7 +4,7 @@ import type { master, Resource } from '../generated/types.js';
 import { roleOf } from '../mesos/offers.js';
 import { formatQuantities, type Quantities } from '../mesos/quantities.js';
 import type { Changes } from '../util/changes.js';
-import { messageOf } from '../util/errors.js';
+import { codeOf, MesosError, messageOf } from '../util/errors.js';
 import { forEachSliced } from '../util/sliced.js';
 import { count } from '../util/text.js';
 import type { ClusterState } from './cluster-state.js';
@@ -34,14 +34,15 @@ const CALL_TIMEOUT_MS = 30_000;
 const EXECUTOR_EXIT_MS = 10_000;
 const EXECUTORS_GOOD_FOR_MS = 60_000;
 /** An answer that is older than this is named as a gap. */
-const STALE_MS = 10_000;
+const STALE_MS = 2000;
+const CHEAP_MS = 1000;
 const NO_OFFERS: readonly OfferRecord[] = [];
 
 export class Holdings {
   /** Empty until the first `refresh`. */
   roles: ReadonlyMap<string, RoleRecord> = new Map();
-  /** Why the roles, or the offers, could not be read at the last try. */
-  readonly failures: { roles?: unknown; offers?: unknown } = {};
+  /** What could not be read at the last try, and why. */
+  readonly failures: { roles?: MesosError; offers?: MesosError; reservations?: MesosError } = {};
   private offersById = new Map<string, OfferRecord>();
   private offersByAgent = new Map<string, OfferRecord[]>();
   private byFramework = new Map<string, { offers: OfferRecord[]; allocated: Resource[] }>();
@@ -68,12 +69,12 @@ export class Holdings {
 
   /** Never rejects: see `gaps`. `quick` never waits, and asks in the background if the answer is old. */
   async refresh(quick: boolean): Promise<void> {
-    await Promise.all([this.offersLook.refresh(quick), this.rolesLook.refresh(quick)]);
+    await Promise.all([this.ask(this.offersLook, quick), this.ask(this.rolesLook, quick)]);
   }
 
   /** All but the roles, for each of which the master goes through every agent. */
   refreshOffers(quick: boolean): Promise<void> {
-    return this.offersLook.refresh(quick);
+    return this.ask(this.offersLook, quick);
   }
 
   /** For a detail, which the UI asks for again at every change. */
@@ -124,8 +125,7 @@ export class Holdings {
   }
 
   get gapsInRoles(): string[] {
-    const { roles: failure } = this.failures;
-    if (failure) return [`Roles, weights and quotas are not known. ${messageOf(failure)}`];
+    if (this.failures.roles) return [this.failures.roles.message];
     const { roles } = this.hidden;
     const gaps = roles > 0 ? [`The master's ACLs hide at least ${count(roles, 'role')}.`] : [];
     if (this.rolesAreOurSums && this.hidden.frameworks > 0)
@@ -134,8 +134,7 @@ export class Holdings {
   }
 
   get gapsInOffers(): string[] {
-    const { offers: failure } = this.failures;
-    if (failure) return [`What is on offer to frameworks is not known. ${messageOf(failure)}`];
+    if (this.failures.offers) return [this.failures.offers.message];
     const { frameworks } = this.hidden;
     const gaps =
       frameworks > 0 ? [`The master's ACLs hide ${count(frameworks, 'framework')}, with any tasks and offers.`] : [];
@@ -143,8 +142,15 @@ export class Holdings {
   }
 
   get gapsInReservations(): string[] {
+    if (this.failures.reservations) return [this.failures.reservations.message];
     const amounts = formatQuantities(this.hidden.reserved);
     return amounts ? [`The master's ACLs hide reservations of ${amounts}, which the agents' totals leave out.`] : [];
+  }
+
+  /** A small cluster's answers take the network's time rather than the master's, so a command always gets new ones. */
+  private ask(look: PacedLook, quick: boolean): Promise<void> {
+    const isCheap = this.cluster.agents.count <= SMALL_CLUSTER && look.tookMs < CHEAP_MS;
+    return !quick && isCheap ? look.force() : look.refresh(quick);
   }
 
   private async lookAtOffers(): Promise<void> {
@@ -165,17 +171,19 @@ export class Holdings {
   }
 
   private async listFrameworks(signal: AbortSignal): Promise<Listed[]> {
+    const { operator, failures } = this;
     try {
-      const listed = await this.gauges
-        .listFrameworks(signal)
-        .catch((refusal: unknown) =>
-          readFrameworksEndpoint(this.operator, signal).catch(() => Promise.reject(refusal)),
-        );
-      this.failures.offers = undefined;
+      const listed = await this.gauges.listFrameworks(signal);
+      failures.offers = failures.reservations = undefined;
       return listed;
-    } catch (error) {
-      this.failures.offers = error;
-      return [];
+    } catch (refusal) {
+      const isClosed = !this.isLive() && codeOf(refusal) !== 'unreachable';
+      const listed = isClosed ? await readFrameworksEndpoint(operator, signal).catch(() => undefined) : undefined;
+      failures.offers = listed ? undefined : notKnown("Frameworks' offers", refusal);
+      // Without the operator API, only this endpoint tells of reservations.
+      const isTold = !isClosed || (await operator.getJson('/slaves?slave_id=none', { signal }).catch(() => false));
+      failures.reservations = isTold ? undefined : notKnown('Reservations', refusal);
+      return listed ?? [];
     }
   }
 
@@ -232,7 +240,7 @@ export class Holdings {
       this.failures.roles = undefined;
     } catch (error) {
       this.roles = new Map();
-      this.failures.roles = error;
+      this.failures.roles = notKnown('Roles, weights and quotas', error);
     }
     // The master leaves a role out without a word, but its metrics and its frameworks still name it.
     const unchanged = liveFrameworks(this.cluster).filter(({ info }) => subscribed.includes(info));
@@ -263,6 +271,9 @@ export class Holdings {
     this.reservations = told;
   }
 }
+
+const notKnown = (what: string, error: unknown): MesosError =>
+  new MesosError(error instanceof MesosError ? error.code : 'protocol', `${what} are not known: ${messageOf(error)}`);
 
 function ageOf({ rationed, lookedAt }: PacedLook, what: string): string[] {
   const age = Date.now() - lookedAt;

@@ -10,7 +10,7 @@ export class PacedLook {
   lookedAt = 0;
   /** Whether a command that wanted a new answer has had to do with the last one. */
   rationed = false;
-  private tookMs = 0;
+  tookMs = 0;
   private saved = { ms: MAX_SAVED_MS, at: 0 };
   private reminder: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
@@ -38,7 +38,7 @@ export class PacedLook {
     else this.rationed = true;
   }
 
-  /** For when we have changed the answer ourselves. */
+  /** Looks now, whatever the last looks took. */
   async force(): Promise<void> {
     await this.running;
     await this.start();

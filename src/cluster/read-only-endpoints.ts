@@ -64,7 +64,7 @@ const agentOf = (agent: Json): master.Response.GetAgents.Agent => ({
   total_resources: totalOf(agent),
   allocated_resources: Array.isArray(agent['used_resources_full'])
     ? fullResources(agent['used_resources_full'])
-    : undefined,
+    : resourcesOf(agent['used_resources']),
 });
 
 function taskOf(task: Json): Task {
@@ -130,12 +130,13 @@ async function getObject(operator: OperatorClient, path: string, signal: AbortSi
   return reply;
 }
 
-/** With their offers, of which this endpoint gives the amounts but not the reservations. */
+/** With their offers, of which the endpoints give the amounts but not the reservations. */
 export async function readFrameworksEndpoint(
   operator: OperatorClient,
   signal: AbortSignal,
 ): Promise<master.Response.GetFrameworks.Framework[]> {
-  return objects((await getObject(operator, '/frameworks', signal))['frameworks']).map(frameworkOf);
+  const reply = await getObject(operator, '/frameworks', signal).catch(() => getObject(operator, '/state', signal));
+  return objects(reply['frameworks']).map(frameworkOf);
 }
 
 /** Tries `/state`, then `/slaves` with `/tasks`. Throws if those are closed too. */

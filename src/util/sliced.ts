@@ -20,11 +20,7 @@ export async function someSliced<Item>(items: readonly Item[], matches: (item: I
   return false;
 }
 
-export async function forEachSliced<Item>(
-  items: readonly Item[],
-  visit: (item: Item) => unknown,
-  _unused?: number,
-): Promise<void> {
+export async function forEachSliced<Item>(items: readonly Item[], visit: (item: Item) => unknown): Promise<void> {
   await someSliced(items, (item) => {
     visit(item);
     return false;

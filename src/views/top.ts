@@ -16,6 +16,8 @@ export interface TopRow {
   framework_id: string | null;
   framework: string | null;
   executor_id: string | null;
+  /** Only our own tasks have one. */
+  job: string | null;
   tasks: number;
   /** What its tasks asked for. */
   cpus: number;
@@ -45,11 +47,18 @@ function use(key: 'cpus' | 'mem', used: (row: TopRow) => string, asked: (row: To
 
 const largestFirst = (amount: number | null): number | undefined => (amount === null ? undefined : -amount);
 
-function taskFilter({ id, name, agent_id: agent, framework_id: framework, executor_id: executor }: TopRow): string {
+function taskFilter({
+  id,
+  name,
+  job,
+  agent_id: agent,
+  framework_id: framework,
+  executor_id: executor,
+}: TopRow): string {
   if (id === agent) return `agent:${agent}`;
   if (id === framework) return `framework:${framework}`;
   if (executor !== null) return `executor:"${executor}" agent:${agent} framework:${framework}`;
-  return `name:"${name},${name}.*" framework:${framework}`;
+  return `${job === null ? `name:"${name.replaceAll(', ', ',')}"` : `job:"${job}"`} framework:${framework}`;
 }
 
 export const top: View<TopRow> = {
@@ -85,8 +94,8 @@ export const top: View<TopRow> = {
     ),
     {
       ...numberColumn('throttled', (row: TopRow) => row.throttled, 1),
-      text: (row) => (row.throttled ? `${Math.ceil(row.throttled * 100)}%` : ''),
-      tone: () => 'warning',
+      text: (row) => (row.throttled === null ? '' : `${Math.ceil(row.throttled * 100)}%`),
+      tone: (row) => (row.throttled ? 'warning' : 'quiet'),
       sortValue: (row) => largestFirst(row.throttled),
     },
   ],

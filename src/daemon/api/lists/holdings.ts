@@ -122,6 +122,7 @@ export async function reservationRows(
   remarks: Remarks,
 ): Promise<ReservationRow[]> {
   await cluster.holdings.refresh(query.quick === true);
+  if (cluster.holdings.failures.reservations) throw cluster.holdings.failures.reservations;
   remarks.warnings.push(...cluster.holdings.gapsInReservations);
   return (await mapSliced([...cluster.state.agents.byId.values()], reservationsOn)).flat();
 }

@@ -31,8 +31,14 @@ const executorOf = (task: TaskRecord): string => task.executorId ?? task.id;
 
 const placeOf = (task: TaskRecord): string => `${task.agentId}/${containerKey(task.frameworkId, executorOf(task))}`;
 
+function namesOf(tasks: TaskRecord[], nameOf: (task: TaskRecord) => string): string {
+  return listSome([...new Set(tasks.map(nameOf))].sort());
+}
+
+const ownJobOf = (task: TaskRecord): string | undefined => (isOwn(task) ? jobNameOf(task) : undefined);
+
 /** Mesos knows no jobs, but other frameworks mostly give the instances of one thing the same name. */
-const jobOf = (task: TaskRecord): string => (isOwn(task) ? jobNameOf(task) : undefined) ?? task.name;
+const jobOf = (task: TaskRecord): string => ownJobOf(task) ?? task.name;
 
 const askedFor = (task: TaskRecord, name: string): number => scalarIn(summaryOf(task.resources), name);
 
@@ -70,26 +76,25 @@ async function containersOf(
   });
 }
 
-const GROUP_KEYS: Record<Grouping, (task: TaskRecord) => string> = {
-  agent: (task) => task.agentId,
-  framework: (task) => task.frameworkId,
-  job: (task) => `${task.frameworkId}/${jobOf(task)}`,
+const GROUP_KEYS: Record<Grouping, (tasks: Some<TaskRecord>) => string> = {
+  agent: ([task]) => task.agentId,
+  framework: ([task]) => task.frameworkId,
+  job: (tasks) => `${tasks[0].frameworkId}/${namesOf(tasks, jobOf)}`,
 };
 
 function titleOf(framework: Framework, tasks: Some<TaskRecord>, by: Grouping | undefined): Pick<TopRow, 'id' | 'name'> {
   const [task] = tasks;
   if (by === 'agent') return { id: task.agentId, name: framework.hostnameOf(task) ?? task.agentId };
   if (by === 'framework') return { id: task.frameworkId, name: framework.frameworkNameOf(task) };
-  if (by === 'job') return { id: jobOf(task), name: jobOf(task) };
-  const names = [...new Set(tasks.map(({ name }) => name))].sort();
-  return { id: tasks.length === 1 ? task.id : executorOf(task), name: listSome(names) };
+  if (by === 'job') return { id: namesOf(tasks, jobOf), name: namesOf(tasks, jobOf) };
+  return { id: tasks.length === 1 ? task.id : executorOf(task), name: namesOf(tasks, ({ name }) => name) };
 }
 
 function rowOf(framework: Framework, containers: Some<Container>, by: Grouping | undefined): TopRow {
   const [first] = containers[0].tasks;
   const tasks = containers.flatMap((container) => container.tasks);
-  const oneAgent = tasks.every((task) => task.agentId === first.agentId);
-  const oneFramework = tasks.every((task) => task.frameworkId === first.frameworkId);
+  const common = (get: (task: TaskRecord) => string | undefined): string | null =>
+    (tasks.every((task) => get(task) === get(first)) ? get(first) : undefined) ?? null;
   const asked = (name: string): number =>
     tasks.reduce((sum, task) => sum + toThousandths(askedFor(task, name)), 0) / 1000;
   const total = (name: keyof ContainerUse, unit = 1): number | null => {
@@ -99,11 +104,12 @@ function rowOf(framework: Framework, containers: Some<Container>, by: Grouping |
   const [periods, throttled] = [total('periods'), total('throttledPeriods')];
   return {
     ...titleOf(framework, containers[0].tasks, by),
-    agent_id: oneAgent ? first.agentId : null,
-    hostname: oneAgent ? (framework.hostnameOf(first) ?? null) : null,
-    framework_id: oneFramework ? first.frameworkId : null,
-    framework: oneFramework ? framework.frameworkNameOf(first) : null,
+    agent_id: common((task) => task.agentId),
+    hostname: common((task) => framework.hostnameOf(task)),
+    framework_id: common((task) => task.frameworkId),
+    framework: common((task) => framework.frameworkNameOf(task)),
     executor_id: by ? null : executorOf(first),
+    job: common(ownJobOf),
     tasks: tasks.length,
     cpus: asked('cpus'),
     cpus_used: total('cpus'),
@@ -144,6 +150,6 @@ export async function topRows(framework: Framework, query: ListQuery, remarks: R
   const measured = await framework.cluster.usage.measure(framework.connection, asked, query.quick === true);
   remarkOnCoverage(remarks, all, asked, measured);
   const containers = await containersOf(framework, chosen, asked, measured);
-  const groups = await groupsOf(containers, ({ tasks }) => (by ? GROUP_KEYS[by] : placeOf)(tasks[0]));
+  const groups = await groupsOf(containers, ({ tasks }) => (by ? GROUP_KEYS[by](tasks) : placeOf(tasks[0])));
   return mapSliced(groups, (group) => rowOf(framework, group, by));
 }
