@@ -1,4 +1,5 @@
 // What the CLI hands the UI, which is a bundle of its own and knows nothing of the subcommands.
+import type { ContextColour } from '../views/colours.js';
 import type { Plan } from './actions.js';
 import type { DaemonClient } from './daemon-client.js';
 import type { FileHost } from './file-host.js';
@@ -15,6 +16,14 @@ export interface CommandIo {
   columns: number;
 }
 
+/** A `:` line that asks for another cluster. */
+export interface ContextSwitch {
+  name: string;
+  /** Whether the line, run as a command, also makes that context the current one. */
+  makesCurrent: boolean;
+  open: () => Promise<UiHost>;
+}
+
 export interface UiHost extends FileHost {
   /** The UI takes over its `onLinkState`. The CLI closes it after `runUi`. */
   daemon: DaemonClient;
@@ -22,6 +31,8 @@ export interface UiHost extends FileHost {
   configPath: string;
   /** Whether `local` was chosen only because no master was named. */
   defaulted?: boolean;
+  context?: { name: string; colour: ContextColour | undefined };
+  switchIn: (line: string) => ContextSwitch | undefined;
   /** Runs `kill web-1 --grace 5s` against the UI's daemon, and gives its exit code. Errors go to `io.write`. */
   runCommand: (line: string, io: CommandIo) => Promise<number>;
   /** The words that could stand for the last word of the line, which is empty after a space. */

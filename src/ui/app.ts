@@ -6,11 +6,12 @@ import { VIEW_NAMES, type ViewName } from '../views/index.js';
 import type { Tone } from '../views/tone.js';
 import { Cluster } from './cluster.js';
 import type { Dialog } from './dialogs/dialog.js';
+import type { History } from './history.js';
 import type { Page } from './pages/page.js';
 import { Pane, type PaneQuery } from './pane.js';
 import type { Settings } from './settings.js';
 import type { Terminal } from './terminal/terminal.js';
-import { OVERVIEW, type Subject } from './views.js';
+import { FIRST_SCREEN, type Subject } from './views.js';
 
 export interface Notice extends Progress {
   tone: Tone | undefined;
@@ -20,7 +21,10 @@ export interface Notice extends Progress {
 export interface Surroundings {
   host: UiHost;
   settings: Settings;
+  history: History;
   terminal: Terminal;
+  /** Closes this App, and gives the one that takes its place. */
+  replace: (host: UiHost) => App;
   redraw: () => void;
   quit: () => void;
   /** A steady clock, in milliseconds. */
@@ -30,7 +34,9 @@ export interface Surroundings {
 export class App {
   readonly host: UiHost;
   readonly settings: Settings;
+  readonly history: History;
   readonly terminal: Terminal;
+  readonly replace: (host: UiHost) => App;
   readonly redraw: () => void;
   readonly quit: () => void;
   readonly now: () => number;
@@ -49,14 +55,15 @@ export class App {
   keysPressed = 0;
   /** What was typed for actions that failed, by form. */
   readonly drafts = new Map<string, Record<string, string>>();
-  readonly history: string[] = [];
   /** The `:` commands that are still running. */
   readonly commands = new Set<AbortController>();
 
   constructor(surroundings: Surroundings) {
     this.host = surroundings.host;
     this.settings = surroundings.settings;
+    this.history = surroundings.history;
     this.terminal = surroundings.terminal;
+    this.replace = surroundings.replace;
     this.redraw = surroundings.redraw;
     this.quit = surroundings.quit;
     this.now = surroundings.now;
@@ -84,7 +91,8 @@ export class App {
   }
 
   get panesInSight(): Pane[] {
-    if (!this.page && !this.zoomed && OVERVIEW.includes(this.focus)) return OVERVIEW.map((view) => this.panes[view]);
+    if (!this.page && !this.zoomed && FIRST_SCREEN.includes(this.focus))
+      return FIRST_SCREEN.map((view) => this.panes[view]);
     return this.pane ? [this.pane] : [];
   }
 
@@ -99,13 +107,26 @@ export class App {
   }
 
   newPane(view: ViewName, query: PaneQuery, within?: string): Pane {
-    return new Pane(view, { ended: true, ...query }, this.host.daemon, this.redraw, within);
+    return new Pane(
+      view,
+      { ended: true, liveFirst: true, foldOffers: true, ...query },
+      this.host.daemon,
+      this.redraw,
+      within,
+    );
   }
 
   show(view: ViewName): void {
     this.navigate(() => {
       for (const page of this.pages.splice(0)) page.close();
       this.focus = view;
+    });
+  }
+
+  /** In place of whatever pages are open. */
+  showPage(page: Page): void {
+    this.navigate(() => {
+      for (const covered of this.pages.splice(0, Infinity, page)) covered.close();
     });
   }
 
@@ -133,6 +154,12 @@ export class App {
 
   report(error: unknown): void {
     this.say(messageOf(error), codeOf(error) === 'aborted' ? undefined : 'bad');
+  }
+
+  close(): void {
+    this.cluster.close();
+    for (const page of this.pages) page.close();
+    for (const command of this.commands) command.abort();
   }
 
   private refresh(): void {

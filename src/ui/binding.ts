@@ -23,7 +23,7 @@ export interface Binding {
   /** Whether it acts on the marked rows, if there are any. */
   takesMarks?: boolean;
   /** Without this, a binding that has an `action` must open a form or a question first. */
-  effect?: Extract<Effect, 'moves' | 'changes' | 'shell' | 'quits'>;
+  effect?: Extract<Effect, 'opens' | 'moves' | 'changes' | 'shell' | 'quits'>;
   /** Where the hints name it, if not wherever it works. */
   hinted?: (app: App) => boolean;
   run: (app: App) => void;

@@ -1,7 +1,7 @@
 import { formatDuration } from '../mesos/durations.js';
 import { isFinalState } from '../mesos/task-states.js';
 import type { Status } from '../rpc/queries.js';
-import { count } from '../util/text.js';
+import { count, printable } from '../util/text.js';
 import { clock } from '../util/time.js';
 import type { App } from './app.js';
 
@@ -26,4 +26,13 @@ export function farewell({ cluster: { status, detached }, isLocal, readOnly }: A
   if (isLocal && !detached && !status?.error)
     lines.push("The local cluster is still up. 'mesos-ts local down' stops it.");
   return lines.map((line) => `${line}\n`).join('');
+}
+
+export const placeName = ({ host }: App): string => host.context?.name ?? host.daemon.target.cluster;
+
+/** After a switch of context, each line says which cluster it is about. */
+export function farewells(leftBehind: ReadonlyMap<string, string>, app: App): string {
+  if (leftBehind.size === 0) return farewell(app);
+  const all = [...leftBehind, [placeName(app), farewell(app)] as const];
+  return all.map(([name, text]) => text.replaceAll(/^(?=.)/gm, () => `${printable(name)}: `)).join('');
 }

@@ -23,6 +23,6 @@ export function hintsFor(app: App): { main: Hint[]; last: Hint[] } {
     .filter(([name, binding]) => bindingFor(app, keyOf(app, name)) === binding)
     .filter(([, { action, needs }]) => !(action && app.readOnly) && (needs !== 'row' || app.subject))
     .map(([name]) => hint(name));
-  if (!app.pane) main.push([`${keyOf(app, 'up')}/${keyOf(app, 'down')}`, 'scroll']);
+  if (app.page && !app.pane) main.push([`${keyOf(app, 'up')}/${keyOf(app, 'down')}`, app.page.arrowsLabel]);
   return { main, last: [hint(app.page ? 'back' : 'help'), hint('quit')] };
 }

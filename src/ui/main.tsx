@@ -1,10 +1,13 @@
 import { restoreEnvironment } from './draw/force-styles.js';
 import type { UiHost } from '../rpc/ui-host.js';
 import { deferred } from '../util/async.js';
+import { messageOf } from '../util/errors.js';
 import { App } from './app.js';
 import { Painter } from './draw/painter.js';
 import { composeScreen } from './draw/screen.js';
-import { farewell } from './farewell.js';
+import { themeIn } from './draw/theme.js';
+import { farewell, farewells, placeName } from './farewell.js';
+import { History } from './history.js';
 import { Input } from './input.js';
 import { loadSettings } from './load-settings.js';
 import { Terminal } from './terminal/terminal.js';
@@ -59,18 +62,60 @@ export async function runUi(host: UiHost): Promise<void> {
     },
     onEnd: (exitCode) => process.exit(exitCode),
   });
-  const painter = new Painter(settings.theme, (text) => terminal.write(text));
-  const app = new App({ host, settings, terminal, redraw, quit, now: () => performance.now() });
-  const input = new Input(app);
+  const history = new History();
+  /** What stays behind on the clusters that the UI has left, by their names. */
+  const leftBehind = new Map<string, string>();
+
+  function begin(on: UiHost): { app: App; input: Input; painter: Painter } {
+    const first = new App({
+      host: on,
+      settings,
+      history,
+      terminal,
+      replace,
+      redraw,
+      quit,
+      now: () => performance.now(),
+    });
+    const theme = themeIn(settings.theme, on.context?.colour);
+    return { app: first, input: new Input(first), painter: new Painter(theme, (text) => terminal.write(text)) };
+  }
+
+  function replace(next: UiHost): App {
+    leftBehind.set(placeName(app), farewell(app));
+    painter.reset();
+    app.close();
+    app.host.daemon.close();
+    ({ app, input, painter } = begin(next));
+    leftBehind.delete(placeName(app));
+    // No row of the old cluster may stand under the new one's name while the first frame is drawn.
+    terminal.clear();
+    return app;
+  }
+
+  function saveHistory(): void {
+    try {
+      history.save();
+    } catch (error) {
+      process.stderr.write(`Warning: the history was not saved. ${messageOf(error)}\n`);
+    }
+  }
+
+  let { app, input, painter } = begin(host);
+  try {
+    history.load();
+  } catch (error) {
+    app.say(`There is no history. ${messageOf(error)}`, 'warning');
+  }
   if (settings.problem) app.say(`${settings.problem} Using the defaults.`, 'bad');
+  process.on('exit', saveHistory);
 
   terminal.enter();
   setTimeout(() => started || paint(true), FIRST_FRAME_MS).unref();
   await ended.promise;
   terminal.leave();
   clearTimeout(nextTick);
-  app.cluster.close();
-  for (const page of app.pages) page.close();
-  for (const command of app.commands) command.abort();
-  process.stdout.write(farewell(app));
+  app.close();
+  saveHistory();
+  process.stdout.write(farewells(leftBehind, app));
 }

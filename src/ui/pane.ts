@@ -5,7 +5,10 @@ import { messageOf } from '../util/errors.js';
 import { VIEWS, type ViewName } from '../views/index.js';
 import { idOf, type Row } from './views.js';
 
-export type PaneQuery = Pick<ListQuery, 'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework'>;
+export type PaneQuery = Pick<
+  ListQuery,
+  'filter' | 'sort' | 'descending' | 'ended' | 'everyFramework' | 'by' | 'liveFirst' | 'foldOffers'
+>;
 
 interface RowInSight {
   row: Row;
@@ -56,6 +59,11 @@ export class Pane {
 
   get warning(): string | null {
     return this.page.warning;
+  }
+
+  /** What the list covers, where that is not everything. */
+  get note(): string | undefined {
+    return this.page.note ?? undefined;
   }
 
   get selected(): Row | undefined {
@@ -183,6 +191,8 @@ export class Pane {
       ...this.query,
       view: this.view,
       filter: `${this.within} ${this.query.filter ?? ''}`.trim() || undefined,
+      // A search is for single events.
+      foldOffers: this.view === 'events' && this.query.foldOffers && !this.filter,
       offset: Math.max(0, this.top - this.height),
       limit: 3 * this.height,
       anchor: this.anchor,

@@ -81,12 +81,16 @@ function readKey(reader: Reader, node: unknown): string {
   throw reader.complaint(node, `${quote(written)} is not a key. Write one character, or a name: space, f5, ctrl+k.`);
 }
 
+const pageOf = (name: string): string | undefined => BINDINGS[name]?.when && BINDINGS[name].group;
+
 const reachOf = (name: string): readonly ViewName[] => BINDINGS[name]?.views ?? VIEW_NAMES;
+
+const breadthOf = (name: string): number => (pageOf(name) ? 0 : reachOf(name).length);
 
 /** A binding that comes to serve more views keeps its first, so a file that was accepted once stays so. */
 function clash(a: string, b: string): boolean {
   const [first, second] = [a, b].map((name) => BINDINGS[name]?.views?.[0]);
-  return !first || !second || first === second;
+  return pageOf(a) === pageOf(b) && (!first || !second || first === second);
 }
 
 /** The operator's keys come before the default ones, and a default key that could never be reached is left out. */
@@ -102,11 +106,11 @@ function readKeys(reader: Reader, node: unknown, defaults: Keymap): Keymap {
     own.push([name, keys]);
   }
   const takenIn = (view: ViewName, key: string): boolean =>
-    own.some(([name, keys]) => keys.includes(key) && reachOf(name).includes(view));
+    own.some(([name, keys]) => keys.includes(key) && !BINDINGS[name]?.when && reachOf(name).includes(view));
   const rest = Object.entries(defaults)
     .filter(([name]) => !own.some(([given]) => given === name))
     .map(([name, keys]) => [name, keys.filter((key) => !reachOf(name).every((view) => takenIn(view, key)))] as const);
-  return Object.fromEntries([...own.sort(([a], [b]) => reachOf(a).length - reachOf(b).length), ...rest]);
+  return Object.fromEntries([...own.sort(([a], [b]) => breadthOf(a) - breadthOf(b)), ...rest]);
 }
 
 function readColumns(reader: Reader, node: unknown): Settings['columns'] {

@@ -1,5 +1,6 @@
 // The operator's keys, theme and columns: the `ui:` section of the config file.
 import type { Column } from '../views/columns.js';
+import { describeFolded, type FoldedOffers } from '../views/folded-offers.js';
 import { viewNamed, type ViewName } from '../views/index.js';
 import { ROOMY } from './draw/text.js';
 import type { Theme } from './draw/theme.js';
@@ -17,9 +18,17 @@ export interface Settings {
   problem?: string;
 }
 
+function tellingOfFolds(column: Column<Row>): Column<Row> {
+  if (column.key !== 'event') return column;
+  return {
+    ...column,
+    text: (row, now) => ('folded' in row ? describeFolded(row as FoldedOffers) : column.text(row, now)),
+  };
+}
+
 /** Columns that the operator chose all show. Of the default ones, those that say nothing new here are left out. */
 export function columnsOf({ columns }: Settings, { view, query }: Pane, width: number): Column<Row>[] {
-  const all = viewNamed(view).columns;
+  const all = viewNamed(view).columns.map(tellingOfFolds);
   const chosen = columns[view]?.flatMap((key) => all.filter((column) => column.key === key));
   if (chosen) return chosen.map((column) => ({ ...column, dropRank: undefined }));
   if (view === 'events' && width < ROOMY) return all.filter((column) => !column.dropRank);

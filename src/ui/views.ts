@@ -7,7 +7,8 @@ import type { TaskRow } from '../views/tasks.js';
 export const TABS = VIEW_NAMES.filter((name) => VIEWS[name].digit !== undefined);
 
 /** The panes of the first screen. */
-export const OVERVIEW: readonly ViewName[] = ['offers', 'tasks', 'events'];
+export const FIRST_SCREEN: readonly ViewName[] = ['offers', 'tasks', 'events'];
+export const OVERVIEW = FIRST_SCREEN;
 
 export type Row = Rows[ViewName];
 

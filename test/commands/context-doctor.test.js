@@ -17,8 +17,16 @@ test("contexts are added, used and removed, and the file's other lines stay", lo
   await cli.fails(2, /needs a master/, 'context add other');
   await cli.fails(3, /Did you mean 'prod'/, 'context use prd');
   assert.deepEqual(await cli.json('context list'), [
-    { name: 'prod', current: false, master: 'zk://z1:2181/mesos', framework: null, read_only: false, ask: true },
-    { name: 'watch', current: true, master: 'local', framework: null, read_only: true, ask: false },
+    {
+      name: 'prod',
+      current: false,
+      master: 'zk://z1:2181/mesos',
+      framework: null,
+      read_only: false,
+      ask: true,
+      colour: null,
+    },
+    { name: 'watch', current: true, master: 'local', framework: null, read_only: true, ask: false, colour: null },
   ]);
   assert.equal(await cli.ok('context current'), 'watch');
   assert.equal((await cli.json('agents')).length, 3);

@@ -5,10 +5,11 @@ import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
 import plainWidth from 'string-width';
 import { cut, cutLine, lineWidth, pad, span, wrap } from '../../src/ui/draw/text.js';
-import fastWidth, { NARROW } from '../../src/ui/draw/width.js';
+import fastWidth from '../../src/ui/draw/width.js';
 import { Pane } from '../../src/ui/pane.js';
 import { keyReader } from '../../src/ui/terminal/keyboard.js';
 import { printable } from '../../src/util/text.js';
+import { NARROW } from '../../src/views/narrow.js';
 import { holds } from '../support/property.js';
 
 const text = fc.string({

@@ -46,11 +46,11 @@ test('a key of the file wins over every default key, and the rest of the section
 });
 
 test('a default key gives way only where the key of the file works, and is not hinted there', async () => {
-  const settings = await load({ ui: { keys: { kill: 's', copy: 'l' } } });
+  const settings = await load({ ui: { keys: { kill: 's', copy: 'x' } } });
   const hinted = (view) => hintsFor(on(view, settings)).main.filter(([key]) => key === 's');
   assert.deepEqual([hinted('tasks'), hinted('agents')], [[['s', 'kill']], [['s', 'sort']]]);
   assert.equal(bindingFor(on('agents', settings), 's'), BINDINGS.sort);
-  assert.deepEqual(settings.keys.logs, []);
+  assert.deepEqual(settings.keys.cancel, []);
 });
 
 test('keys that the first release let a file share between views still mean what they did', async () => {

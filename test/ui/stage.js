@@ -3,6 +3,7 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { ACTIONS } from '../../src/rpc/actions.js';
 import { App } from '../../src/ui/app.js';
 import { composeScreen } from '../../src/ui/draw/screen.js';
+import { History } from '../../src/ui/history.js';
 import { Input } from '../../src/ui/input.js';
 import { defaultSettings } from '../../src/ui/load-settings.js';
 import { keyReader } from '../../src/ui/terminal/keyboard.js';
@@ -20,6 +21,7 @@ export const taskRow = (name, more) => ({
   ...place,
   ...ours,
   resources,
+  ports: [],
   exit_code: null,
   healthy: null,
   hears_messages: true,
@@ -73,7 +75,14 @@ export class Stage {
     this.timers = timers;
     const terminal = { taken: true, size: { width: 100, height: 40 }, copy() {}, lend: (work) => work() };
     const quit = () => (this.left = true);
-    const surroundings = { settings: defaultSettings(), terminal, redraw() {}, quit, now: () => this.#now };
+    const surroundings = {
+      settings: defaultSettings(),
+      history: new History(),
+      terminal,
+      redraw() {},
+      quit,
+      now: () => this.#now,
+    };
     this.app = new App({ host: this.#host(), ...surroundings });
     this.app.cluster.status = { ...status };
     for (const pane of Object.values(this.app.panes)) pane.load();
@@ -100,6 +109,7 @@ export class Stage {
         this.reads.push(['logs', task]);
         onText('started\nthe Proxy is up\nstopped\n');
       },
+      switchIn: () => undefined,
       runInTerminal: async (args) => (this.changes.push(['shell', args]), 0),
       runCommand: async (line, { write }) => {
         if (line === 'tasks') write('first line\nsecond line\n');

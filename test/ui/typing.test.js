@@ -12,7 +12,7 @@ const DOWN = '\x1b[B';
 const VIEWS = '1234567890'.split('');
 const TEXT_PAGES = [['2', 'l'], ['2', ENTER], ['?'], [':tasks\r']];
 /** The keys that lead to each view and page. */
-const PLACES = [...VIEWS.flatMap((view) => [[view], [view, ENTER]]), ...TEXT_PAGES, ['2', ' '], ['4', ' ']];
+const PLACES = [...VIEWS.flatMap((view) => [[view], [view, ENTER]]), ...TEXT_PAGES, ['2', ' '], ['4', ' '], ['v']];
 
 /** No words, but what a quick operator types: moves, and then one key that acts, or one that asks and its answer. */
 const MEANT = /^[jkgG\d ?/]*([dpL]|e+|[xaDOXM]+y)$/;
@@ -97,8 +97,8 @@ test('a page of text shows the lines that match, until Esc', async (t) => {
 
 test('a stray key and an ignored word are both named', async (t) => {
   const stage = await stager(t)('2');
-  await stage.type('wsx', 120);
-  assert.match(stage.text, /'w' means nothing here.* Ignored 'sx' after it/);
+  await stage.type('usx', 120);
+  assert.match(stage.text, /'u' means nothing here.* Ignored 'sx' after it/);
   assert.deepEqual([stage.app.dialog, stage.app.pane.query.sort], [undefined, undefined]);
   await stage.press('query');
   assert.match(stage.text, /Ignored 'query', typed in a burst/);
@@ -138,7 +138,7 @@ test('a held key moves with every repeat, and is not locked out by a stray key',
   );
   await stage.type('jjjjj', 30);
   assert.equal(stage.app.pane.cursor, 5);
-  await stage.type(`w${DOWN}`);
+  await stage.type(`u${DOWN}`);
   assert.equal(stage.app.pane.cursor, 6);
   await stage.type('k'.repeat(40), 30);
   assert.equal(stage.app.pane.cursor, 0);
@@ -224,14 +224,16 @@ test('a key does nothing to a row that came under the selection too late to be s
 });
 
 test(':view reaches every view, and the help names those that have no key', async (t) => {
-  const stage = await stager(t)('?', '/:view\r');
-  assert.match(stage.text, /:view volumes +List the persistent volumes/);
+  const stage = await stager(t)('?', '/:volumes\r');
+  assert.match(stage.text, /:volumes +List the persistent volumes/);
   stage.rows.volumes = [{ id: 'data', agent_id: 'S1', hostname: 'a1', role: 'db', size: 64 }];
   await stage.press(':view volumes\r');
   assert.match(stage.text, /Volumes 1[^]*data +a1 +db +64 MB/);
   await stage.press(ENTER);
   assert.match(stage.text, /Volumes: data[^]*Role +db/);
+  await stage.press('2', ':volumes\r');
+  assert.equal(stage.app.focus, 'volumes');
   await stage.press('2', ':view nothing\r');
-  assert.match(stage.text, /Name one of the views: offers, tasks/);
+  assert.match(stage.text, /Name one of the views: overview, offers, tasks/);
   assert.equal(stage.app.focus, 'tasks');
 });

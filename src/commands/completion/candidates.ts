@@ -58,6 +58,10 @@ function positionAfter(words: readonly string[], root: Command): Position {
 const slotName = (slot: Option | Argument): string =>
   'flags' in slot ? (/<(\w+)/.exec(slot.flags)?.[1] ?? '') : (/^[a-z]+/.exec(slot.name())?.[0] ?? '');
 
+export async function contextNames(): Promise<string[]> {
+  return [...(await import('../settings/config-file.js')).readConfig().contexts.keys()];
+}
+
 async function valuesOf({ command, slot, globals }: Position, start: string, list: Lister): Promise<string[]> {
   if (!slot)
     return command
@@ -66,6 +70,8 @@ async function valuesOf({ command, slot, globals }: Position, start: string, lis
       .map((each) => each.name());
   const name = slotName(slot);
   if (slot.argChoices) return slot.argChoices;
+  const namesContext = 'flags' in slot ? slot.long === '--context' : command.parent?.name() === 'context';
+  if (namesContext) return command.name() === 'add' ? [] : contextNames().catch(() => []);
   const wide = ABOUT_ANY_TASK.has(command.name());
   // The daemon narrows a long list down, as far as the filter's syntax lets it.
   const filter = /^\w[\w.-]*$/.test(start) ? start : undefined;

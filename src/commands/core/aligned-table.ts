@@ -1,6 +1,6 @@
 // A table for people: aligned by display width, coloured, and no wider than the terminal.
-import stringWidth from 'string-width';
 import { printable } from '../../util/text.js';
+import { cut, widthOf } from '../../views/cells.js';
 import type { Column } from '../../views/columns.js';
 import { fitColumns, GAP } from '../../views/fit-columns.js';
 import type { Tone } from '../../views/tone.js';
@@ -21,18 +21,6 @@ interface Strip extends Pick<Column<never>, 'key' | 'alignRight' | 'dropRank'> {
   cells: Cell[];
   width: number;
   blank: boolean;
-}
-
-const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
-
-function cut(text: string, width: number): string {
-  if (widthOf(text) <= width) return text;
-  let kept = '';
-  for (const character of text) {
-    if (widthOf(kept + character) >= width) break;
-    kept += character;
-  }
-  return `${kept}…`;
 }
 
 function cellOf<Row>(column: Column<Row>, row: Row, now: number): Cell {

@@ -7,6 +7,7 @@ import { readUserText } from '../../system/user-files.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { didYouMean } from '../../util/suggest.js';
 import { quote } from '../../util/text.js';
+import { CONTEXT_COLOURS, type ContextColour } from '../../views/colours.js';
 import { configPath } from './config-path.js';
 import { absoluteSettings, SETTING_KINDS, type Settings } from './settings.js';
 
@@ -54,6 +55,8 @@ function readSetting(name: keyof Settings, node: unknown, document: Document, co
   if (typeof text !== 'string') throw complain(node, `${name} must be text.`);
   if (name === 'contentType' && text !== 'protobuf' && text !== 'json')
     throw complain(node, `${name} is protobuf or json.`);
+  if (name === 'colour' && !CONTEXT_COLOURS.some((colour) => colour === text))
+    throw complain(node, `${name} is one of these: ${CONTEXT_COLOURS.join(', ')}.`);
   return text;
 }
 
@@ -132,6 +135,15 @@ export function setContext({ document }: Config, name: string, context: Context 
   if (context) contexts.set(key, document.createNode(context));
   else contexts.delete(key);
   contexts.flow = false;
+}
+
+/** The context's other lines stay as they were written. */
+export function setColour({ document }: Config, name: string, colour: ContextColour | undefined): void {
+  const contexts = document.get('contexts');
+  const context = isMap(contexts) && contexts.items.find((item) => textOf(item.key) === name)?.value;
+  if (!isMap(context)) return;
+  if (colour) context.set('colour', colour);
+  else context.delete('colour');
 }
 
 export function setCurrent({ document }: Config, name: string | undefined): void {

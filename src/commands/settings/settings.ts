@@ -7,6 +7,7 @@ import type { ConnectionOptions, CredentialSource, TlsOptions } from '../../meso
 import { parseHeaderLines } from '../../mesos/headers.js';
 import { fileProblem } from '../../system/user-files.js';
 import { invalid } from '../../util/errors.js';
+import type { ContextColour } from '../../views/colours.js';
 
 export interface Settings {
   master?: string;
@@ -14,6 +15,8 @@ export interface Settings {
   readOnly?: boolean;
   /** Of a context only: asks before a command kills tasks. */
   ask?: boolean;
+  /** Of a context only: the colour of the UI. */
+  colour?: ContextColour;
   credential?: string;
   principal?: string;
   secretFile?: string;
@@ -33,6 +36,7 @@ export const SETTING_KINDS = {
   framework: 'text',
   readOnly: 'switch',
   ask: 'switch',
+  colour: 'text',
   credential: 'path',
   principal: 'text',
   secretFile: 'path',

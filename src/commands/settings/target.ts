@@ -21,6 +21,8 @@ export interface Choice {
   /** Where the address came from, in words. */
   source: string;
   settings: Settings & { master: string };
+  /** The name of the context that gave them. */
+  context?: string;
   /** From the file that gave the address. */
   inherited?: Omit<ConnectionOptions, 'master'>;
 }
@@ -82,7 +84,8 @@ export async function chooseCluster({ context, ...flags }: GlobalOptions): Promi
     const config = readConfig();
     const name = context ?? config.current;
     if (name !== undefined) {
-      return { source: `the context ${quote(name)}`, settings: overriding(contextNamed(config, name), flags) };
+      const settings = overriding(contextNamed(config, name), flags);
+      return { source: `the context ${quote(name)}`, settings, context: name };
     }
   }
   const { path, found } = await readCliConfig();
@@ -128,13 +131,15 @@ function frameworkName(options: GlobalOptions, settings: Settings): string {
   return name;
 }
 
-/** `defaulted` says that `local` was chosen only because no master is named. */
-export async function resolveTarget(
+export const resolveTarget = async (options: GlobalOptions, forUi: boolean, how?: ResolveOptions): Promise<Target> =>
+  targetOf(await chooseCluster(options), options, forUi, how);
+
+export async function targetOf(
+  choice: Choice | undefined,
   options: GlobalOptions,
   forUi: boolean,
   how: ResolveOptions = {},
-): Promise<Target & { defaulted?: boolean }> {
-  const choice = await chooseCluster(options);
+): Promise<Target> {
   const settings = choice?.settings ?? { ...options, master: LOCAL };
   const identity = {
     framework: frameworkName(options, settings),
@@ -146,7 +151,7 @@ export async function resolveTarget(
   if (settings.master.trim() === LOCAL) {
     const local =
       (await localConnection(forUi || choice !== undefined, how)) ?? (await lastLocalConnection(identity.framework));
-    return { ...identity, cluster: LOCAL, connection: { ...local, ...given }, ...(!choice && { defaulted: true }) };
+    return { ...identity, cluster: LOCAL, connection: { ...local, ...given } };
   }
   const master = absoluteMaster(settings.master);
   const { inherited } = choice ?? {};

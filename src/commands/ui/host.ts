@@ -4,15 +4,18 @@ import { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { split } from 'shlex';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
-import type { CommandIo, UiHost } from '../../rpc/ui-host.js';
+import type { CommandIo, ContextSwitch, UiHost } from '../../rpc/ui-host.js';
 import { printable, shellQuote } from '../../util/text.js';
-import { candidates } from '../completion/candidates.js';
+import { candidates, contextNames } from '../completion/candidates.js';
 import type { Cli } from '../core/cli.js';
 import { Interruption } from '../core/exit.js';
 import type { Output } from '../core/io.js';
 import { runCommandLine } from '../core/program.js';
 import { fileHost } from '../sandbox/file-host.js';
 import { configPath } from '../settings/config-path.js';
+import { chooseCluster, targetOf, type GlobalOptions } from '../settings/target.js';
+
+const CONTEXT_SUBCOMMANDS = ['list', 'add', 'use', 'colour', 'current', 'unset', 'remove'];
 
 function capture(io: CommandIo): Output {
   const decoder = new StringDecoder();
@@ -60,7 +63,10 @@ async function complete(cli: Cli, daemon: DaemonClient, line: string): Promise<s
   if (!words) return [];
   if (/(^|\s)$/.test(line)) words.push('');
   const found = await candidates(words, cli, (query) => daemon.list(query));
-  return (found === 'files' ? await pathsStarting(words.at(-1) ?? '') : found).map(shellQuote);
+  const start = words.at(-1) ?? '';
+  if (found === 'files') return (await pathsStarting(start)).map(shellQuote);
+  const contexts = words.length === 2 && words[0] === 'context' ? await contextNames() : [];
+  return [...contexts.filter((name) => name.startsWith(start)), ...found].map(shellQuote);
 }
 
 async function runInTerminal({ io, commands }: Cli, daemon: DaemonClient, args: string[]): Promise<number> {
@@ -76,10 +82,29 @@ async function runInTerminal({ io, commands }: Cli, daemon: DaemonClient, args: 
   }
 }
 
-export function createUiHost(cli: Cli, daemon: DaemonClient, defaulted: boolean): UiHost {
+/** `context NAME` and `context use NAME`. Of the UI's own options only `--read-only` goes along, and no credential. */
+function switchIn(cli: Cli, line: string): ContextSwitch | undefined {
+  const words = wordsOf(line)?.filter((word) => !/^(--json|--yes|--quiet|-[qy]+)$/.test(word)) ?? [];
+  const makesCurrent = words[1] === 'use';
+  const [name, ...more] = words.slice(makesCurrent ? 2 : 1);
+  if (words[0] !== 'context' || name === undefined || name.startsWith('-') || more.length > 0) return undefined;
+  if (!makesCurrent && CONTEXT_SUBCOMMANDS.includes(name)) return undefined;
+  const open = async (): Promise<UiHost> => {
+    const isBuiltIn = name === 'local' && !makesCurrent && !(await contextNames()).includes(name);
+    return openUiHost(cli, { ...(isBuiltIn ? { master: name } : { context: name }), readOnly: cli.options.readOnly });
+  };
+  return { name, makesCurrent, open };
+}
+
+export async function openUiHost(cli: Cli, options: GlobalOptions): Promise<UiHost> {
+  const choice = await chooseCluster(options);
+  const daemon = await cli.attach({ ...(await targetOf(choice, options, true)), ask: true });
+  daemon.onLinkState = () => {};
   return {
     daemon,
-    defaulted,
+    defaulted: !choice,
+    context: choice?.context === undefined ? undefined : { name: choice.context, colour: choice.settings.colour },
+    switchIn: (line) => switchIn(cli, line),
     configPath: configPath(),
     runCommand: (line, io) => runCommand(cli, daemon, line, io),
     complete: (line) => complete(cli, daemon, line),

@@ -4,8 +4,7 @@ import { programPath } from '../../system/build.js';
 import { invalid } from '../../util/errors.js';
 import type { Cli } from '../core/cli.js';
 import { examples } from '../core/options.js';
-import { resolveTarget } from '../settings/target.js';
-import { createUiHost } from './host.js';
+import { openUiHost } from './host.js';
 
 async function open(cli: Cli): Promise<void> {
   const { io, options } = cli;
@@ -14,13 +13,9 @@ async function open(cli: Cli): Promise<void> {
     throw invalid("The UI needs a terminal. Every key has a subcommand: see 'mesos-ts --help'.");
   }
   cli.progress({ message: 'Starting…' });
-  const attaching = resolveTarget(options, true).then(async ({ defaulted = false, ...target }) =>
-    createUiHost(cli, await cli.attach({ ...target, ask: true }), defaulted),
-  );
-  const [host, ui] = await Promise.all([attaching, require(programPath('ui')) as Promise<UiProgram>]);
+  const [host, ui] = await Promise.all([openUiHost(cli, options), require(programPath('ui')) as Promise<UiProgram>]);
   cli.clearProgress();
   io.releaseSignals?.();
-  host.daemon.onLinkState = () => {};
   await ui.runUi(host);
 }
 

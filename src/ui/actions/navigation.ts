@@ -26,7 +26,7 @@ export function reverseSort(pane: Pane, app: App): void {
   else app.say(withKeys(app, 'No column is sorted. Press {sort} to sort by one.'), 'warning');
 }
 
-export function toggleQuery(pane: Pane, name: 'ended' | 'everyFramework'): void {
+export function toggleQuery(pane: Pane, name: 'ended' | 'everyFramework' | 'foldOffers'): void {
   pane.ask({ [name]: !pane.query[name] });
 }
 

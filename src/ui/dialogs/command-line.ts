@@ -1,16 +1,17 @@
-// The `:` line: any subcommand and `view NAME`, with completion and history.
+// The `:` line: any subcommand, a view's name and `context NAME`, with completion and history.
 import { printable } from '../../util/text.js';
-import { isViewName, VIEW_NAMES } from '../../views/index.js';
 import { runCommand } from '../actions/command.js';
+import { switchContext } from '../actions/context.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, widthOf, type Line } from '../draw/text.js';
-import { clamp } from '../pane.js';
+import { Recall } from '../history.js';
+import { goTo, isShortCut, MORE_VIEWS, PLACE_NAMES } from '../places.js';
 import type { Key } from '../terminal/keyboard.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 
 const MOST_LINES = 10;
-const MOST_HISTORY = 200;
+const SUGGESTIONS = `Go to: ${[...MORE_VIEWS, 'overview', 'context NAME'].join(', ')}`;
 
 function commonStart([first = '', ...others]: string[]): string {
   let length = first.length;
@@ -28,16 +29,18 @@ function grid(words: string[], width: number): Line[] {
   return height > MOST_LINES ? [...lines, [quiet(`and ${words.length - lines.length * across} more`)]] : lines;
 }
 
-/** Gives a complaint if there is no such view. */
-function showView(app: App, name: string): string | undefined {
-  if (!isViewName(name)) return `Name one of the views: ${VIEW_NAMES.join(', ')}.`;
-  app.show(name);
-  return undefined;
+/** Gives the complaint, if the line was mistyped. */
+async function obey(app: App, line: string): Promise<string | undefined> {
+  const [command, name = ''] = line.split(/\s+/);
+  if (command === 'view') return goTo(app, name);
+  if (isShortCut(line)) return goTo(app, line);
+  const wish = app.host.switchIn(line);
+  return wish ? switchContext(app, line, wish) : runCommand(app, line);
 }
 
 async function completions({ host }: App, line: string): Promise<string[]> {
   const [, view] = /^view +(\S*)$/.exec(line) ?? [];
-  if (view !== undefined) return VIEW_NAMES.filter((name) => name.startsWith(view));
+  if (view !== undefined) return PLACE_NAMES.filter((name) => name.startsWith(view));
   return [...(await host.complete(line).catch(() => [])), ...('view'.startsWith(line) ? ['view'] : [])];
 }
 
@@ -51,14 +54,17 @@ export class CommandLine implements Dialog {
   private readonly field = new Field();
   private candidates: string[] = [];
   private problem = '';
-  private stepsBack = 0;
+  private readonly recall: Recall;
   /** Keys typed while a completion is on its way. They apply after it. */
   private typedAhead: Key[] | undefined;
 
-  constructor(private readonly app: App) {}
+  constructor(private readonly app: App) {
+    this.recall = new Recall(app.history.commands);
+  }
 
   lines(width: number): Line[] {
     const above = this.problem ? paragraph(`✗ ${this.problem}`, width - 1, 'bad') : grid(this.candidates, width - 1);
+    if (above.length === 0 && this.field.text === '') above.push(...paragraph(SUGGESTIONS, width - 1, 'quiet'));
     const prompt = [strong(' :', 'accent'), ...this.field.line(width - 2, 'a subcommand, such as: submit job.yaml')];
     return [...above.slice(0, MOST_LINES).map((line) => [{ text: ' ' }, ...line]), prompt];
   }
@@ -69,12 +75,11 @@ export class CommandLine implements Dialog {
     this.candidates = [];
     this.problem = '';
     if (key.name === 'esc' || (key.name === 'backspace' && field.text === '')) app.dialog = undefined;
-    else if (key.name === 'enter') void this.run(field.text.trim());
+    else if (key.name === 'enter') void this.run(field.text);
     else if (key.name === 'tab') void this.complete();
-    else if (key.name === 'up' || key.name === 'down') {
-      this.stepsBack = clamp(this.stepsBack + (key.name === 'up' ? 1 : -1), 0, app.history.length);
-      field.text = app.history[app.history.length - this.stepsBack] ?? '';
-    } else field.press(key);
+    else if (['up', 'down', 'ctrl+p', 'ctrl+n'].includes(key.name))
+      field.text = this.recall.step(key.name === 'up' || key.name === 'ctrl+p', field.text);
+    else field.press(key);
   }
 
   private async complete(): Promise<void> {
@@ -90,16 +95,15 @@ export class CommandLine implements Dialog {
     app.redraw();
   }
 
-  private async run(line: string): Promise<void> {
+  private async run(typed: string): Promise<void> {
     const { app } = this;
+    const line = typed.trim();
     app.dialog = undefined;
     if (line === '') return;
     if (line === 'q' || line === 'quit') return app.quit();
-    if (app.history.at(-1) !== line) app.history.push(line);
-    app.history.splice(0, app.history.length - MOST_HISTORY);
+    app.history.commands.add(typed);
     const { keysPressed } = app;
-    const [command, name = ''] = line.split(/\s+/);
-    const complaint = command === 'view' ? showView(app, name) : await runCommand(app, line);
+    const complaint = await obey(app, line);
     if (complaint === undefined || app.keysPressed !== keysPressed) return;
     this.problem = complaint;
     app.dialog = this;

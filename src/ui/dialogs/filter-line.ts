@@ -1,6 +1,7 @@
 import type { App } from '../app.js';
 import { strong } from '../draw/text.js';
-import type { Dialog } from './dialog.js';
+import { Recall } from '../history.js';
+import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 
 /** The list or the page follows what is typed, and typing never waits for it. */
@@ -8,18 +9,30 @@ export function filterLine(app: App): Dialog {
   const { pane, page } = app;
   const target = pane ?? page;
   const field = new Field(target?.filter);
-  const example = pane ? 'words, or state:failed agent:a1 !name:web*' : 'show only the lines that have this text';
+  const example = pane ? 'words, or state:failed agent:a1 !name:web*' : page?.filterHint;
+  const recall = new Recall(app.history.filters);
+  // Once there is a filter, the arrows choose among its rows.
+  const arrowsRecall = (): boolean => field.text === '' || recall.isShowing(field.text);
   return {
-    hints: [
-      ['enter', 'keep'],
-      ['esc', 'clear'],
-      ['↑↓', 'move'],
-    ],
+    get hints(): Hint[] {
+      const last: Hint[] = arrowsRecall()
+        ? [['↑↓', 'history']]
+        : [
+            ['↑↓', 'move'],
+            ['ctrl+p', 'history'],
+          ];
+      return [['enter', 'keep'], ['esc', 'clear'], ...last];
+    },
     lines: (width) => [[strong(' /', 'accent'), ...field.line(width - 2, example)]],
     press(key) {
-      if (key.name === 'esc') field.text = '';
-      if (key.name === 'esc' || key.name === 'enter') app.dialog = undefined;
-      else if (key.name === 'up' || key.name === 'down') target?.move(key.name === 'up' ? -1 : 1);
+      const { name } = key;
+      const recalls = name === 'up' ? arrowsRecall() : name === 'down' && recall.isShowing(field.text);
+      if (name === 'esc') field.text = '';
+      if (name === 'enter') app.history.filters.add(field.text);
+      if (name === 'esc' || name === 'enter') app.dialog = undefined;
+      else if (recalls || name === 'ctrl+p' || name === 'ctrl+n')
+        field.text = recall.step(name === 'up' || name === 'ctrl+p', field.text);
+      else if (name === 'up' || name === 'down') target?.move(name === 'up' ? -1 : 1);
       else field.press(key);
       if (field.text !== target?.filter) target?.filterBy(field.text);
     },

@@ -5,16 +5,15 @@ import { isFinalState, shortState } from '../../mesos/task-states.js';
 import type { Status } from '../../rpc/queries.js';
 import { count, listSome } from '../../util/text.js';
 import { clock } from '../../util/time.js';
-import { VIEWS } from '../../views/index.js';
 import { lossSubject, type LossRow } from '../../views/losses.js';
 import { stateTone } from '../../views/tone.js';
-import type { View } from '../../views/view.js';
 import type { App } from '../app.js';
 import { keyOf } from '../binding.js';
-import { TABS } from '../views.js';
+import { OverviewPage } from '../pages/overview.js';
 import type { ScreenRow } from './painter.js';
-import { Banner, Bar, TextLine } from './parts.js';
-import { lineWidth, quiet, ROOMY, span, strong, wrap, type Line, type Span } from './text.js';
+import { Banner, Bar } from './parts.js';
+import { tabs } from './tabs.js';
+import { cut, lineWidth, quiet, ROOMY, span, strong, wrap, type Line, type Span } from './text.js';
 
 const MOST_LOSSES = 2;
 
@@ -48,11 +47,14 @@ function counts(status: Status, readOnly: boolean): Span[] {
 function summary(app: App, width: number): ScreenRow {
   const { cluster, framework } = app.host.daemon.target;
   const { status } = app.cluster;
+  const { context } = app.host;
   const roomy = width >= ROOMY;
   const why = app.host.defaulted && roomy ? ' (built in: no master was given)' : ' (built in)';
   const leader = roomy && status?.leader && !status.leader.includes(cluster) ? ` at ${status.leader}` : '';
   const left: Line = [
-    ...(roomy ? [strong(' mesos-ts ', 'accent'), quiet(' master')] : []),
+    ...(context ? [{ ...strong(` ${cut(context.name, Math.floor(width / 3))} `, 'accent'), inverse: true }] : []),
+    ...(roomy && !context ? [strong(' mesos-ts ', 'accent')] : []),
+    ...(roomy ? [quiet(' master')] : []),
     strong(` ${cluster}`),
     quiet(app.isLocal ? why : leader),
     quiet('  framework '),
@@ -61,34 +63,11 @@ function summary(app: App, width: number): ScreenRow {
   let right: Line = [span('  '), connection(app), span(' ')];
   for (const [index, part] of (status ? counts(status, app.readOnly) : []).entries()) {
     const longer = [...right.slice(0, -1), quiet(' · '), part, span(' ')];
-    if (index > 0 && lineWidth(left) + lineWidth(longer) > width) break;
+    const kept = index === 0 ? left.slice(0, context ? 1 : 0) : left;
+    if (lineWidth(kept) + lineWidth(longer) > width) break;
     right = longer;
   }
   return <Bar left={left} right={right} />;
-}
-
-/** From the roomiest to the tightest: each tab's name, the space inside a tab, and the space between two. */
-const TAB_STYLES: [
-  name: (view: Pick<View<never>, 'title' | 'short'>, focused: boolean) => string,
-  inside: string,
-  between: string,
-][] = [
-  [(view) => view.title, ' ', ''],
-  [(view) => view.short ?? view.title, ' ', ''],
-  [(view) => view.short ?? view.title, '', ' '],
-  [(view, focused) => (focused ? view.title : ''), '', ' '],
-];
-
-function tabs(app: App, width: number): ScreenRow {
-  const lines = TAB_STYLES.map(([nameOf, inside, between]) =>
-    [...new Set([...TABS, app.focus])].flatMap((view): Line => {
-      const key = TABS.includes(view) ? inside + keyOf(app, view) : '';
-      const name = ` ${nameOf(VIEWS[view], view === app.focus)}`.trimEnd() + inside;
-      if (view !== app.focus) return [strong(between + key), quiet(name)];
-      return [span(between), { ...strong(key + name, 'accent'), inverse: true }];
-    }),
-  );
-  return <TextLine line={lines.find((line) => lineWidth(line) <= width) ?? lines.at(-1) ?? []} />;
 }
 
 export const header = (app: App, width: number): ScreenRow[] => [summary(app, width), tabs(app, width)];
@@ -122,7 +101,9 @@ export function banners(app: App, width: number): ScreenRow[] {
     rows.push(...lines.map((text) => <Banner shade="warning" left={[span(text)]} right={[]} />));
   }
 
-  const { news, status } = app.cluster;
+  const { status } = app.cluster;
+  // The overview shows every loss already.
+  const news = app.page instanceof OverviewPage ? [] : app.cluster.news;
   news.slice(0, MOST_LOSSES).forEach((loss, index) => {
     const more = index === MOST_LOSSES - 1 && news.length > MOST_LOSSES ? `${news.length - MOST_LOSSES} more · ` : '';
     rows.push(

@@ -44,7 +44,7 @@ function whyEmpty(app: App, pane: Pane): string {
   if (pane.outdated || !status) return 'Loading…';
   if (pane.query.filter) return withKeys(app, 'Nothing matches the filter. Press {back} to clear it.');
   if (status.error && !status.connected) return withKeys(app, 'Not connected. Type {command}doctor to see why.');
-  if (pane.within) return 'No tasks.';
+  if (pane.within) return `No ${pane.view}.`;
   if (pane.view === 'offers') {
     if (app.readOnly) return withKeys(app, 'A read-only UI holds no offers. Press {agents} to see what is free.');
     if (status.paused) return withKeys(app, 'Offers are paused. Press {pause} to resume.');
@@ -57,13 +57,15 @@ function whyEmpty(app: App, pane: Pane): string {
 }
 
 function paneTitle(pane: Pane, focused: boolean): ScreenRow {
-  const { filter, everyFramework, ended } = pane.query;
+  const { filter, everyFramework, ended, foldOffers } = pane.query;
   const shared = ['tasks', 'events', 'executors'].includes(pane.view) && !pane.within;
   const notes = [
     shared && everyFramework && quiet(' · every framework'),
+    pane.view === 'events' && !foldOffers && quiet(' · every offer'),
     !ended && quiet(' · ended ones hidden'),
     filter && span(` /${filter}`, 'accent'),
     pane.marked.size > 0 && span(` · ${pane.marked.size} marked`, 'accent'),
+    pane.note && quiet(` · ${pane.note}`),
     pane.warning && span(` · ${pane.warning}`, 'warning'),
   ].filter((note) => typeof note === 'object' && note !== null);
   const left = [strong(VIEWS[pane.view].title), span(` ${pane.total}`), ...notes];
@@ -90,7 +92,9 @@ function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): D
 function drawPanes(app: App, area: Area, now: number): Drawn {
   const panes = app.panesInSight;
   // An agent rarely has more than one offer out, so a small cluster needs few lines for them.
-  const offerLines = app.readOnly ? 0 : clamp(Math.max(app.cluster.status?.agents ?? 0, app.panes.offers.total), 3, 8);
+  const offerLines = app.readOnly
+    ? Math.min(app.panes.offers.total, 8)
+    : clamp(Math.max(app.cluster.status?.agents ?? 0, app.panes.offers.total), 3, 8);
   const offers = clamp(offerLines + 3, 3, Math.round(area.height * 0.3));
   const tasks = Math.ceil((area.height - offers) * 0.52);
   const heights = panes.length === 1 ? [area.height] : [offers, tasks, area.height - offers - tasks];

@@ -3,29 +3,46 @@ import type { ReactElement } from 'react';
 import { printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
 import { fitColumns, GAP, totalWidth } from '../../views/fit-columns.js';
+import { viewNamed } from '../../views/index.js';
+import type { Tone } from '../../views/tone.js';
 import type { Pane } from '../pane.js';
 import type { Row } from '../views.js';
 import type { ScreenRow } from './painter.js';
 import { Bar, TextLine } from './parts.js';
 import { bar, lineWidth, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
+import type { Shade } from './theme.js';
 
 /** The selection's pointer and the mark. */
 const GUTTER = 2;
 const WIDE_GAP = 3;
 /** No terminal is wider, and measuring the rest of a huge cell would be slow. */
 const MAX_CELL = 600;
+const STATE_COLUMNS = ['state', 'health'];
 
 interface TableRowProps {
   cells: Line;
   selected: boolean;
   marked: boolean;
+  /** The colour of the selection. */
+  shade: Shade | undefined;
 }
 
-function TableRow({ cells, selected, marked }: TableRowProps): ReactElement {
+/** Each span costs time to draw, so neighbours of one colour become one. */
+function joined(cells: Line): Line {
+  const line: Line = [];
+  for (const cell of cells) {
+    const last = line.at(-1);
+    if (last && last.shade === cell.shade && last.bold === cell.bold) last.text += cell.text;
+    else line.push({ ...cell });
+  }
+  return line;
+}
+
+function TableRow({ cells, selected, marked, shade }: TableRowProps): ReactElement {
   const mark: Span = marked ? { text: '*', shade: 'accent', bold: true } : { text: ' ' };
-  if (!selected) return <TextLine line={[{ text: ' ' }, mark, ...cells]} />;
+  if (!selected) return <TextLine line={joined([{ text: ' ' }, mark, ...cells])} />;
   const text = `▸${mark.text}${cells.map((cell) => cell.text).join('')}`;
-  return <Bar left={[{ text, inverse: true }]} fill={{ text: ' ', inverse: true }} />;
+  return <Bar left={[{ text, shade, inverse: true }]} fill={{ text: ' ', shade, inverse: true }} />;
 }
 
 /** The countdown is a piece of its own. Its few texts come round again and again, and are drawn only once. */
@@ -37,7 +54,11 @@ function withCountdown(props: TableRowProps, at: number): ScreenRow {
     { x: 0, element: <TableRow {...props} cells={rest} /> },
     {
       x: GUTTER + lineWidth(rest.slice(0, at)),
-      element: <TextLine line={[{ text: cell.text, inverse: props.selected }]} />,
+      element: (
+        <TextLine
+          line={[{ text: cell.text, shade: props.selected ? props.shade : cell.shade, inverse: props.selected }]}
+        />
+      ),
     },
   ];
 }
@@ -47,6 +68,12 @@ function cellOf(column: Column<Row>, row: Row, now: number, barWidth: number): S
   const share = text ? column.share?.(row) : undefined;
   if (share === undefined) return { text, shade: column.tone?.(row) };
   return { text: `${bar(share, barWidth)} ${text}`, shade: share >= 0.9 ? 'warning' : undefined };
+}
+
+/** A row takes the colour of its state, unless all is well: a screen of green would hide the one row that is not. */
+function rowTone({ view }: Pane, row: Row): Tone | undefined {
+  const tones = viewNamed(view).columns.flatMap(({ key, tone }) => (STATE_COLUMNS.includes(key) && tone?.(row)) || []);
+  return tones.find((tone) => tone !== 'good');
 }
 
 export interface TableOptions {
@@ -89,9 +116,12 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
   return {
     rows: [
       <TextLine line={[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }]} />,
-      ...inSight.map(({ selected, marked }, index) =>
-        withCountdown({ cells: lineOf(({ cells }) => cells[index]), selected: selected && focused, marked }, countdown),
-      ),
+      ...inSight.map(({ row, selected, marked }, index) => {
+        const tone = rowTone(pane, row);
+        const cells = lineOf((entry) => entry.cells[index]).map((cell) => ({ ...cell, shade: cell.shade ?? tone }));
+        const shade = tone === 'quiet' ? undefined : tone;
+        return withCountdown({ cells, selected: selected && focused, marked, shade }, countdown);
+      }),
     ],
     filled: shown.filter((entry) => entry.filled).map((entry) => entry.column.key),
   };

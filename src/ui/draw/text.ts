@@ -1,11 +1,10 @@
 // Styled text, measured in terminal cells. Everything on screen is made printable here.
 import type { TextProps } from 'ink';
-import widthOf from 'string-width';
 import { printable } from '../../util/text.js';
+import { bar, cut, graphemes, head, pad, widthOf } from '../../views/cells.js';
 import type { Shade } from './theme.js';
-import { NARROW } from './width.js';
 
-export { widthOf };
+export { bar, cut, graphemes, pad, widthOf };
 
 export interface Span {
   text: string;
@@ -23,11 +22,6 @@ export type Line = Span[];
 /** From this many columns on, the screen spells things out and spaces them. */
 export const ROOMY = 120;
 
-const segmenter = new Intl.Segmenter();
-
-export const graphemes = (text: string): string[] =>
-  NARROW.test(text) ? text.split('') : Array.from(segmenter.segment(text), (part) => part.segment);
-
 export const lineWidth = (line: Line): number => line.reduce((sum, part) => sum + widthOf(part.text), 0);
 
 export const span = (text: string, shade?: Shade): Span => ({ text: printable(text), shade });
@@ -35,28 +29,6 @@ export const span = (text: string, shade?: Shade): Span => ({ text: printable(te
 export const strong = (text: string, shade?: Shade): Span => ({ ...span(text, shade), bold: true });
 
 export const quiet = (text: string): Span => span(text, 'quiet');
-
-/** The longest start of the text that fits. */
-function head(text: string, width: number): string {
-  if (NARROW.test(text)) return text.slice(0, width);
-  let used = 0;
-  for (const { segment, index } of segmenter.segment(text)) {
-    used += widthOf(segment);
-    if (used > width) return text.slice(0, index);
-  }
-  return text;
-}
-
-export function cut(text: string, width: number): string {
-  if (widthOf(text) <= width) return text;
-  return width < 1 ? '' : `${head(text, width - 1)}…`;
-}
-
-export function pad(text: string, width: number, alignRight = false): string {
-  const kept = cut(text, width);
-  const spaces = ' '.repeat(Math.max(0, width - widthOf(kept)));
-  return alignRight ? spaces + kept : kept + spaces;
-}
 
 export function cutLine(line: Line, width: number): Line {
   if (lineWidth(line) <= width) return line;
@@ -95,13 +67,6 @@ export function labelled(pairs: [label: Span, text: Span][], width: number): Lin
       { ...value, text },
     ]),
   );
-}
-
-/** `■■■·····`. Any use at all shows, and so does any room that is left. */
-export function bar(share: number, width: number): string {
-  const rounded = Math.round(share * width);
-  const full = Math.min(Math.max(rounded, share > 0 ? 1 : 0), share < 1 ? width - 1 : width);
-  return '■'.repeat(full) + '·'.repeat(width - full);
 }
 
 const LEVELS = '▁▂▃▄▅▆▇█';

@@ -1,9 +1,8 @@
 // Only the terminal's own sixteen colours are used, so its palette decides what suits its background.
+import { HUES, type ContextColour } from '../../views/colours.js';
 import type { Tone } from '../../views/tone.js';
 
 export type Shade = Tone | 'accent';
-
-const HUES = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'] as const;
 
 export const COLOURS = ['default', 'dim', 'bold', ...HUES, ...HUES.map((hue) => `${hue}Bright` as const)] as const;
 
@@ -15,3 +14,7 @@ export const THEMES = {
   light: { accent: 'blue', good: 'green', busy: 'blue', warning: 'magenta', bad: 'red', quiet: 'dim' },
   mono: { accent: 'default', good: 'default', busy: 'default', warning: 'bold', bad: 'bold', quiet: 'dim' },
 } satisfies Record<string, Theme>;
+
+/** A context's colour takes the place of the accent, unless there is to be no colour at all. */
+export const themeIn = (theme: Theme, colour: ContextColour | undefined): Theme =>
+  colour && theme !== THEMES.mono ? { ...theme, accent: colour } : theme;

@@ -1,9 +1,7 @@
 // `string-width`, with a short cut for text in which every character takes one cell. Loading that package takes
 // longer than starting Node, for its emoji pattern, so the UI's bundle gives this module to whatever asks for it.
 import type plainWidth from 'string-width';
-
-/** Latin letters, and our own marks, rules and bars. */
-export const NARROW = /^[ -~\xb7\xc0-\u024f…↑↓▸●○■✓✗─━│╭-╰▁-█]*$/;
+import { NARROW } from '../../views/narrow.js';
 
 const STYLES = /\x1b\[[\d;]*m/g;
 

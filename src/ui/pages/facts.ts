@@ -2,7 +2,7 @@
 import { describeCause } from '../../mesos/causes.js';
 import { formatDuration } from '../../mesos/durations.js';
 import { shortId } from '../../mesos/ids.js';
-import { formatAmount, formatAttributes, formatSummary, scalarIn } from '../../mesos/resource-summary.js';
+import { formatAmount, formatAttributes, formatByRole, formatSummary, scalarIn } from '../../mesos/resource-summary.js';
 import { formatBytes } from '../../mesos/sizes.js';
 import { shortState } from '../../mesos/task-states.js';
 import { count } from '../../util/text.js';
@@ -77,6 +77,9 @@ function agentFacts(agent: AgentRow, now: number): Fact[] {
     ['Maintenance', countdown(agent.maintenance_at, now), 'warning'],
     ['Attributes', formatAttributes(agent.attributes)],
     ...allocation,
+    ['Offered', formatSummary(agent.offered ?? {})],
+    ['Reserved', formatByRole(agent.reserved_by_role ?? {})],
+    ['Free', formatSummary(agent.free ?? {})],
   ];
 }
 
@@ -131,9 +134,11 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
       const facts: Fact[] = [
         ['Id', row.id],
         place(row),
+        ['Framework', row.framework ?? null],
         ['Offered to role', row.role],
         ...byRole,
         ['Attributes', formatAttributes(row.attributes)],
+        ['First seen', when(row.first_seen_at ?? null)],
         ['Held until', countdown(row.expires_at, now)],
         ['Maintenance', countdown(row.maintenance_at, now), 'warning'],
       ];

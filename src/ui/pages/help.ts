@@ -1,9 +1,9 @@
-import { VIEW_NAMES, VIEWS } from '../../views/index.js';
+import { VIEWS } from '../../views/index.js';
 import type { App } from '../app.js';
-import { withKeys, type Binding } from '../binding.js';
+import { keyOf, withKeys, type Binding } from '../binding.js';
 import { labelled, lineWidth, span, strong, type Line, type Span } from '../draw/text.js';
 import { keyGroups } from '../key-groups.js';
-import { TABS } from '../views.js';
+import { MORE_VIEWS } from '../places.js';
 import { Page } from './page.js';
 
 const TOUR = [
@@ -43,11 +43,18 @@ export class HelpPage extends Page {
       return kept.length > 0 ? [[[strong(title, 'accent')], ...labelled(kept, width), []]] : [];
     };
     const tour = app.isLocal && !app.readOnly ? TOUR : [];
-    const more = VIEW_NAMES.filter((view) => !TABS.includes(view));
+    const places = [
+      ...MORE_VIEWS.map((view) => [view, VIEWS[view].summary] as const),
+      ['context NAME', 'Switch to another cluster'] as const,
+    ];
     const sections = [
       ...section(
         'A first tour',
         tour.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]),
+      ),
+      ...section(
+        'More places',
+        places.map(([line, summary]) => [strong(keyOf(app, 'command') + line), span(summary)]),
       ),
       ...[...keyGroups(this.bindings)].flatMap(([title, group]) => {
         const usable = group.filter(
@@ -58,10 +65,6 @@ export class HelpPage extends Page {
           usable.map(([name, { help }]) => [strong((app.settings.keys[name] ?? []).join(' ').padEnd(11)), span(help)]),
         );
       }),
-      ...section(
-        'More views',
-        more.map((view) => [strong(withKeys(app, `{command}view ${view}`)), span(VIEWS[view].summary)]),
-      ),
     ];
     return width === screenWidth ? sections.flat() : sideBySide(sections, columnWidth);
   }

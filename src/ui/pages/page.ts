@@ -22,7 +22,11 @@ export abstract class Page {
   private lastTop = 0;
   /** Only lines that have this text show, whatever its case. */
   filter = '';
-  private pattern: RegExp | undefined;
+  /** What the empty search field suggests. */
+  filterHint = 'show only the lines that have this text';
+  /** What the hints call the keys for up and down. */
+  arrowsLabel = 'scroll';
+  protected pattern: RegExp | undefined;
   /** How many lines were looked at for the last frame, and how many of them passed. */
   private tally = { all: 0, kept: 0 };
 

@@ -46,6 +46,11 @@ export class Terminal {
     if (this.taken) process.stdout.write(text);
   }
 
+  clear(): void {
+    this.write('\x1b[2J');
+    this.listeners.onCleared();
+  }
+
   /** Puts the text on the clipboard by OSC 52, which also works over SSH. */
   copy(text: string): void {
     this.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);

@@ -30,8 +30,8 @@ const WIDEST_NAME = 20;
 /** A map of up to this many lines reads best as one column. */
 const SHORT_MAP = 8;
 
-/** `a1` for `a1.example.com`. An IP address stays whole. */
-export const shortHost = (hostname: string): string => hostname.replace(/^([^.]*[a-z][^.]*)\..*/i, '$1');
+/** `a1` for `a1.example.com`, wherever it stands in the text. An IP address stays whole. */
+export const shortHost = (text: string): string => text.replaceAll(/(?<=^| )([\d_-]*[a-z][^. ]*)\.\S*/gi, '$1');
 
 export const blockWidth = ({ labelWidth, across, cellWidth }: Omit<MapPlan, 'columns'>): number =>
   labelWidth + NOTE_WIDTH + across * cellWidth;

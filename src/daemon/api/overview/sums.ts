@@ -1,6 +1,7 @@
 // Adds agents up into cells and groups, and their tasks into frameworks' shares.
 import type { AgentRecord } from '../../../cluster/records.js';
 import { summaryOf, type TaskRecord } from '../../../cluster/task-record.js';
+import { allocationsOn } from '../../../cluster/unallocated.js';
 import type { Framework } from '../../../framework/framework.js';
 import { scalarIn, type ResourceSummary } from '../../../mesos/resource-summary.js';
 import { AGENT_STATES } from '../../../views/agents.js';
@@ -34,8 +35,9 @@ export class AgentSum {
     this.tasks += tasks.length;
     if (isAway(agent.state)) return addScalars(this.lost, summaryOf(agent.resources));
     addScalars(this.total, summaryOf(agent.resources));
-    if (agent.allocated) addScalars(this.allocated, summaryOf(agent.allocated));
-    else for (const task of tasks) addScalars(this.allocated, summaryOf(task.resources));
+    // Without the master's list of tasks, ours are all that is known.
+    const allocations = tasks === agent.tasks ? allocationsOn(agent) : tasks.map(({ resources }) => resources);
+    for (const resources of allocations) addScalars(this.allocated, summaryOf(resources));
   }
 
   addSum(other: AgentSum): void {
