@@ -33,7 +33,7 @@ export async function checkAll(specs: JobSpec[]): Promise<void> {
   }
 }
 
-export const stepsOf = ({ state }: Framework, { jobs, replace = false }: ActionInput<'dryRun'>): Submission[] =>
+const stepsOf = ({ state }: Framework, { jobs, replace = false }: ActionInput<'dryRun'>): Submission[] =>
   jobs.map((spec) => submissionOf(state.jobsByName.get(spec.id), spec, replace));
 
 export function checkRoom({ state }: Framework, added: number): void {
@@ -58,11 +58,6 @@ export function checkedSteps(framework: Framework, input: ActionInput<'dryRun'>)
   );
   return steps;
 }
-
-export const replacedJobs = (framework: Framework, input: ActionInput<'dryRun'>): Job[] =>
-  checkedSteps(framework, input).flatMap(({ existing, step }) => (existing && step === 'replace' ? existing : []));
-
-export const liveTasksOf = (jobs: Job[]): OwnTask[] => jobs.flatMap((job) => [...job.live]);
 
 export const differs = (spec: JobSpec): string =>
   `The job ${spec.id} is live, and this file differs from it. Add --replace to ${isService({ spec }) ? 'replace its tasks' : 'kill its tasks and start over'}, or change the id.`;
