@@ -21,8 +21,8 @@ export interface InstanceDetail {
   attempts: Attempt[];
 }
 
-/** Such as `failed with exit code 1 on a1`. */
+/** Such as `on a1 failed with exit code 1`. */
 export function describeAttempt({ hostname, state, cause, exit_code, outdated }: Attempt): string {
   const how = cause ? describeCause(cause) : `${shortState(state)}${exit_code ? ` with exit code ${exit_code}` : ''}`;
-  return `${how}${hostname ? ` on ${hostname}` : ''}${outdated ? ' (other version)' : ''}`;
+  return `${hostname ? `on ${hostname} ` : ''}${how}${outdated ? ' (other version)' : ''}`;
 }

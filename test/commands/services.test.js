@@ -142,7 +142,7 @@ void describe('batch work', { concurrency: 3 }, () => {
     assert.match((await cli.succeeds('retry shards')).stderr, /no failed instance/);
     assert.match(
       await cli.ok('inspect shards'),
-      /shards-1 {2}finished\n.*attempt 1 .*failed with exit code 1 on .*\n.*attempt 2 .*finished on /,
+      /shards-1 {2}finished\n.*attempt 1 .*on \S+ failed with exit code 1\n.*attempt 2 .* finished/,
     );
   });
 

@@ -6,6 +6,7 @@ import { after, test } from 'node:test';
 import fc from 'fast-check';
 import { FileJournal } from '../../src/daemon/journal.js';
 import { Changes } from '../../src/util/changes.js';
+import { snapshot } from '../../src/framework/state/snapshot.js';
 import { Store } from '../../src/framework/store.js';
 import { holds } from '../support/property.js';
 
@@ -119,4 +120,18 @@ test('a journal of version 1 opens whole', () => {
     [state.frameworkId, state.settings.roles, state.answers.get('P1').answer, state.events.seq],
     ['F-0001', ['web'], 'declined', 46],
   );
+});
+
+test('a journal of version 1 stays as it is until the first change, which rewrites it whole as version 2', async () => {
+  const { folder, path } = open();
+  copyFileSync(join(import.meta.dirname, 'fixtures/journal-1.jsonl'), path);
+  const versionOf = () => JSON.parse(readFileSync(path, 'utf8').split('\n')[0]).version;
+  const { store, state } = open(folder);
+  assert.equal(versionOf(), 1);
+  store.record({ kind: 'submit', key: 'web', spec: { id: 'web', instances: 1, restart: 'always' } });
+  await store.stored();
+  assert.equal(versionOf(), 2, 'so that an older daemon refuses it');
+  const asStored = (of) => JSON.parse(JSON.stringify([...snapshot(of, 0)]));
+  assert.deepEqual(asStored(open(folder).state), asStored(state));
+  assert.equal(state.tasks.size, 4);
 });
