@@ -224,7 +224,13 @@ function* terminalProblems(job: JobSpec): Problems {
   }
 }
 
-function* lifeProblems({ id, timeoutSeconds, after = [] }: JobSpec): Problems {
+function* lifeProblems({ id, timeoutSeconds, after = [], restart, maxParallel }: JobSpec): Problems {
+  if (restart && maxParallel !== undefined) {
+    yield [
+      ['maxParallel'],
+      'cannot hold for a service, whose instances all run at once. To pace its rollouts, use upgradeStrategy.',
+    ];
+  }
   if (timeoutSeconds === 0) yield [['timeoutSeconds'], 'must be more than 0. For no limit, leave it out.'];
   if (after.includes(id)) yield [['after', after.indexOf(id)], 'names the job itself, so it would never start.'];
 }

@@ -1,9 +1,11 @@
 // Writes jobs as a file of our own, which reads back as the same jobs.
 import { Document, Scalar, visit } from 'yaml';
+import { invalid } from '../util/errors.js';
 import type { JobFile } from './job-file.js';
 import { expectsPort } from './ports.js';
 import { JOB } from './shape.js';
 import type { JobSpec } from './spec.js';
+import { hasTooManyTokens } from './syntax/yaml-tree.js';
 
 /** Text that could be taken for a placeholder, a merge key or a pasted slip, or that a terminal would act on. */
 const NEEDS_ESCAPES = /\{\{|^<<$|[\p{Cf}\p{Zl}\p{Zp}\u00a0\x7f-\x9f]/u;
@@ -54,5 +56,6 @@ export function jobFileAsYaml(file: JobFile): string {
     },
   });
   const text = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, flowCollectionPadding: false });
+  if (hasTooManyTokens(text)) throw invalid('As YAML, the file would be too long to submit. Add --json.');
   return file.warnings.map((warning) => `# ${warning}\n`).join('') + escaped(text);
 }

@@ -1,39 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
-import { cutInstance, demandOf } from '../../src/framework/placement/demand.js';
-import { executorKind } from '../../src/framework/placement/executor-share.js';
-import { executorInfoOf } from '../../src/framework/tasks/executor-info.js';
-import { groupOperationOf, taskInfoOf } from '../../src/framework/tasks/task-info.js';
 import { caveatsOf, describeCaveat } from '../../src/job/caveats.js';
 import { findJobProblem } from '../../src/job/check.js';
 import { decodeJob, encodeJob } from '../../src/job/encoding.js';
 import { JOB } from '../../src/job/shape.js';
-import { parseResources } from '../../src/mesos/resource-text.js';
+import { launchOf, OFFERED } from './launch.js';
 
 const base = { id: 'job', cmd: 'true', instances: 1, cpus: 0.1, mem: 64 };
 
-const OFFERED = [
-  ...parseResources('cpus:99;mem:9999;disk:9999;gpus:9;fpga:9;ports:[1000-2000]'),
-  ...['one', 'two'].map((id) => ({
-    ...parseResources('disk(db):1')[0],
-    disk: { persistence: { id }, volume: { container_path: id, mode: 'RW' } },
-  })),
-];
-
-/** What Mesos is sent for one instance. Of the encoded job, only what an executor cannot learn otherwise counts. */
+/** Of the encoded job, only what an executor cannot learn otherwise counts. */
 function launched(spec) {
-  const { share } = cutInstance(spec, demandOf(spec), OFFERED, true);
-  const executor = executorKind(spec);
-  const task = (name, resources) => ({ id: name, name, agentId: 'S0', index: 0, executor, resources });
-  const sidecars = share.sidecars.map((resources, at) => task(spec.sidecars[at].name, resources));
-  const main = { ...task(spec.id, share.main), executorId: spec.executor?.id };
-  const [launch, context] = [
-    { spec, instances: 1, share, main, sidecars },
-    { frameworkId: 'F', served: [] },
-  ];
-  if (executor === 'group') return groupOperationOf(launch, context);
-  const info = taskInfoOf(launch, context, executor === 'command' ? undefined : executorInfoOf(launch, context));
+  const info = launchOf(spec);
   if (!info.data || spec.executor?.data) return info;
   const { cmd, args, env, input, interactive } = decodeJob(info.data);
   return { ...info, data: { cmd, args, env, input, interactive } };
@@ -206,7 +184,7 @@ test('a group shares one bridged network, on which a port may have both protocol
     container: { type: 'MESOS', network: 'BRIDGE' },
     ports: [{ port: 1053, containerPort: 53, protocol: 'udp,tcp' }],
     sidecars: AROUND.sidecars[0],
-  }).launch_group;
+  });
   assert.deepEqual(
     executor.container.network_infos[0].port_mappings,
     ['udp', 'tcp'].map((protocol) => ({ host_port: 1053, container_port: 53, protocol })),

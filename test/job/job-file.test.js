@@ -1,22 +1,12 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { readJobFile } from '../../src/job/job-file.js';
 import { holds } from '../support/property.js';
 import { FULL_JOBS } from './every-field.js';
-
-const folder = mkdtempSync(join(tmpdir(), 'job-file-'));
-after(() => rmSync(folder, { recursive: true }));
-
-function read(content, name = 'job.json') {
-  const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
-  writeFileSync(join(folder, name), isRaw ? content : JSON.stringify(content, undefined, 2));
-  return readJobFile(join(folder, name));
-}
+import { folder, read } from './read.js';
 
 const app = (fields) => read({ id: 'web', cmd: 'serve', ...fields }).jobs[0];
 const web = { id: 'web', cmd: 'serve', instances: 1, cpus: 0.1, mem: 64 };
@@ -197,6 +187,11 @@ test('an error names the file, the line and the field', () => {
     [yaml('container: {network: HOST, docker: {image: a, network: NONE}}'), /:3: container\.network contradicts/],
     [yaml('volumes:\n- id: data\n  containerPath: db/files'), /:5: volumes\[0\]\.containerPath is 'db\/files'/],
     [yaml('volumes: [{id: data, containerPath: /db}]'), /:3: volumes\[0\]\.containerPath must be the name/],
+    [yaml('timeoutSeconds: 0'), /:3: timeoutSeconds must be more than 0/],
+    [yaml('after: [web]'), /:3: after\[0\] names the job itself/],
+    [yaml('restart: always\nmaxParallel: 2'), /:4: maxParallel cannot hold for a service/],
+    [yaml('description: mine'), /:3: description is not a known field/],
+    [yaml('sidecars:\n- name: a\n  entrypointArgs: [b]'), /:5: sidecars\[0\]\.entrypointArgs are for an image/],
     [yaml('user: a: b'), /:3: This is not valid YAML/],
     [['\n{"cmd": "serve"}'], /:2: id is missing/],
     [['[]'], /:1: The file holds no job/],

@@ -186,8 +186,10 @@ export function readContainerKeys(service: Field): Partial<JobSpec> {
   if (image === undefined && service.get('build')) {
     throw service.error('is missing, and mesos-ts builds none. Build and push the image, and name it here.', ['image']);
   }
-  const given = service.get('container_type')?.read<JobContainer['type']>(choice('DOCKER', 'MESOS'));
-  const type = image === undefined ? 'MESOS' : (given ?? 'DOCKER');
+  const given = service.get('container_type')?.read(choice('DOCKER', 'MESOS', 'NONE'));
+  if (given === 'NONE' && image !== undefined)
+    throw service.error('cannot be none beside an image.', ['container_type']);
+  const type = image === undefined || given === 'MESOS' ? 'MESOS' : 'DOCKER';
   const { entrypoint, ...command } = readCommand(service, { type, image });
   const user = service.get('user')?.read(word);
   const volumes = service.itemsOf('volumes').flatMap((field) => readVolume(field) ?? []);

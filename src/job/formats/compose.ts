@@ -16,6 +16,9 @@ import { ENDLESS_RETRIES, readFetch, type Surroundings } from './reader.js';
 const SERVICE_KEYS = `cpus depends_on deploy env_file environment healthcheck labels mem_limit mem_reservation mesos
   profiles restart scale stop_grace_period`.split(/\s+/);
 
+/** Keys of the specification that are spelt much like one that is acted on. */
+const LOOK_LIKE_SLIPS = ['cpuset', 'gpus', 'pre_start'];
+
 /** Docker takes no limit under 6 MB, so a smaller number is in mesos-compose's megabytes, and not in bytes. */
 const SMALLEST_IN_BYTES = 6 * 2 ** 20;
 
@@ -91,7 +94,7 @@ function readPlacement(field: Field | undefined): JobConstraint[] {
     { apart: ['constraints', 'attributes'] },
   ).max_replicas_per_node;
   const attributes = field.itemsOf('attributes').map((item) => {
-    const [name = '', value] = item.read(word).split(/:(.*)/s);
+    const [name = '', value] = item.read(word).split(/\s*:\s*(.*)/s);
     return readConstraint(item, present({ field: name, operator: 'IS', value }));
   });
   const perHost: JobConstraint[] = most ? [{ field: 'hostname', operator: 'MAX_PER', value: String(most) }] : [];
@@ -136,12 +139,13 @@ function readMesosCheck(field: Field, how: Field): JobHealthCheck {
     path: word,
     scheme: choice('HTTP', 'HTTPS'),
   });
-  return { ...timing, ...target, protocol: field.get('tcp') ? 'TCP' : scheme };
+  return { ...timing, ...target, protocol: field.get('http') ? scheme : 'TCP' };
 }
 
 function readHealthCheck(field: Field | undefined): JobHealthCheck | undefined {
   if (!field) return undefined;
-  const how = field.either('command', 'http', 'tcp');
+  const [how, ...others] = ['command', 'http', 'tcp'].flatMap((name) => field.get(name) ?? []);
+  for (const other of others) other.ignore(` beside ${how?.name}`);
   if (how) return field.made(readMesosCheck(field, how));
   const {
     disable,
@@ -172,14 +176,16 @@ function readHealthCheck(field: Field | undefined): JobHealthCheck | undefined {
   });
 }
 
-function readMesosKeys(field: Field | undefined): Pick<JobSpec, 'fetch' | 'executor'> {
+/** mesos-compose runs an executor outside any container, with the command as its arguments. */
+function readMesosKeys(service: Field): Partial<JobSpec> {
+  const field = service.get('mesos');
   field?.fields({}, { apart: ['fetch', 'executor'] });
-  const command = field?.get('executor')?.fields<{ command?: string }>({ command: word }).command;
-  field?.get('executor')?.warn("is run as a shell line, and gets the encoded job as its task's data.");
-  return {
-    fetch: field?.itemsOf('fetch').map((item) => readFetch(item, 'value')),
-    executor: command === undefined ? undefined : { command },
-  };
+  const fetch = field?.itemsOf('fetch').map((item) => readFetch(item, 'value'));
+  const program = field?.get('executor')?.fields<{ command?: string }>({ command: word }).command;
+  if (program === undefined) return { fetch };
+  field?.warn("gets the encoded job as its task's data, and runs in no container.", 'executor');
+  const command = `exec ${shellQuote(program)} ${service.get('command')?.read(text) ?? ''}`.trim();
+  return { fetch, executor: { command }, container: undefined, args: undefined, entrypointArgs: undefined };
 }
 
 function isActive(service: Field, { variables }: Surroundings): boolean {
@@ -192,7 +198,10 @@ export function readService(id: string, service: Field, around: Surroundings): J
   if (!isActive(service, around))
     return service.warn(`leave ${quote(id)} out. Name one of them in COMPOSE_PROFILES to run it.`, 'profiles');
   if (service.get('extends')) throw service.error(FLATTEN, ['extends']);
-  service.fields({}, { apart: [...SERVICE_KEYS, ...CONTAINER_KEYS, ...extensionsOf(service)], ignored: ['cpuset'] });
+  service.fields(
+    {},
+    { apart: [...SERVICE_KEYS, ...CONTAINER_KEYS, ...extensionsOf(service)], ignored: LOOK_LIKE_SLIPS },
+  );
   const [deploy, needs] = [service.get('deploy'), service.get('depends_on')];
   deploy?.fields(
     {},
@@ -211,7 +220,7 @@ export function readService(id: string, service: Field, around: Surroundings): J
     healthCheck: readHealthCheck(service.get('healthcheck')),
     killGraceSeconds: service.get('stop_grace_period')?.read<number>(seconds) ?? 10,
     after: needs?.kind === 'object' ? needs.names() : needs?.read<string[]>(list(word)),
-    ...readMesosKeys(service.get('mesos')),
+    ...readMesosKeys(service),
     ...readRestart(service),
   };
 }

@@ -57,7 +57,15 @@ function readEndpoint(field: Field): JobPort & { hostPort?: number } {
     { name: word, hostPort: ANY_PORT, containerPort: ANY_PORT, protocol: list(word) },
     { ignored: ['labels', 'networkNames'] },
   );
-  return { ...rest, containerPort: containerPort || undefined, protocol: protocol?.join(',') };
+  const transports = protocol?.map((name) => {
+    if (!/^(tcp|udp)$/i.test(name)) field.get('protocol')?.ignore(' other than tcp and udp');
+    return name.toLowerCase() === 'udp' ? 'udp' : 'tcp';
+  });
+  return {
+    ...rest,
+    containerPort: containerPort || undefined,
+    protocol: [...new Set(transports)].join(',') || undefined,
+  };
 }
 
 function readCommand(field: Field): { shell?: string; argv?: string[] } {

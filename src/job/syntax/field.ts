@@ -1,10 +1,10 @@
 // A place in a job file. It reads what is there as a shape asks, and words errors with its line and name.
 import { parseDuration } from '../../mesos/durations.js';
 import { parseMegabytes } from '../../mesos/sizes.js';
-import { nearMiss } from './near-miss.js';
 import { printable } from '../../util/text.js';
 import { unknownField, valueProblem } from '../check.js';
 import { formatPath, type FieldPath, type NumberShape, type Shape } from '../shape.js';
+import { nearMiss } from './near-miss.js';
 import { placeholderIn, variableIn } from './slips.js';
 import { FileError, type TreeNode } from './tree.js';
 
@@ -140,8 +140,9 @@ export class Field {
       const shape = Object.hasOwn(shapes, name) ? shapes[name] : undefined;
       if (apart.includes(name)) continue;
       if (shape) read[name] = this.get(name)?.read(shape);
-      else if (ignored.includes(name) || (this.writtenFor && !nearMiss(name, actedOn))) this.get(name)?.ignore();
-      else throw this.error(unknownField(name, this.writtenFor ? actedOn : [...actedOn, ...ignored]), [name]);
+      else if (ignored.includes(name)) this.get(name)?.ignore();
+      else if (!this.writtenFor) throw this.error(unknownField(name, [...actedOn, ...ignored]), [name]);
+      else this.passOver(name, actedOn);
     }
     return present(read) as T;
   }
@@ -168,6 +169,12 @@ export class Field {
     const problem = valueProblem(shape, value);
     if (problem) throw this.error(problem);
     return value as T;
+  }
+
+  private passOver(name: string, actedOn: string[]): void {
+    const meant = nearMiss(name, actedOn);
+    if (meant.length > 0) throw this.error(unknownField(name, meant), [name]);
+    this.get(name)?.ignore();
   }
 
   private converted(shape: Shape): unknown {

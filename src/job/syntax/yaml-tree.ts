@@ -81,16 +81,15 @@ class Converter {
   }
 }
 
-function checkLength(text: string): void {
+export function hasTooManyTokens(text: string): boolean {
   const tokens = new Lexer().lex(text);
-  for (let count = 0; !tokens.next().done; count++) {
-    if (count > MAX_TOKENS)
-      throw new FileError(1, 'The file has more than the limit of 200,000 YAML tokens. Split it, or write it as JSON.');
-  }
+  for (let count = 0; !tokens.next().done; count++) if (count > MAX_TOKENS) return true;
+  return false;
 }
 
 export function parseYamlTree(text: string): TreeNode[] {
-  checkLength(text);
+  if (hasTooManyTokens(text))
+    throw new FileError(1, 'The file has more than the limit of 200,000 YAML tokens. Split it, or write it as JSON.');
   const lines = new LineCounter();
   const converter = new Converter(text, lines);
   // The parser's own check for repeated keys takes quadratic time.
