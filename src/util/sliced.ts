@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 export type SortValue = string | number | undefined;
 
 const SORTED_RUN = 4096;
+const MERGED_PER_TURN = 16_384;
 /** Only 64 acknowledgements leave in each turn of the event loop, so a turn must be short. */
 const TURN_MS = 4;
 const ITEMS_BETWEEN_CLOCKS = 64;
@@ -42,6 +43,22 @@ export async function mapSliced<Item, Result>(items: readonly Item[], make: (ite
 /** Pads numbers, so that `web-2` sorts before `web-10` by plain comparison, which is far quicker than a collator. */
 const natural = (text: string): string => text.toLowerCase().replaceAll(/\d+/g, (digits) => digits.padStart(8, '0'));
 
+/** The built-in sort would merge two runs too, but in one turn. */
+async function mergeSliced(
+  left: number[],
+  right: number[],
+  compare: (a: number, b: number) => number,
+): Promise<number[]> {
+  const merged: number[] = [];
+  let [l, r] = [0, 0];
+  while (l < left.length && r < right.length) {
+    if (merged.length % MERGED_PER_TURN === 0) await nextTurn();
+    const isLeft = compare(left[l] as number, right[r] as number) <= 0;
+    merged.push((isLeft ? left[l++] : right[r++]) as number);
+  }
+  return merged.concat(left.slice(l), right.slice(r));
+}
+
 /** Stable. Missing values come last. */
 export async function sortSliced<Item>(
   items: Item[],
@@ -67,12 +84,9 @@ export async function sortSliced<Item>(
   }
   while (runs.length > 1) {
     const merged: number[][] = [];
-    for (let index = 0; index < runs.length; index += 2) {
-      await nextTurn();
-      // The built-in sort finds the two runs, and only merges them.
-      merged.push((runs[index] ?? []).concat(runs[index + 1] ?? []).sort(compare));
-    }
+    for (let index = 0; index < runs.length; index += 2)
+      merged.push(await mergeSliced(runs[index] ?? [], runs[index + 1] ?? [], compare));
     runs = merged;
   }
-  return (runs[0] ?? []).map((index) => items[index] as Item);
+  return mapSliced(runs[0] ?? [], (index) => items[index] as Item);
 }
