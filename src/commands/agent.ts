@@ -3,6 +3,7 @@ import { addAgentChoice, agentChoice, type ChoiceOptions } from './core/agent-ch
 import type { Cli } from './core/cli.js';
 import { actOrPlan } from './core/dry-run.js';
 import { duration, examples } from './core/options.js';
+import { addLogOptions, type LogOptions } from './sandbox/log-options.js';
 
 const OPERATIONS = [
   ['drain', 'Kill every task on the agents gracefully, and let no new task start there.'],
@@ -19,8 +20,15 @@ interface AgentOptions extends ChoiceOptions {
 export function register(program: Command, cli: Cli): void {
   const group = program
     .command('agent')
-    .description('Take agents out of service, or put them back. Each of these asks first.')
+    .description("Read an agent's log, take agents out of service, or put them back. Each change asks first.")
     .addHelpText('after', examples('agent drain --filter rack:r12 --max-grace 5m --wait', 'agent reactivate a1'));
+
+  addLogOptions(group.command('logs').argument('<agent>', 'a hostname or an id'))
+    .description("Print or follow an agent's own log. The agent needs --log_dir.")
+    .addHelpText('after', examples('agent logs a1 -f --lines 20', 'agent logs a1 --grep web.baeba67a71'))
+    .action(async (agent: string, options: LogOptions) =>
+      (await import('./sandbox/print-server-log.js')).printServerLog(cli, agent, options),
+    );
 
   for (const [operation, description] of OPERATIONS) {
     const command = addAgentChoice(group.command(operation))

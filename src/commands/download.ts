@@ -1,137 +1,122 @@
-import { lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { wholeFile } from '../client/files/remote-file.js';
-import { formatBytes } from '../mesos/sizes.js';
-import { fileProblem } from '../system/user-files.js';
-import { invalid, MesosError } from '../util/errors.js';
-import { count, quote } from '../util/text.js';
+import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
+import { count, listSome, quote } from '../util/text.js';
+import { asFileName } from '../views/files.js';
 import type { Cli } from './core/cli.js';
 import { examples } from './core/options.js';
-import { type Entry, findEntry, listFolder } from './sandbox/entries.js';
-import { pathInSandbox, type TaskSandbox, withSandbox } from './sandbox/sandboxes.js';
+import { choose, isPattern, type Chosen } from './sandbox/patterns.js';
+import { labelsOf, pathInSandbox, type TaskSandbox, withSandboxes } from './sandbox/sandboxes.js';
+import { planCopies, saveCopies, type Copy, type Listener, type Saved } from './sandbox/saving.js';
 
 interface DownloadOptions {
   output?: string;
   force?: boolean;
 }
 
-interface Copy {
-  entry: Entry;
-  to: string;
+const TASKS_AT_ONCE = 16;
+const ADVICE = { force: 'Pass --force', output: 'choose another --output' };
+
+function save(
+  cli: Cli,
+  copies: Copy[],
+  folder: string,
+  replace: boolean,
+  listener: Omit<Listener, 'onProgress'>,
+): Promise<Saved> {
+  const onProgress: Listener['onProgress'] = (progress) => cli.progress(progress, 'bytes');
+  return saveCopies(copies, { folder, replace, advice: ADVICE }, { ...listener, onProgress });
 }
 
-/** An agent may show a link to a folder as that folder, and links can form a circle. */
-const MAX_DEPTH = 32;
-const MAX_ENTRIES = 200_000;
-
-/** The names come from the agent, and must not steer where a file lands. */
-const isPlainName = (name: string): boolean => !/^\.{0,2}$|[/\\\0]/.test(name);
-
-/** Everything is listed and checked before the first byte is written. Folders come before what they hold. */
-async function plan(cli: Cli, sandbox: TaskSandbox, roots: Entry[], folder: string): Promise<Copy[]> {
-  const copies: Copy[] = [];
-  const add = async (entries: Entry[], into: string, depth: number): Promise<void> => {
-    for (const entry of entries) {
-      if (!isPlainName(entry.name)) cli.warn(`Skipped ${quote(entry.path)}: that is not a file's name.`);
-      else if (entry.type === 'other' || (entry.type === 'link' && !roots.includes(entry))) {
-        cli.warn(`Skipped ${quote(entry.path)}: it is not a file or a folder.`);
-      } else if (depth > MAX_DEPTH) cli.warn(`Skipped ${quote(entry.path)}: it is over ${MAX_DEPTH} folders deep.`);
-      else if (copies.push({ entry, to: join(into, entry.name) }) > MAX_ENTRIES) {
-        throw invalid(`That is more than the limit of ${MAX_ENTRIES} files. Name a folder with fewer.`);
-      } else if (entry.type === 'folder')
-        await add(await listFolder(sandbox, entry.path), join(into, entry.name), depth + 1);
-    }
-  };
-  await add(roots, folder, 0);
-  return copies;
-}
-
-function checkDestinations(copies: Copy[], force: boolean): void {
-  const taken = new Set<string>();
-  for (const { entry, to } of copies) {
-    if (taken.has(to)) throw invalid(`Two of these files would both be saved as ${to}. Download them one at a time.`);
-    taken.add(to);
-    const found = lstatSync(to, { throwIfNoEntry: false });
-    if (!found || (entry.type === 'folder' && found.isDirectory())) continue;
-    // Writing through a link would leave the target folder.
-    if (entry.type === 'folder' || found.isDirectory())
-      throw invalid(`${to} is in the way. Move it, or choose another --output.`);
-    if (!force) throw invalid(`${to} exists. Pass --force to replace it, or choose another --output.`);
-  }
-}
-
-/** A file appears whole or not at all. */
-async function save(sandbox: TaskSandbox, { entry, to }: Copy, onBytes: (bytes: number) => void): Promise<void> {
-  const draft = join(dirname(to), `.mesos-ts-${process.pid}.part`);
-  const file = await open(draft, 'wx', parseInt(entry.mode, 8) | 0o600);
-  try {
-    for await (const data of wholeFile(sandbox, entry.path)) {
-      await file.writeFile(data);
-      onBytes(data.length);
-    }
-    renameSync(draft, to);
-  } finally {
-    await file.close();
-    rmSync(draft, { force: true });
-  }
-}
-
-async function download(cli: Cli, sandbox: TaskSandbox, paths: string[], options: DownloadOptions): Promise<void> {
-  const whole = paths.length === 0 || paths.includes('');
-  const roots = whole
-    ? await listFolder(sandbox, '')
-    : await Promise.all(paths.map((path) => findEntry(sandbox, path)));
+async function fromTask(cli: Cli, sandbox: TaskSandbox, paths: string[], options: DownloadOptions): Promise<void> {
+  const whole = paths.includes('');
+  const roots = (await Promise.all(paths.map((path) => choose(sandbox, path)))).flat();
   if (options.output === '-') {
-    if (roots.some(({ type }) => type === 'folder') || whole) throw invalid("'--output -' takes files, not folders.");
+    if (whole || roots.some(({ entry }) => entry.type === 'folder'))
+      throw invalid("'--output -' takes files, not folders.");
     if (cli.forPeople) throw invalid("'--output -' writes raw bytes. Send them to a pipe or a file.");
-    for (const { path } of roots) for await (const data of wholeFile(sandbox, path)) await cli.write(data);
+    for (const { entry } of roots) for await (const data of wholeFile(sandbox, entry.path)) await cli.write(data);
     return;
   }
+  const folder = options.output ?? (whole ? asFileName(sandbox.task.id) : '.');
+  const warn = (line: string): void => cli.warn(line);
+  const saved = await save(cli, await planCopies(sandbox, roots, warn), folder, options.force === true, { warn });
+  cli.report(saved, saved.files);
+}
 
-  const folder = options.output ?? (whole ? sandbox.task.id.replace(/^[.-]|[^\p{L}\p{N}_.-]/gu, '_') : '.');
-  const copies = await plan(cli, sandbox, roots, folder);
-  const files = copies.filter(({ entry }) => entry.type !== 'folder');
-  const total = files.reduce((sum, { entry }) => sum + entry.size, 0);
-  let done = 0;
-  try {
-    checkDestinations(copies, options.force === true);
-    mkdirSync(folder, { recursive: true });
-    for (const copy of copies) {
-      if (copy.entry.type === 'folder') mkdirSync(copy.to, { recursive: true });
-      else
-        await save(sandbox, copy, (bytes) =>
-          cli.progress({ message: copy.entry.path, done: (done += bytes), total }, 'bytes'),
-        );
-    }
-  } catch (error) {
-    throw error instanceof MesosError
-      ? error
-      : new MesosError('failed', `Cannot write to ${folder}: ${fileProblem(error)}.`);
-  }
-  const saved = files.map(({ to }) => to);
-  const result = {
-    message: `Saved ${count(saved.length, 'file')} (${formatBytes(done)}) in ${folder}.`,
-    files: saved,
-    bytes: done,
+/** One task's trouble does not cost the files of the others, but the command fails in the end. */
+async function fromJob(cli: Cli, sandboxes: TaskSandbox[], paths: string[], options: DownloadOptions): Promise<void> {
+  if (options.output === '-') throw invalid("'--output -' takes one task, and this is a job. Name one of its tasks.");
+  const missing: { task_id: string; name: string; message: string }[] = [];
+  let isAbsent = true;
+  const lacks = ({ task, signal }: TaskSandbox, error: unknown): void => {
+    if (signal.aborted || codeOf(error) === 'invalid') throw error;
+    isAbsent &&= codeOf(error) === 'not_found';
+    missing.push({ task_id: task.id, name: task.name, message: messageOf(error) });
+    cli.warn(codeOf(error) === 'not_found' ? messageOf(error) : `${task.name}: ${messageOf(error)}`);
   };
-  cli.report(result, saved);
+  const labelOf = labelsOf(sandboxes);
+  const planFor = async (sandbox: TaskSandbox): Promise<Copy[]> => {
+    const roots: Chosen[] = [];
+    for (const path of paths) {
+      const chosen = await choose(sandbox, path).catch((error: unknown) => {
+        if (codeOf(error) !== 'not_found') throw error;
+        if (!sandbox.place.sidecar) lacks(sandbox, error);
+        return [];
+      });
+      for (const { entry, to } of chosen) roots.push({ entry, to: [asFileName(labelOf(sandbox)), ...to] });
+    }
+    return planCopies(sandbox, roots, (line) => cli.warn(`${sandbox.task.name}: ${line}`));
+  };
+  const plans: Copy[][] = [];
+  const waiting = sandboxes.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, sandbox] of waiting)
+      plans[index] = await planFor(sandbox).catch((error: unknown) => (lacks(sandbox, error), []));
+  };
+  await Promise.all(Array.from({ length: TASKS_AT_ONCE }, work));
+  const copies = plans.flat();
+  if (copies.length === 0 && missing.length > 0)
+    throw new MesosError(isAbsent ? 'not_found' : 'failed', 'Nothing was saved from any task of the job.');
+
+  const saved = await save(cli, copies, options.output ?? '.', options.force === true, {
+    warn: (line, { sandbox }) => cli.warn(`${sandbox.task.name}: ${line}`),
+    onUnreadable: (error, { sandbox, entry }) => lacks(sandbox, `Cannot read ${quote(entry.path)}. ${error.message}`),
+  });
+  const result = { ...saved, missing };
+  cli.report(result, saved.files);
+  const instances = sandboxes[0]?.place.job_instances ?? 0;
+  const launched = new Set(sandboxes.map(({ task }) => task.index ?? 0).filter((index) => index < instances)).size;
+  const names = [...new Set(missing.map(({ name }) => name))];
+  const gaps = [
+    names.length > 0 && `Files of ${listSome(names)} are missing.`,
+    launched < instances && `Nothing came from ${count(instances - launched, 'instance')} with no known task.`,
+  ].filter(Boolean);
+  if (gaps.length > 0) throw new MesosError('failed', gaps.join(' '));
 }
 
 export function register(program: Command, cli: Cli): void {
   program
     .command('download')
-    .argument('<task>', 'a task of any framework')
-    .argument('[path...]', 'files or folders in its sandbox; without any, all of it')
+    .argument('<task>', "a task of any framework, or a job, whose tasks' files go into a folder each")
+    .argument('[path...]', "files or folders in the sandbox, or patterns such as 'out/*.csv'; without any, all of it")
     .option(
       '-o, --output <folder>',
       "where to save, or - for stdout (default: here; for a whole sandbox, the task's id)",
     )
     .option('--force', 'replace files that exist')
-    .addHelpText('after', examples('download build out/app.tar', 'download build -o evidence'))
-    .action(async (task: string, written: string[], options: DownloadOptions) => {
-      const paths = [...new Set(written.map(pathInSandbox))];
-      await withSandbox(await cli.daemon(), task, cli.signal, (sandbox) => download(cli, sandbox, paths, options));
+    .addHelpText(
+      'after',
+      examples('download build out/app.tar', 'download build -o evidence', "download shards 'out/*.csv' -o results"),
+    )
+    .action(async (name: string, written: string[], options: DownloadOptions) => {
+      const given = [...new Set(written.map(pathInSandbox))];
+      const paths = given.length === 0 || given.includes('') ? [''] : given;
+      await withSandboxes(await cli.daemon(), { names: [name] }, cli.signal, (sandboxes) => {
+        const [first, second] = sandboxes;
+        // A job with one task stands for that task, except with a pattern, whose result must not depend on the count.
+        const asJob = second || (first?.place.job_instances && paths.some(isPattern) && options.output !== '-');
+        return asJob || !first ? fromJob(cli, sandboxes, paths, options) : fromTask(cli, first, paths, options);
+      });
     });
 }

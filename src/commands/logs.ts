@@ -1,57 +1,45 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { LogPiece } from '../client/files/rotated-log.js';
 import { codeOf, invalid, MesosError, messageOf } from '../util/errors.js';
-import { printable } from '../util/text.js';
+import { listSome, printable } from '../util/text.js';
 import type { Cli } from './core/cli.js';
-import { safeJson } from './core/cli.js';
-import { examples, wholeNumber } from './core/options.js';
+import { examples } from './core/options.js';
 import { paintFor } from './core/style.js';
-import { LogReader } from './sandbox/log-reader.js';
-import { LineSplitter, TaskOutput, TerminalText } from './sandbox/output.js';
-import { type TaskSandbox, withSandboxes } from './sandbox/sandboxes.js';
+import { inOrder } from './sandbox/in-order.js';
+import { printedLines } from './sandbox/line-printer.js';
+import { addLogOptions, grepOf, noMatch, type LineTest, type LogOptions } from './sandbox/log-options.js';
+import { LogReader, MAX_FOLLOWED } from './sandbox/log-reader.js';
+import { TerminalText } from './sandbox/output.js';
+import { labelsOf, type TaskSandbox, withSandboxes } from './sandbox/sandboxes.js';
 
-interface LogsOptions {
-  follow?: boolean;
+interface LogsOptions extends LogOptions {
   stderr?: boolean;
-  lines?: number;
   prefix?: boolean;
+  previous?: boolean;
+  filter?: string;
 }
 
-/** Each followed task is a request to its agent twice a second. */
-const MAX_FOLLOWED = 200;
 const AGENTS_AT_ONCE = 64;
 
-type Print = (reader: LogReader, pieces: AsyncIterable<LogPiece>) => Promise<void>;
+type Printed = (reader: LogReader, pieces: AsyncIterable<LogPiece>) => AsyncIterable<Buffer | string>;
 
-function plainPrinter(cli: Cli): Print {
-  return async (_reader, pieces) => {
-    const output = new TaskOutput(cli.io.stdout, cli.forPeople, cli.signal);
-    for await (const { data } of pieces) await output.write(data);
-    await output.end();
+function asTheyAre(cli: Cli): Printed {
+  return async function* (_reader, pieces) {
+    const text = cli.forPeople ? new TerminalText() : undefined;
+    for await (const { data } of pieces) yield text?.push(data) ?? data;
+    if (text) yield text.end();
   };
 }
 
-async function linePrinter(cli: Cli, sandboxes: TaskSandbox[]): Promise<Print> {
+async function byLine(cli: Cli, sandboxes: TaskSandbox[], prefixed: boolean, keep?: LineTest): Promise<Printed> {
   const paint = await paintFor(cli.io.stdout);
-  const unique = new Set(sandboxes.map(({ task }) => task.name)).size === sandboxes.length;
-  const labelOf = ({ task }: TaskSandbox): string => printable(unique ? task.name : task.id);
-  const width = sandboxes.reduce((most, sandbox) => Math.max(most, labelOf(sandbox).length), 0);
-
-  const format = ({ sandbox, file }: LogReader, line: Buffer): Buffer => {
-    if (cli.options.json) {
-      const row = { task_id: sandbox.task.id, name: sandbox.task.name, stream: file, line: line.toString() };
-      return Buffer.from(`${safeJson(JSON.stringify(row))}\n`);
-    }
-    if (!cli.forPeople) return Buffer.concat([Buffer.from(`${labelOf(sandbox)}\t`), line, Buffer.from('\n')]);
-    const text = new TerminalText().push(Buffer.concat([line, Buffer.from('\n')]));
-    return Buffer.from(`${paint('busy', `${labelOf(sandbox).padEnd(width)} |`)} ${text}`);
-  };
-  return async (reader, pieces) => {
-    const splitter = new LineSplitter();
-    const print = (lines: Buffer[]): Promise<void> =>
-      cli.write(Buffer.concat(lines.map((line) => format(reader, line))));
-    for await (const { data } of pieces) await print(splitter.push(data));
-    await print(splitter.end());
+  const labelOf = labelsOf(sandboxes);
+  const width = sandboxes.reduce((most, sandbox) => Math.max(most, printable(labelOf(sandbox)).length), 0);
+  return ({ sandbox, file }, pieces) => {
+    const label = printable(labelOf(sandbox));
+    const prefix = cli.forPeople ? `${paint('busy', `${label.padEnd(width)} |`)} ` : `${label}\t`;
+    const fields = () => ({ task_id: sandbox.task.id, name: sandbox.task.name, stream: file });
+    return printedLines(cli, pieces, { fields, prefix: prefixed ? prefix : '', keep });
   };
 }
 
@@ -70,7 +58,7 @@ async function unreachableAgents(readers: LogReader[]): Promise<Map<string, unkn
   return failures;
 }
 
-async function showLogs(cli: Cli, sandboxes: TaskSandbox[], options: LogsOptions): Promise<void> {
+async function showLogs(cli: Cli, sandboxes: TaskSandbox[], options: LogsOptions, keep?: LineTest): Promise<void> {
   if (options.follow && sandboxes.filter(({ task }) => !task.ended).length > MAX_FOLLOWED) {
     throw invalid(`At most ${MAX_FOLLOWED} tasks can be followed at once. Name fewer, or leave out --follow.`);
   }
@@ -78,19 +66,23 @@ async function showLogs(cli: Cli, sandboxes: TaskSandbox[], options: LogsOptions
   const readers = sandboxes.map(
     (sandbox) => new LogReader(sandbox, options.stderr ? 'stderr' : 'stdout', (line) => cli.warn(line), options.lines),
   );
-  const byLine = cli.options.json || (options.prefix ?? several);
-  const print = byLine ? await linePrinter(cli, sandboxes) : plainPrinter(cli);
+  const prefixed = options.prefix === true;
+  const printed = cli.options.json || prefixed || keep ? await byLine(cli, sandboxes, prefixed, keep) : asTheyAre(cli);
   const isLive = ({ sandbox }: LogReader): boolean => options.follow === true && !sandbox.task.ended;
   const [live, still] = [readers.filter(isLive), readers.filter((reader) => !isLive(reader))];
   const unreachable = several ? await unreachableAgents(still) : new Map<string, unknown>();
 
   let failed = 0;
-  const show = async (reader: LogReader): Promise<void> => {
+  let found = false;
+  const show = async (reader: LogReader, write: (data: Buffer | string) => Promise<void>): Promise<void> => {
     const { sandbox } = reader;
+    const follows = live.includes(reader);
     try {
-      if (!live.includes(reader) && unreachable.has(sandbox.task.agent_id))
-        throw unreachable.get(sandbox.task.agent_id);
-      await print(reader, live.includes(reader) ? reader.follow() : reader.read());
+      if (!follows && unreachable.has(sandbox.task.agent_id)) throw unreachable.get(sandbox.task.agent_id);
+      for await (const data of printed(reader, follows ? reader.follow() : reader.read())) {
+        found = true;
+        await write(data);
+      }
     } catch (thrown) {
       const error = codeOf(thrown) === 'not_found' ? await sandbox.explainMissing(reader.file) : thrown;
       if (!several || cli.signal.aborted) throw error;
@@ -98,22 +90,50 @@ async function showLogs(cli: Cli, sandboxes: TaskSandbox[], options: LogsOptions
       failed++;
     }
   };
-  for (const reader of still) await show(reader);
-  await Promise.all(live.map(show));
+  const write = (data: Buffer | string): Promise<void> => cli.write(data);
+  await inOrder(still, show, write);
+  await Promise.all(live.map((reader) => show(reader, write)));
   if (failed === readers.length) throw new MesosError('failed', 'None of the logs could be read.');
+  if (keep && !found && cli.forPeople)
+    cli.inform(`${noMatch(options)}${options.stderr ? '' : ' --stderr searches the other stream.'}`);
+}
+
+async function logs(cli: Cli, names: string[], options: LogsOptions): Promise<void> {
+  const { filter, follow, previous } = options;
+  if (names.length === 0 && filter === undefined)
+    throw invalid("Name a task or a job, or give a --filter such as 'name:web*'.");
+  const keep = await grepOf(options);
+  const daemon = await cli.daemon();
+  const choice = { names, filter, live: follow };
+  const latest = previous ? await daemon.query('sandboxes', choice, { signal: cli.signal }) : undefined;
+  await withSandboxes(daemon, { ...choice, previous: previous ? 1 : 0 }, cli.signal, (sandboxes) => {
+    const shown = new Set(sandboxes.map(({ task }) => task.name));
+    const firstTries = latest?.map(({ task }) => task.name).filter((name) => !shown.has(name)) ?? [];
+    if (firstTries.length > 0) cli.warn(`No earlier attempt of ${listSome(firstTries)} is known.`);
+    // What a filter finds varies, and the form of the output must not.
+    const prefix = options.prefix ?? ((latest ?? sandboxes).length > 1 || filter !== undefined);
+    return showLogs(cli, sandboxes, { ...options, prefix }, keep);
+  });
 }
 
 export function register(program: Command, cli: Cli): void {
-  program
-    .command('logs')
-    .argument('<task...>', 'tasks of any framework, ended ones too, or jobs')
-    .option('-f, --follow', 'go on until the tasks have ended')
+  const command = program.command('logs').argument('[task...]', 'tasks of any framework, ended ones too, or jobs');
+  addLogOptions(command, 'go on until the tasks have ended')
     .option('--stderr', 'show stderr instead of stdout')
-    .option('-n, --lines <count>', 'start with only the last lines', wholeNumber)
+    .option('-p, --previous', 'show the attempt before each of these tasks')
+    .option('--filter <words>', "choose among every framework's tasks, as in 'state:failed agent:a1'")
+    // Those who know `tasks -A --filter` will write it here too.
+    .addOption(new Option('-A, --all-frameworks').hideHelp())
     .option('--prefix', "put the task's name before each line (the default for several tasks)")
     .option('--no-prefix', "leave out the task's name, also for several tasks")
-    .addHelpText('after', examples('logs web -f --lines 20', 'logs build --stderr', 'logs export > export.csv'))
-    .action(async (names: string[], options: LogsOptions) =>
-      withSandboxes(await cli.daemon(), names, cli.signal, (sandboxes) => showLogs(cli, sandboxes, options)),
-    );
+    .addHelpText(
+      'after',
+      examples(
+        'logs web -f --lines 20',
+        'logs build --stderr --previous',
+        "logs --filter 'framework:marathon name:api*' --grep 'timed? ?out'",
+        'logs export > export.csv',
+      ),
+    )
+    .action((names: string[], options: LogsOptions) => logs(cli, names, options));
 }

@@ -41,6 +41,28 @@ function endOfEntry(text: string, from: number): number {
   return closing.test(text) ? closing.lastIndex : -1;
 }
 
+/** Only the fetcher's errors say which download failed, and why, so they count as the task's. */
+const isFetchError = (header: RegExpExecArray): boolean => header[1] === 'fetcher' && /^[EF]/.test(header[0]);
+
+/** Where a part of a log, in latin1, has the executor's lines. */
+export function executorLinesIn(text: string, isStartOfLog: boolean): [from: number, to: number][] {
+  const found: [number, number][] = [];
+  for (let at = 0, taskHasSpoken = !isStartOfLog; ;) {
+    const preamble = taskHasSpoken ? null : PREAMBLE.exec(text.slice(at));
+    if (preamble) {
+      found.push([at, (at += preamble[0].length)]);
+      continue;
+    }
+    HEADER.lastIndex = at;
+    const header = HEADER.exec(text);
+    if (!header) return found;
+    taskHasSpoken ||= header.index > at;
+    const end = endOfEntry(text, HEADER.lastIndex);
+    at = end < 0 ? HEADER.lastIndex : end;
+    if (end >= 0 && !isFetchError(header)) found.push([header.index, end]);
+  }
+}
+
 export class ExecutorLineFilter {
   /** In latin1, which has one character for each byte. */
   private held = '';
@@ -76,8 +98,7 @@ export class ExecutorLineFilter {
         if (text.length - at > MAX_HELD_BYTES) keep(text.length);
         break;
       }
-      // Only the fetcher's errors say which download failed, and why.
-      if (header[1] === 'fetcher' && /^[EF]/.test(header[0])) keep(end);
+      if (isFetchError(header)) keep(end);
       at = end;
     }
     this.held = text.slice(at);

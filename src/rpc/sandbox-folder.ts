@@ -12,6 +12,18 @@ import type { Sandbox } from './sandbox-queries.js';
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
+/** An agent lists a link as what it points to, and refuses only when it is asked to follow one out of the sandbox. */
+export class LeadsOutside extends MesosError {
+  constructor(path: string) {
+    super('refused', `${quote(path)} is a link that leads out of the sandbox.`);
+  }
+}
+
+function explainRefusal(path: string, error: unknown): never {
+  const isOutside = error instanceof MesosError && error.status === 400 && error.message.includes(' is inaccessible');
+  throw isOutside ? new LeadsOutside(path) : error;
+}
+
 export class SandboxFolder implements RemoteFolder {
   /** On the agent. It is set once it can change no more. */
   private path: string | undefined;
@@ -59,7 +71,7 @@ export class SandboxFolder implements RemoteFolder {
     const reply = await this.ask({
       type: 'READ_FILE',
       read_file: { path: `${await this.locate()}/${file}`, offset, length },
-    });
+    }).catch((error: unknown) => explainRefusal(file, error));
     return pieceOf(reply?.read_file);
   }
 
@@ -67,7 +79,9 @@ export class SandboxFolder implements RemoteFolder {
   async list(folder: string): Promise<FileInfo[]> {
     const prefix = folder && `${folder}/`;
     const path = (await this.locate()) + (folder && `/${folder}`);
-    const reply = await this.ask({ type: 'LIST_FILES', list_files: { path } });
+    const reply = await this.ask({ type: 'LIST_FILES', list_files: { path } }).catch((error: unknown) =>
+      explainRefusal(folder, error),
+    );
     return (reply?.list_files?.file_infos ?? [])
       .map((entry) => ({ ...entry, path: prefix + baseName(entry.path) }))
       .sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -1,76 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { wholeFile } from '../../src/client/files/remote-file.js';
 import { RotatedLog } from '../../src/client/files/rotated-log.js';
-import { MesosError } from '../../src/util/errors.js';
+import { Folder } from '../support/logs.js';
 import { holds } from '../support/property.js';
-
-const READ_LIMIT = 1500;
-
-/** A sandbox as an agent shows it, in which anything may happen between two requests. */
-class Folder {
-  files = new Map([['stdout', Buffer.alloc(0)]]);
-  written = '';
-  listings = 0;
-  meanwhile = () => {};
-  #lines = 0;
-
-  async read(name, offset, length = Infinity) {
-    this.meanwhile();
-    const file = this.files.get(name);
-    if (!file) throw new MesosError('not_found', name);
-    return { size: file.length, data: file.subarray(offset, offset + Math.min(length, READ_LIMIT)) };
-  }
-
-  async list() {
-    this.meanwhile();
-    this.listings++;
-    return [...this.files].map(([path, { length }]) => ({ path, size: length, mtime: { nanoseconds: 0n } }));
-  }
-
-  write(text, name = 'stdout') {
-    this.written += text;
-    this.files.set(name, Buffer.concat([this.files.get(name) ?? Buffer.alloc(0), Buffer.from(text)]));
-  }
-
-  count(lines) {
-    this.write(Array.from({ length: lines }, () => `${String(++this.#lines).padStart(7)}\n`).join(''));
-  }
-
-  move(from, to) {
-    if (this.files.has(from)) this.files.set(to, this.files.get(from));
-    this.files.delete(from);
-  }
-
-  /** logrotate's steps, one at a time. */
-  *rotation(how, keep = 99) {
-    const log = this.files.get('stdout');
-    if (!log?.length) return;
-    for (let number = keep; number > 0; number--) {
-      for (const name of [`stdout.${number}`, `stdout.${number}.gz`].filter((name) => this.files.has(name))) {
-        if (number === keep) this.files.delete(name);
-        else this.move(name, name.replace(/\d+/, number + 1));
-        yield;
-      }
-    }
-    if (how === 'copytruncate') {
-      for (const part of keep > 0 ? [log.subarray(0, log.length / 2), log] : []) yield this.files.set('stdout.1', part);
-      return this.files.set('stdout', Buffer.alloc(0));
-    }
-    yield keep > 0 ? this.move('stdout', 'stdout.1') : this.files.delete('stdout');
-    if (how === 'create') this.files.set('stdout', Buffer.alloc(0));
-    if (how === 'compress' && keep > 0) {
-      yield this.files.set('stdout.1.gz', gzipSync(log));
-      this.files.delete('stdout.1');
-    }
-  }
-
-  rotate(...options) {
-    Array.from(this.rotation(...options));
-  }
-}
 
 function reading(folder, { lines, sleep = async () => {} } = {}) {
   const reader = { text: '', gaps: [] };

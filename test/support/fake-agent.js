@@ -14,8 +14,11 @@ function reply(response, type, { status = 200, text, message }) {
   return response.end(message ? type.encode(message) : text);
 }
 
-/** `answer(call)` gives the agent's `{ status, text, message }`, as in a recording. */
-export async function fakeCluster(t, { version = '1.11.0', container = 'box', answer = () => UNKNOWN_CALL } = {}) {
+/** `answer(call)` gives the agent's `{ status, text, message }`, as in a recording. `ofMaster` has such answers by type. */
+export async function fakeCluster(
+  t,
+  { version = '1.11.0', container = 'box', answer = () => UNKNOWN_CALL, ofMaster } = {},
+) {
   const cli = scratchCli();
   t.after(async () => {
     await cli.run('stop --timeout 30s');
@@ -50,6 +53,7 @@ export async function fakeCluster(t, { version = '1.11.0', container = 'box', an
     GET_VERSION: versionReply,
     GET_AGENTS: { message: { type: 'GET_AGENTS', get_agents } },
     READ_LOG: UNKNOWN_CALL,
+    ...ofMaster,
   };
   const master = await fakeMaster(t, {
     intercept: ({ call }, response) => {

@@ -7,6 +7,7 @@ import { History } from '../../src/ui/history.js';
 import { Input } from '../../src/ui/input.js';
 import { defaultSettings } from '../../src/ui/load-settings.js';
 import { keyReader } from '../../src/ui/terminal/keyboard.js';
+import { MemoryLog } from '../support/logs.js';
 
 const time = '2026-01-01T00:00:00.000Z';
 const resources = { cpus: 4, mem: 4096 };
@@ -105,11 +106,12 @@ export class Stage {
     const query = (what, { name, task }) => (this.reads.push([what, name ?? task]), new Promise(() => {}));
     return {
       daemon: { target: { cluster: 'local', framework: 'ours', readOnly: false }, plan, act, list, query },
-      followLogs: async (task, _, onText) => {
-        this.reads.push(['logs', task]);
-        onText('started\nthe Proxy is up\nstopped\n');
+      followLogs: async ({ tasks }) => {
+        this.reads.push(['logs', tasks?.names[0]]);
+        return { logs: [new MemoryLog('started\nthe Proxy is up\nstopped\n')], leftOut: 0 };
       },
       switchIn: () => undefined,
+      listFiles: async () => [],
       runInTerminal: async (args) => (this.changes.push(['shell', args]), 0),
       runCommand: async (line, { write }) => {
         if (line === 'tasks') write('first line\nsecond line\n');

@@ -84,7 +84,7 @@ test('escape sequences, line breaks and tabs from a task show as text', async (t
   await ui.sees(String.raw`from loud: \x1b]0;title\x07\x1b[31mred\tcell`);
   await select(ui, '2', 'loud', /loud/);
   ui.type('l');
-  await ui.sees(/Logs of loud[^]*\\x1b\]0;title\\x07\\x1b\[31mred +cell/);
+  await ui.sees(/Logs of loud[^]*\\x1b\]0;title\\x07red +cell/);
   assert.ok(!ui.output.includes('\x1b]0;') && !ui.output.includes('\x1b[2J'));
 });
 

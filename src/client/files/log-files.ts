@@ -1,8 +1,9 @@
 // The files of one log at one moment: what logrotate has set aside, and the one that is being written.
-import { gunzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
 import type { FileInfo } from '../../generated/types.js';
 import { codeOf } from '../../util/errors.js';
-import { FileChanged, wholeFile, type Piece, type RemoteFolder } from './remote-file.js';
+import { FileChanged, readRange, wholeFile, type Piece, type RemoteFolder } from './remote-file.js';
 
 /** `.1`, or with logrotate's `dateext` `-20260131`, and then the ending of a compressed file. */
 const ROTATED = /^(?:\.(\d{1,6})|-(\d[\d-]{5,30}))(\.(?:gz|bz2|xz|zst))?$/;
@@ -10,6 +11,8 @@ const ROTATED = /^(?:\.(\d{1,6})|-(\d[\d-]{5,30}))(\.(?:gz|bz2|xz|zst))?$/;
 const STATE_SUFFIX = '.logrotate.state';
 const MAX_UNPACKED_BYTES = 2 ** 28;
 const UNPACKED_PIECE_BYTES = 2 ** 20;
+/** A gzip file ends with the size of what it holds. */
+const GZIP_SIZE_BYTES = 4;
 
 export interface LogFile {
   name: string;
@@ -36,6 +39,11 @@ function rotatedFiles(entries: FileInfo[], log: string): { entry: FileInfo; comp
     .sort((a, b) => b.number - a.number || a.date.localeCompare(b.date));
 }
 
+function throwIfMoved(error: unknown): never {
+  const moved = codeOf(error) === 'not_found' || (error instanceof Error && error.cause instanceof FileChanged);
+  throw moved ? new FileChanged() : error;
+}
+
 export class LogFiles {
   /** Oldest first. */
   readonly all: LogFile[];
@@ -43,7 +51,7 @@ export class LogFiles {
   readonly rotatedByMesos: boolean;
   /** How many entries the folder has. */
   readonly entries: number;
-  private unpacked: { name: string; data: Buffer | undefined } | undefined;
+  private unpacked: { name: string; data: Promise<Buffer | undefined> } | undefined;
 
   private constructor(
     private readonly folder: RemoteFolder,
@@ -96,13 +104,21 @@ export class LogFiles {
   async read(name: string, offset: number, length?: number): Promise<Piece> {
     try {
       if (!this.all.find((file) => file.name === name)?.compressed) return await this.folder.read(name, offset, length);
-      if (this.unpacked?.name !== name) this.unpacked = { name, data: await this.unpack(name) };
-      const { data = Buffer.alloc(0) } = this.unpacked;
+      if (this.unpacked?.name !== name) this.unpacked = { name, data: this.unpack(name) };
+      const data = (await this.unpacked.data) ?? Buffer.alloc(0);
       return { data: data.subarray(offset, offset + (length ?? UNPACKED_PIECE_BYTES)), size: data.length };
     } catch (error) {
-      const moved = codeOf(error) === 'not_found' || (error instanceof Error && error.cause instanceof FileChanged);
-      throw moved ? new FileChanged() : error;
+      this.unpacked = undefined;
+      return throwIfMoved(error);
     }
+  }
+
+  /** How much it holds, without unpacking it. Undefined if it cannot be unpacked. */
+  async sizeOf({ name, size, compressed }: LogFile): Promise<number | undefined> {
+    if (!compressed) return size;
+    if (!name.endsWith('.gz') || size < GZIP_SIZE_BYTES) return undefined;
+    const unpacked = await readRange(this.folder, name, size - GZIP_SIZE_BYTES, size).catch(throwIfMoved);
+    return unpacked.readUInt32LE() > MAX_UNPACKED_BYTES ? undefined : unpacked.readUInt32LE();
   }
 
   private get rotated(): string {
@@ -117,10 +133,6 @@ export class LogFiles {
       pieces.push(piece);
       if ((bytes += piece.length) > MAX_UNPACKED_BYTES) return undefined;
     }
-    try {
-      return gunzipSync(Buffer.concat(pieces), { maxOutputLength: MAX_UNPACKED_BYTES });
-    } catch {
-      return undefined;
-    }
+    return promisify(gunzip)(Buffer.concat(pieces), { maxOutputLength: MAX_UNPACKED_BYTES }).catch(() => undefined);
   }
 }

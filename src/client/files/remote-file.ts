@@ -6,8 +6,9 @@ import { quote } from '../../util/text.js';
 
 /** An agent gives at most 16 pages a read, so a large file needs several reads under way. */
 const READS_AT_ONCE = 8;
+const BYTES_PER_READ = 64 * 1024;
 /** Each read repeats this much of the one before. */
-const OVERLAP_BYTES = 1024;
+export const OVERLAP_BYTES = 1024;
 
 export interface Piece {
   data: Buffer;
@@ -30,6 +31,12 @@ export interface RemoteFolder {
 
 type Readable = Pick<RemoteFolder, 'read'>;
 
+/** A folder that seems to hold nothing else, so that no other file is taken for an older part of this one. */
+export const onlyFile = (folder: Readable, path: string): RemoteFolder => ({
+  read: (file, offset, length) => folder.read(file, offset, length),
+  list: async () => [{ path, size: (await folder.read(path, 0, 0)).size }],
+});
+
 /** A place in a file, and the bytes just before it. */
 export interface Mark {
   offset: number;
@@ -50,6 +57,19 @@ export async function markAt(folder: Readable, file: string, offset: number): Pr
   const { data } = await folder.read(file, offset - length, length);
   if (data.length < length) throw new FileChanged();
   return { offset, before: data };
+}
+
+/** Exactly those bytes, all asked for at once. Throws `FileChanged` if the file has less than `size`. */
+export async function readRange(folder: Readable, file: string, from: number, to: number, size = to): Promise<Buffer> {
+  const readAll = async (start: number, end: number): Promise<Buffer[]> => {
+    const piece = await folder.read(file, start, end - start);
+    if (piece.data.length === 0 || piece.size < size) throw new FileChanged();
+    const next = start + piece.data.length;
+    return next < end ? [piece.data, ...(await readAll(next, end))] : [piece.data];
+  };
+  const reads: Promise<Buffer[]>[] = [];
+  for (let at = from; at < to; at += BYTES_PER_READ) reads.push(readAll(at, Math.min(to, at + BYTES_PER_READ)));
+  return Buffer.concat((await Promise.all(reads)).flat());
 }
 
 function pastOverlap({ data, size }: Piece, { before }: Mark): Piece | undefined {

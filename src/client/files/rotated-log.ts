@@ -1,7 +1,7 @@
 // Keeps a reader's place in a log whose files are renamed, copied, truncated, compressed and deleted under it.
 import { codeOf, MesosError } from '../../util/errors.js';
 import { LogFiles, type LogFile } from './log-files.js';
-import { advance, FileChanged, markAt, piecesFrom, readAfter, START } from './remote-file.js';
+import { advance, FileChanged, markAt, piecesFrom, readAfter, readRange, START } from './remote-file.js';
 import type { Mark, Piece, RemoteFolder } from './remote-file.js';
 
 /** How long logrotate's `copytruncate` may take from the end of the copy to the truncation. */
@@ -197,12 +197,7 @@ async function startOfLastLines(
     // A newline at the very end closes the last line, and starts no other.
     for (let end = isEnd ? size - 1 : size; end > 0; end -= SCAN_BYTES) {
       const start = Math.max(0, end - SCAN_BYTES);
-      let block = Buffer.alloc(0);
-      while (start + block.length < end) {
-        const { data } = await files.read(file.name, start + block.length, end - start - block.length);
-        if (data.length === 0) throw new FileChanged();
-        block = Buffer.concat([block, data]);
-      }
+      const block = await readRange(files, file.name, start, end);
       for (let at = block.length - 1; at >= 0; at--) {
         if (block[at] === NEWLINE && --lines === 0) return { file, offset: start + at + 1 };
       }

@@ -4,21 +4,12 @@ import type { FileInfo } from '../../generated/types.js';
 import { fromNanoseconds } from '../../mesos/durations.js';
 import { baseName } from '../../rpc/sandbox-folder.js';
 import { codeOf } from '../../util/errors.js';
+import type { Entry } from '../../views/files.js';
 import type { TaskSandbox } from './sandboxes.js';
 
-export interface Entry {
-  name: string;
-  /** Counted from the sandbox. */
-  path: string;
-  type: 'file' | 'folder' | 'link' | 'other';
-  /** In bytes. */
-  size: number;
-  /** In octal, such as `644`. */
-  mode: string;
-  owner: string | null;
-  group: string | null;
-  modified_at: string | null;
-}
+/** An agent may show a link to a folder as that folder, and links can form a circle. */
+export const MAX_DEPTH = 32;
+export const MAX_ENTRIES = 200_000;
 
 const TYPES: Record<number, Entry['type']> = {
   [constants.S_IFREG]: 'file',

@@ -3,6 +3,7 @@ import type { FileHost } from '../../rpc/file-host.js';
 
 /** The readers are loaded when they are first needed, so that the UI starts without them. */
 export const fileHost = (daemon: DaemonClient): FileHost => ({
-  followLogs: async (task, options, onText) =>
-    (await import('./follow-logs.js')).followLogs(daemon, task, options, onText),
+  followLogs: async (...args) => (await import('./follow-logs.js')).followLogs(daemon, ...args),
+  listFiles: async (...args) => (await import('./browsing.js')).listFiles(daemon, ...args),
+  download: async (...args) => (await import('./browsing.js')).download(daemon, ...args),
 });

@@ -4,8 +4,10 @@ import { abortable, sleep } from '../../util/async.js';
 import { codeOf, messageOf } from '../../util/errors.js';
 import type { TaskSandbox } from './sandboxes.js';
 
+/** Each followed task is a request to its agent twice a second. */
+export const MAX_FOLLOWED = 200;
 const FIRST_POLL_MS = 25;
-const MAX_POLL_MS = 500;
+export const MAX_POLL_MS = 500;
 const RETRY_MS = 1000;
 /** How long an ended task's last lines are worth waiting for, if its agent is away. */
 const LAST_LINES_MS = 10_000;

@@ -5,7 +5,7 @@ import { RunFolders } from '../../client/files/run-folders.js';
 import { exactTaskName } from '../../mesos/ids.js';
 import type { DaemonClient } from '../../rpc/daemon-client.js';
 import { SandboxFolder } from '../../rpc/sandbox-folder.js';
-import type { Sandbox } from '../../rpc/sandbox-queries.js';
+import type { Sandbox, TaskChoice } from '../../rpc/sandbox-queries.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { listSome, quote } from '../../util/text.js';
 
@@ -38,34 +38,55 @@ export class TaskSandbox extends SandboxFolder {
   }
 }
 
-/** Gives `use` the sandboxes of these tasks and jobs, and ends whatever is still under way on them when it returns. */
-export async function withSandboxes<T>(
-  daemon: DaemonClient,
-  names: string[],
-  signal: AbortSignal | undefined,
-  use: (sandboxes: TaskSandbox[]) => Promise<T>,
-  changing = false,
-): Promise<T> {
-  const [places, options] = await Promise.all([
-    daemon.query('sandboxes', { names, changing }, { signal }),
-    daemon.query('connection', null, { signal }),
-  ]);
-  if (places.length === 0)
-    throw new MesosError('not_found', `${listSome(names)} ${names.length === 1 ? 'has' : 'have'} no tasks yet.`);
-  const connection = new MasterConnection(options);
-  const runs = new RunFolders();
+/** Tasks go by their names, unless two have the same. */
+export function labelsOf(sandboxes: TaskSandbox[]): (sandbox: TaskSandbox) => string {
+  const unique = new Set(sandboxes.map(({ task }) => task.name)).size === sandboxes.length;
+  return ({ task }) => (unique ? task.name : task.id);
+}
+
+/** A connection of our own, with the daemon's settings, which lasts until `signal` fires. */
+export async function connect(daemon: DaemonClient, signal: AbortSignal): Promise<MasterConnection> {
+  const connection = new MasterConnection(await daemon.query('connection', null, { signal }));
+  setMaxListeners(0, signal);
+  if (signal.aborted) void connection.close();
+  else signal.addEventListener('abort', () => void connection.close());
+  return connection;
+}
+
+/** Gives `use` a signal that also fires when it returns, which ends whatever is still under way. */
+export async function scoped<T>(signal: AbortSignal | undefined, use: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const scope = new AbortController();
   const cancel = (): void => scope.abort(signal?.reason);
-  setMaxListeners(0, scope.signal);
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   try {
-    return await use(places.map((place) => new TaskSandbox(daemon, connection, place, scope.signal, runs)));
+    return await use(scope.signal);
   } finally {
     signal?.removeEventListener('abort', cancel);
     scope.abort();
-    await connection.close();
   }
+}
+
+export function withSandboxes<T>(
+  daemon: DaemonClient,
+  choice: TaskChoice,
+  outer: AbortSignal | undefined,
+  use: (sandboxes: TaskSandbox[]) => Promise<T>,
+): Promise<T> {
+  return scoped(outer, async (signal) => {
+    const [places, connection] = await Promise.all([
+      daemon.query('sandboxes', choice, { signal }),
+      connect(daemon, signal),
+    ]);
+    const runs = new RunFolders();
+    return use(places.map((place) => new TaskSandbox(daemon, connection, place, signal, runs)));
+  });
+}
+
+function onlySandbox(name: string, sandboxes: TaskSandbox[]): TaskSandbox {
+  if (sandboxes.length === 1) return sandboxes[0] as TaskSandbox;
+  const ids = listSome(sandboxes.map(({ task }) => task.id));
+  throw new MesosError('ambiguous', `${quote(name)} has ${sandboxes.length} tasks. Name one: ${ids}.`);
 }
 
 export function withSandbox<T>(
@@ -75,10 +96,5 @@ export function withSandbox<T>(
   use: (sandbox: TaskSandbox) => Promise<T>,
   changing = false,
 ): Promise<T> {
-  const useOnly = async (sandboxes: TaskSandbox[]): Promise<T> => {
-    if (sandboxes.length === 1) return use(sandboxes[0] as TaskSandbox);
-    const ids = listSome(sandboxes.map(({ task }) => task.id));
-    throw new MesosError('ambiguous', `${quote(name)} has ${sandboxes.length} tasks. Name one: ${ids}.`);
-  };
-  return withSandboxes(daemon, [name], signal, useOnly, changing);
+  return withSandboxes(daemon, { names: [name], changing }, signal, (all) => use(onlySandbox(name, all)));
 }
