@@ -74,10 +74,10 @@ export const FILE_PAGE_KEYS: Record<string, Binding> = {
 
 // prettier-ignore
 export const FILE_KEYS: Record<string, Binding> = {
-  logs: { keys: ['l'], label: 'logs', help: "Follow the output of a task or a job, or an agent's own log", group: 'Logs and files',
+  logs: { keys: ['l'], label: 'logs', help: "Follow the output of a task or a job, or an agent's own log",
     views: ['tasks', 'jobs', 'agents'], needs: 'row', when: (app) => !sourceIn(app), run: openLogs },
-  sandbox: { keys: ['b'], label: 'files', help: "Browse the task's sandbox", group: 'Logs and files',
+  sandbox: { keys: ['b'], label: 'files', help: "Browse the task's sandbox",
     views: ['tasks'], needs: 'row', when: (app) => !(app.page instanceof FilesPage) && sourceIn(app)?.kind !== 'file', run: openSandbox },
-  masterLog: { keys: ['m'], label: "master's log", help: "Among the agents or the frameworks, follow the master's own log", group: 'Logs and files',
+  masterLog: { keys: ['m'], label: "master's log", help: "Among the agents or the frameworks, follow the master's own log",
     views: ['agents', 'frameworks'], run: (app) => app.open(new LogsPage(app, { kind: 'master' })) },
 };
