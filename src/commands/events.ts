@@ -49,15 +49,22 @@ async function formatterFor(cli: Cli, { seq }: EventSpan): Promise<(event: Event
 }
 
 /** Where what is known begins, for someone who asks from `at` on, or for all that is kept. */
-function beginning({ seenSince, dropped, rebuiltSince }: EventSpan, at: number | undefined, ofCluster = false): string {
-  if (seenSince === null) return 'Our framework has no events yet. -A covers every framework.';
+function beginning(
+  { seenSince, dropped, rebuiltSince }: EventSpan,
+  at: number | undefined,
+  ofCluster = false,
+): string[] {
+  if (seenSince === null) return ['Our framework has no events yet. -A covers every framework.'];
   const kept = ofCluster && !dropped ? 'The daemon has watched the cluster since' : 'The kept events begin at';
   const seen = `${kept} ${whenOf(seenSince)}.`;
-  if (at !== undefined && at >= Date.parse(seenSince)) return seen;
-  if (!ofCluster) return `${seen} ${dropped ? 'Earlier ones were dropped' : 'Our framework has no earlier ones'}.`;
-  if (at === undefined) return `${seen} --since 1h adds what the master still knows from before.`;
-  if (rebuiltSince === null || rebuiltSince >= seenSince) return `${seen} The master knows of no task from before.`;
-  return `${seen} Earlier events are rebuilt from the tasks that the master still knows, which go back to ${whenOf(rebuiltSince)}.`;
+  if (at !== undefined && at >= Date.parse(seenSince)) return [seen];
+  if (!ofCluster) return [`${seen} ${dropped ? 'Earlier ones were dropped' : 'Our framework has no earlier ones'}.`];
+  if (at === undefined) return [`${seen} --since 1h adds what the master still knows.`];
+  if (rebuiltSince === null || rebuiltSince >= seenSince) return [`${seen} The master knows of no task from before.`];
+  return [
+    seen,
+    `Earlier events are rebuilt from the tasks that the master still knows, back to ${whenOf(rebuiltSince)}.`,
+  ];
 }
 
 async function printEvents(cli: Cli, { follow, type, since, filter, allFrameworks }: EventsOptions): Promise<void> {
@@ -67,9 +74,10 @@ async function printEvents(cli: Cli, { follow, type, since, filter, allFramework
   const daemon = await cli.daemon();
   const span = await daemon.query('eventSpan', choice, { signal });
   if (span.warning) cli.warn(span.warning);
-  if (at !== undefined) cli.note(beginning(span, at, allFrameworks));
-  else if (since === undefined && cli.forPeople && (allFrameworks ?? span.dropped))
-    cli.inform(beginning(span, at, allFrameworks));
+  for (const line of beginning(span, at, allFrameworks)) {
+    if (at !== undefined) cli.note(line);
+    else if (since === undefined && cli.forPeople && (allFrameworks ?? span.dropped)) cli.inform(line);
+  }
 
   const format = await formatterFor(cli, span);
   let printed = 0;

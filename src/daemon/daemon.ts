@@ -103,7 +103,8 @@ export class Daemon {
         Promise.all([...this.sessions].map((session) => session.write({ stopped: true }))),
         sleep(200),
       ]);
-    if (ending === 'discard' || this.ephemeral) this.discardFolder();
+    if (ending === 'discard' || this.ephemeral || (this.options.supervision && this.hasNothingStored))
+      this.discardFolder();
     for (const { socket } of this.options.supervision ? this.sessions : []) socket.end();
     this.options.onLeft(ending);
   }
@@ -237,7 +238,11 @@ export class Daemon {
     // A client that comes meanwhile is greeted afterwards, so that it never uses a framework that is being removed.
     if (framework && this.hadWriter) await (this.greeting = this.greeting.then(() => removeIfEmpty(framework)));
     if (this.sessions.size > 0) return;
-    await this.leave(this.journal.isEmpty && !readStoredTarget(this.folder) ? 'discard' : 'restart');
+    await this.leave(this.hasNothingStored ? 'discard' : 'restart');
+  }
+
+  private get hasNothingStored(): boolean {
+    return this.journal.isEmpty && !readStoredTarget(this.folder);
   }
 
   /** Renamed first, so that a daemon that starts meanwhile never sees half of it. */

@@ -21,22 +21,21 @@ function watch(framework: Framework, say: Say, giveUp: (error: Error) => void): 
   const { state, store, subscription, changes } = framework;
   let seen = store.storedSeq;
   let wasSubscribed = false;
-  let troubles: (string | undefined)[] = [];
+  let last: { whyNot?: string; whyUnstored?: string } = {};
   return changes.listen(() => {
     const news = state.events.between(seen, store.storedSeq).filter(matters);
     seen = store.storedSeq;
     for (const event of news) say(describeEvent(event));
 
     const { phase, error } = subscription;
-    wasSubscribed ||= phase === 'connected';
     if (wasSubscribed && error && !subscription.active) return giveUp(error);
     // Neither of these is an event: one would come at each retry, and the other cannot be stored.
-    const now = [
-      phase === 'disconnected' && error ? `not subscribed, and trying again: ${error.message}` : undefined,
-      store.journal.failure?.message,
-    ];
-    for (const trouble of now) if (trouble && !troubles.includes(trouble)) say(trouble);
-    troubles = now;
+    const whyNot = wasSubscribed && phase === 'disconnected' ? error?.message : undefined;
+    const whyUnstored = store.journal.failure?.message;
+    if (whyNot && last.whyNot && whyNot !== last.whyNot) say(`still disconnected: ${whyNot}`);
+    if (whyUnstored !== last.whyUnstored) say(whyUnstored ?? 'the journal can be written again');
+    last = { whyNot, whyUnstored };
+    wasSubscribed ||= phase === 'connected';
   });
 }
 

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startWorld } from '../daemon/world.js';
+import { followPage } from '../docs/follow-page.js';
 import { askMaster, frameworkInfo, Scheduler } from '../local/wire.js';
+import { openUi } from '../support/ui.js';
 import { waitFor } from '../support/wait.js';
 
 const story = (events) =>
@@ -33,7 +35,7 @@ test('-A with a time begins with what the master still knows, in order and once'
 
   const { stdout, stderr } = await cli.succeeds('--read-only --json events -A --since 1h');
   assert.equal(stdout, follower.stdout);
-  assert.match(stderr, /watched the cluster since [\d: -]+\. Earlier events are rebuilt .* go back to [\d: -]+\.\n$/);
+  assert.match(stderr, /watched the cluster since [\d: -]+\.\nEarlier events are rebuilt .* back to [\d: -]+\.\n$/);
   const events = stdout
     .trim()
     .split('\n')
@@ -67,6 +69,10 @@ test('-A with a time begins with what the master still knows, in order and once'
   assert.match(await cli.ok('events -A --since 1h --filter state:failed'), /^rebuilt\t\S+\ttask_update\tbroken failed/);
   assert.equal(await cli.ok('-q events -A --since 1h'), String(events.at(-1).seq));
   assert.deepEqual((await askMaster(cluster, 'GET_FRAMEWORKS')).get_frameworks.frameworks.length, 1);
+
+  await cluster.restore('a2');
+  await follower.prints(/agent_back/);
+  assert.deepEqual(await from('--since 1h --filter name:cut-off'), [...lived('cut-off'), 'cut-off TASK_RUNNING']);
 });
 
 test("our own events take a time and a filter, and name their job among the cluster's", async (t) => {
@@ -118,4 +124,45 @@ test('a follower of -A that has printed nothing yet is told of a new daemon', as
   await waitFor('its request', () => / events\b/.test(follower.stderr));
   process.kill((await cli.json('status')).pid, 'SIGKILL');
   await follower.prints(/went by before they could be read/);
+});
+
+test("a break in the master's stream is marked, whatever the filter", async (t) => {
+  const { cli, cluster } = await startWorld(t);
+  const [{ seq }] = await cli.jsonLines('events -A --since 0');
+  await cluster.failover({ ms: 0 });
+  const events = await cli.jsonLines(`events -A --since ${seq} --type task_update`);
+  assert.deepEqual(
+    events.map(({ type, missed }) => [type, missed]),
+    [['error', true]],
+  );
+});
+
+test('where the cluster can only be polled, what changed between two looks is an event', async (t) => {
+  const { cli, run } = await withSpark(t, { operatorApi: false });
+  await run('before', 'true', 'TASK_FINISHED');
+  assert.match((await cli.succeeds('events -A')).stderr, /Warning: The operator API is closed/);
+  await run('between', 'exit 1', 'TASK_FAILED');
+  assert.deepEqual(story(await cli.jsonLines('events -A')), ['between TASK_FAILED']);
+  assert.deepEqual(story(await cli.jsonLines('events -A --since 1h --filter name:between')), [
+    'rebuilt between TASK_STARTING',
+    'rebuilt between TASK_RUNNING',
+    'between TASK_FAILED',
+  ]);
+});
+
+test('a poll learns of the loss of an agent that had no tasks', async (t) => {
+  const { cli, cluster } = await startWorld(t);
+  const [{ seq }] = await cli.jsonLines('events -A --since 0');
+  await cluster.lose('a3');
+  const [lost] = await cli.jsonLines(`events -A --since ${seq}`);
+  assert.deepEqual([lost.type, lost.hostname], ['agent_lost', 'a3']);
+});
+
+test('the example of docs/events.md prints what it shows', (t) => followPage(t, 'docs/events.md'));
+
+test("the UI's events of every framework begin with the rebuilt ones", async (t) => {
+  const { cli, run } = await withSpark(t);
+  await run('broken', 'exit 3', 'TASK_FAILED');
+  const ui = await openUi(t, cli, { args: ['--read-only'] });
+  await waitFor('the rebuilt failure', () => /broken failed on a1[^]*broken running/.test(ui.text));
 });

@@ -2,6 +2,7 @@
 import type { ClusterState } from '../../cluster/cluster-state.js';
 import type { Framework } from '../../framework/framework.js';
 import { formatAmount, summarizeAttributes } from '../../mesos/resource-summary.js';
+import { filterSliced, mapSliced } from '../../util/sliced.js';
 import { events, type EventRow } from '../../views/events.js';
 import type { Texts } from './lists/filter.js';
 import { sourceOfRows, type RowSource } from './lists/row-source.js';
@@ -16,11 +17,10 @@ const beginnings = new WeakMap<ClusterState, Promise<EventRow[]>>();
 function beginningOf(framework: Framework): Promise<EventRow[]> | EventRow[] {
   const { state, loaded } = framework.cluster;
   if (!loaded || state.events.hasDropped) return [];
-  const rebuild = async (): Promise<EventRow[]> =>
-    (await momentsSince(framework, 0)).moments
-      .filter((moment) => !('seen' in moment))
-      .slice(-LISTED_REBUILT)
-      .map((moment) => eventOf(framework, moment));
+  const rebuild = async (): Promise<EventRow[]> => {
+    const unseen = await filterSliced((await momentsSince(framework, 0)).moments, (moment) => !('seen' in moment));
+    return mapSliced(unseen.slice(-LISTED_REBUILT), (moment) => eventOf(framework, moment));
+  };
   const beginning = beginnings.get(state) ?? rebuild();
   beginnings.set(state, beginning);
   return beginning;

@@ -58,11 +58,15 @@ function sightingsByTask(seen: SeenEvent[]): Map<string, Sighting[]> {
 }
 
 /** An event has our clock's time and a status its agent's, so each sighting stands for the nearest state of its name. */
-export function unsighted<State extends Sighting & { place: number }>(states: State[], sightings: Sighting[]): State[] {
+export function unsighted<State extends Sighting & { place: number }>(
+  states: State[],
+  sightings: Sighting[],
+  watchedSince = -Infinity,
+): State[] {
   const sightedAt = new Map<State, number>();
   for (const { state, at } of sightings) {
     const [nearest] = states
-      .filter((each) => each.state === state && !sightedAt.has(each))
+      .filter((each) => each.state === state && each.at >= watchedSince && !sightedAt.has(each))
       .toSorted((a, b) => Math.abs(a.at - at) - Math.abs(b.at - at));
     if (nearest) sightedAt.set(nearest, at);
   }
@@ -91,7 +95,9 @@ export async function momentsSince(framework: Framework, since: number): Promise
   const moments: Moment[] = unseenLosses(framework, seen, since);
   await forEachSliced(histories, (states) => {
     const { frameworkId, id } = (states[0] as PastState).task;
-    for (const past of unsighted(states, sightings.get(taskKey(frameworkId, id)) ?? []))
+    // An agent that returns tells of its tasks' old states again. But our own scheduler may well hear of one late.
+    const watchedSince = frameworkId === framework.state.frameworkId ? -Infinity : state.events.madeAt;
+    for (const past of unsighted(states, sightings.get(taskKey(frameworkId, id)) ?? [], watchedSince))
       if (past.at >= since) moments.push(past);
   });
   let place = -Infinity;

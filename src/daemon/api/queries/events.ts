@@ -27,7 +27,11 @@ export async function eventSpan(
   // A bad filter is refused before the client has said anything else.
   compileFilter(filter, eventSource(framework));
   const [log, latest] = await openLog(request, everyFramework);
-  if (everyFramework && framework.cluster.phase !== 'live') await framework.cluster.settled(true, signal);
+  // What the stream does not tell is looked for only while a client is there, which a polling script hardly is.
+  if (everyFramework)
+    await (framework.cluster.phase === 'live'
+      ? framework.cluster.gauges.refresh()
+      : framework.cluster.settled(true, signal));
   const begins = everyFramework && !log.hasDropped ? log.madeAt : log.oldestAt;
   const rebuilds = everyFramework && since !== undefined && since < (begins ?? 0);
   return {
