@@ -65,7 +65,10 @@ export async function sortSliced<Item>(
   valueOf: (item: Item) => SortValue,
   descending: boolean,
 ): Promise<Item[]> {
-  const values: SortValue[] = [];
+  const values = await mapSliced(items, (item) => {
+    const value = valueOf(item);
+    return typeof value === 'string' ? natural(value) : value;
+  });
   const compare = (a: number, b: number): number => {
     const [x, y] = [values[a], values[b]];
     if (x === y) return 0;
@@ -76,10 +79,7 @@ export async function sortSliced<Item>(
   let runs: number[][] = [];
   for (let start = 0; start < items.length; start += SORTED_RUN) {
     if (start > 0) await nextTurn();
-    const run = items.slice(start, start + SORTED_RUN).map((item) => {
-      const value = valueOf(item);
-      return values.push(typeof value === 'string' ? natural(value) : value) - 1;
-    });
+    const run = Array.from({ length: Math.min(SORTED_RUN, items.length - start) }, (_, index) => start + index);
     runs.push(run.sort(compare));
   }
   while (runs.length > 1) {
