@@ -31,7 +31,8 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   events: look('Show what happened', () => import('./events.js')),
   logs: look("Print or follow tasks' output", () => import('./logs.js')),
   ls: look("List the files in a task's sandbox", () => import('./ls.js')),
-  download: look("Save files from a task's sandbox", () => import('./download.js')),
+  download: look('Save files from the sandbox of a task, or of each task of a job', () => import('./download.js')),
+  master: look('Show which master leads, or its log', () => import('./master.js')),
 
   offers: work('List the offers that are held', offers),
   accept: work('Launch a task on an offer', () => import('./accept.js')),
@@ -60,7 +61,7 @@ const OWN_COMMANDS: Record<string, CommandEntry> = {
   teardown: framework('Kill every task and remove the framework', schedulerCalls),
 
   preemptions: operate('List and answer what the cluster wants back', () => import('./preemptions.js')),
-  agent: operate('Drain, deactivate or reactivate agents, or mark them gone', () => import('./agent.js')),
+  agent: operate("Drain, deactivate or reactivate agents, or read one's log", () => import('./agent.js')),
   maintenance: operate("Schedule machines' maintenance, and take them down", () => import('./maintenance.js')),
   resize: operate("Change a running task's memory limit (Clusterd)", () => import('./resize.js')),
   reserve: operate('Set resources aside for a role', reservations),

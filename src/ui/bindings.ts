@@ -20,8 +20,8 @@ import type { App } from './app.js';
 import type { Binding } from './binding.js';
 import { CommandLine } from './dialogs/command-line.js';
 import { filterLine } from './dialogs/filter-line.js';
+import { FILE_KEYS, FILE_PAGE_KEYS } from './logs/keys.js';
 import { HelpPage } from './pages/help.js';
-import { LogsPage } from './pages/logs.js';
 import { WhyPage } from './pages/why.js';
 import type { Pane } from './pane.js';
 import { OVERVIEW, TABS } from './views.js';
@@ -69,15 +69,14 @@ const viewKeys = Object.fromEntries(
 
 // prettier-ignore
 export const BINDINGS: Record<string, Binding> = {
+  ...FILE_PAGE_KEYS,
+
   accept: bind('a', 'accept', 'Run a command on the offer', onRow('offers', acceptOffer), { action: 'accept' }),
   decline: bind('d', 'decline', 'Decline the offer', onRows('offers', declineOffers), { action: 'decline', effect: 'changes' }),
 
   kill: bind('x', 'kill', 'Kill the task, after asking', onRows('tasks', killTasks), { action: 'kill' }),
   message: bind('m', 'message', 'Send the task a message', onRows('tasks', messageTasks), { action: 'message' }),
-  logs: bind('l', 'logs', "Follow the task's output", onRow('tasks', (app, task) => app.open(new LogsPage(app, task))),
-    { when: (app) => !(app.page instanceof LogsPage) }),
-  stream: bind('o', 'stdout/stderr', 'In the logs, switch between stdout and stderr',
-    { views: ['tasks'], when: (app) => app.page instanceof LogsPage, run: (app) => (app.page as LogsPage).switchStream() }),
+  ...FILE_KEYS,
   shell: bind('e', 'exec', "Open a shell in the task's container", onRow('tasks', openShell), { action: 'exec', effect: 'shell' }),
 
   reply: bind('m', 'reply', 'Send a message to this message\'s task', onRow('messages', reply), { action: 'message' }),
