@@ -25,6 +25,7 @@ const reservations = () => import('./reservations.js');
 const OWN_COMMANDS: Record<string, CommandEntry> = {
   ui: look('Open the terminal UI', () => import('./ui/index.js')),
   status: look('Show the connection, and what the framework holds', async () => status),
+  overview: look('Show the whole cluster at a glance', () => import('./overview.js')),
   inspect: look('Show one thing in detail', async () => inspect),
   top: look('Show the cpu and memory that tasks really use', () => import('./top.js')),
   why: look('Say why something waits or failed, or what needs attention', () => import('./why.js')),

@@ -21,10 +21,11 @@ import type { Binding } from './binding.js';
 import { CommandLine } from './dialogs/command-line.js';
 import { filterLine } from './dialogs/filter-line.js';
 import { FILE_KEYS, FILE_PAGE_KEYS } from './logs/keys.js';
+import { OVERVIEW_KEYS } from './overview-keys.js';
 import { HelpPage } from './pages/help.js';
 import { WhyPage } from './pages/why.js';
 import type { Pane } from './pane.js';
-import { OVERVIEW, TABS } from './views.js';
+import { FIRST_SCREEN, TABS } from './views.js';
 
 type Handler = Pick<Binding, 'views' | 'when' | 'needs' | 'takesMarks' | 'run'>;
 
@@ -104,6 +105,8 @@ export const BINDINGS: Record<string, Binding> = {
   gone: bind('X', 'mark gone', 'Mark the agent as gone for ever, after asking',
     onRows('agents', (app, agents) => setAgents(app, agents, 'gone')), { action: 'agent', ...unhinted }),
 
+  ...OVERVIEW_KEYS,
+
   detail: bind('enter', 'detail', 'Show the detail, with the tasks of an agent, a job or a framework',
     onPane((_, app) => openDetail(app)), { needs: 'row' }),
   why: bind('w', 'why', 'Say why the job, task, framework or agent is as it is, or else what needs attention',
@@ -125,9 +128,11 @@ export const BINDINGS: Record<string, Binding> = {
     { views: ['tasks', 'events', 'executors'], when: (app) => !app.page }),
   ended: bind('h', 'hide ended', 'Hide or show what has ended', onPane((pane) => toggleQuery(pane, 'ended')),
     { views: ['tasks', 'preemptions'] }),
+  foldOffers: bind('f', 'fold offers', 'Show every offer, or fold the routine ones',
+    onPane((pane) => toggleQuery(pane, 'foldOffers')), { views: ['events'] }),
   copy: bind('c', 'copy id', 'Copy the id to the clipboard (OSC 52)', { needs: 'row', takesMarks: true, run: copyIds }),
   zoom: bind('z', 'zoom', 'Let one pane of the first screen fill it, or show all three',
-    { when: (app) => !app.page && OVERVIEW.includes(app.focus), run: (app) => app.navigate(() => (app.zoomed = !app.zoomed)) }),
+    { when: (app) => !app.page && FIRST_SCREEN.includes(app.focus), run: (app) => app.navigate(() => (app.zoomed = !app.zoomed)) }),
 
   up: mover('up k', 'Move up', () => -1),
   down: mover('down j', 'Move down', () => 1),
