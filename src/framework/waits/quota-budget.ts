@@ -34,7 +34,11 @@ export function addCharge(sum: Quantities, charge: Quantities, times = 1): Quant
   return sum;
 }
 
-export const heldBy = ({ main, sidecars, executor = [] }: InstanceShare): Resource[] => [...main, ...sidecars.flat(), ...executor];
+export const heldBy = ({ main, sidecars, executor = [] }: InstanceShare): Resource[] => [
+  ...main,
+  ...sidecars.flat(),
+  ...executor,
+];
 
 export class QuotaBudget {
   private readonly spent = new Map<string, Quantities>();

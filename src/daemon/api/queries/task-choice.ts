@@ -35,7 +35,7 @@ function namesakes({ state, cluster }: Framework): (task: TaskRecord) => TaskRec
     const owner = isOwn(task) ? undefined : task.frameworkId;
     let named = frameworks.get(owner);
     if (!named) {
-      frameworks.set(owner, (named = new Map()));
+      frameworks.set(owner, (named = new Map<string, TaskRecord[]>()));
       for (const each of (owner ? cluster.state.frameworks.get(owner) : state)?.tasks.values() ?? []) {
         if (!named.get(each.name)?.push(each)) named.set(each.name, [each]);
       }
