@@ -54,7 +54,8 @@ describe('why', { concurrency: 2 }, () => {
 
     await setQuota(world, { role: 'batch', limits: { cpus: { value: 9 } } });
     await cli.row('jobs', ({ running }) => running === 3);
-    assert.equal(await cli.ok('why train'), 'train runs: of 3 instances, 3 running.');
+    const runs = async () => (await cli.ok('why train')) === 'train runs: 3 instances running.';
+    await waitFor('all three to run', runs, { interval: 200 });
   });
 
   test('a task that does not exist yet is asked about without a framework, and a hoarder is named', async (t) => {
@@ -121,7 +122,7 @@ describe('why', { concurrency: 2 }, () => {
       /^2 tasks of mesos-ts on a2: each exited with code 3/,
     );
     const job = await because(cli, 'exit', 'etl');
-    assert.equal(job.summary, 'etl failed: of 2 instances, 2 failed.');
+    assert.equal(job.summary, 'etl failed: 2 instances failed.');
     assert.deepEqual(job.remedies, ['mesos-ts retry etl']);
   });
 
@@ -136,6 +137,22 @@ describe('why', { concurrency: 2 }, () => {
     const { reasons, stderr } = await because(cli, 'staging', 'slow-0');
     assert.match(reasons[0].message, /holds it as queued/);
     assert.match(stderr.lines.join('\n'), /model\.bin/);
+    const job = await because(cli, 'staging', 'slow');
+    assert.equal(job.summary, 'slow is starting: 1 instance starting.');
+    assert.match(job.remedies[0], /^mesos-ts why slow-0\./);
+  });
+
+  test('a service in a crash loop is named as one, with its last words, by itself and for the cluster', async (t) => {
+    const { cli } = await startWorld(t);
+    await cli.succeeds('submit', [
+      cli.file('web.json', { id: 'web', cmd: 'echo no config >&2; exit 7', restart: 'always' }),
+    ]);
+    const { summary, stderr } = await because(cli, 'crash_loop', 'web');
+    assert.equal(summary, 'web is in a crash loop: 0 of 1 instance is up.');
+    assert.deepEqual(stderr.lines, ['no config']);
+    const all = await because(cli, 'crash_loop');
+    assert.match(all.summary, /^1 service in trouble, \d+ tasks failed in the last hour\.$/);
+    assert.match(all.reasons[0].message, /^web: 1 instance is in a crash loop, after \d+ restarts/);
   });
 
   test('where the operator API is closed, the older endpoints explain a wait, and what is missing is said', async (t) => {

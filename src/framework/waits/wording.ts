@@ -5,7 +5,7 @@ import type { Quantities } from '../../mesos/quantities.js';
 import { formatAmount } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
 import { count, listSome, shellQuote } from '../../util/text.js';
-import type { Reason, ReasonKind } from '../../views/reasons.js';
+import type { Explanation, Reason, ReasonKind } from '../../views/reasons.js';
 import type { Capacity } from './capacity.js';
 import type { QuotaBlock } from './quota-budget.js';
 import type { Survey, Tally } from './survey.js';
@@ -26,6 +26,11 @@ export const amountsOf = (amounts: Quantities): string =>
   Object.entries(amounts)
     .flatMap(([name, amount]) => (amount > 0 ? amountOf(name, amount) : []))
     .join(', ');
+
+export const countsOf = ({ total, fitting }: Survey): Explanation['agents'] => ({ total, fitting: fitting.length });
+
+export const roomIn = ({ total, fitting }: Survey): string =>
+  `${fitting.length} of ${count(total, 'agent')} ${fitting.length === 1 ? 'has' : 'have'} room (${listSome(fitting.map(agentName), 3)})`;
 
 export const heldFor = (since: number, now: number): string =>
   now - since < NOTEWORTHY_AGE_MS ? '' : `, for at least ${formatDuration(now - since)}`;

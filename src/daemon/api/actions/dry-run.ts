@@ -50,7 +50,7 @@ class Rehearsal {
 
   async place(wanted: Forecast['request']): Promise<{ placed: Assignment[]; unplaced: Unplaced | undefined }> {
     const { spec, instances } = wanted;
-    const request = { ...wanted, homeRegion: this.capacity.homeRegion };
+    const request = { ...wanted, homeRegion: this.capacity.homeRegion, roles: this.capacity.roles };
     const failures = new PlacementFailures();
     const placed = place(request, [...this.slots.values()], failures).filter((each) => this.charge(each));
     if (placed.length === instances) return { placed, unplaced: undefined };

@@ -2,6 +2,7 @@
 import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { reasonsToWait } from '../../../framework/jobs/wait-reason.js';
+import type { Job } from '../../../framework/state/state.js';
 import { refreshCapacity } from '../../../framework/waits/capacity.js';
 import { agentName } from '../../../framework/waits/wording.js';
 import { filterSliced } from '../../../util/sliced.js';
@@ -11,7 +12,7 @@ import type { Reason } from '../../../views/reasons.js';
 import { lossRows } from '../lists/sources.js';
 import { needFrameworkOrCluster } from '../request.js';
 import { ago, type Answer, type WhyRequest } from './answer.js';
-import { groupedFailures, hasFailed } from './endings.js';
+import { groupedFailures, hasFailed, isStarting } from './endings.js';
 import { absence, heldOffers } from './framework.js';
 import { standstill } from './job.js';
 
@@ -66,10 +67,21 @@ function slowStarts(framework: Framework, tasks: TaskRecord[]): Concern {
   };
 }
 
+const isTroubled = (job: Job): boolean =>
+  !job.cancelled && (job.looping.size > 0 || job.rollout?.stoppedBy !== undefined);
+
+function troubledServices(framework: Framework): Concern {
+  const reasons = [...framework.state.jobs.values()].filter(isTroubled).flatMap((job): Reason[] => {
+    const reason = framework.holdsOf(job).find(({ kind }) => kind === 'crash_loop' || kind === 'rollout');
+    return reason ? [{ kind: reason.kind, message: `${job.spec.id}: ${reason.message}` }] : [];
+  });
+  return { headline: `${count(reasons.length, 'service')} in trouble`, reasons, list: 'jobs' };
+}
+
 function waitingJobs(framework: Framework): Concern {
   const stopped = standstill(framework)?.reason;
   const reasons = [...framework.state.jobs.values()].flatMap((job): Reason[] => {
-    if (job.cancelled) return [];
+    if (job.cancelled || isTroubled(job)) return [];
     const waiting = framework.waitReason(job);
     const [reason] = waiting ? (stopped ? [stopped] : reasonsToWait(waiting)) : [];
     return reason ? [{ kind: reason.kind, message: `${job.spec.id} waits. ${reason.message}` }] : [];
@@ -110,8 +122,7 @@ function noteworthyTasks({ cluster, state }: Framework): Promise<TaskRecord[]> {
   return filterSliced<TaskRecord>([...state.tasks.values(), ...theirs], (task) => {
     const isNoteworthy = task.ended
       ? now - (task.updatedAt ?? 0) < RECENT_MS && hasFailed(task)
-      : (task.state === 'TASK_STAGING' || task.state === 'TASK_STARTING') &&
-        now - (task.createdAt ?? now) > OVERLONG_MS;
+      : isStarting(task) && now - (task.createdAt ?? now) > OVERLONG_MS;
     const own = isNoteworthy ? state.tasks.get(task.id) : undefined;
     return isNoteworthy && (own === task || own?.frameworkId !== task.frameworkId);
   });
@@ -133,6 +144,7 @@ export async function explainCluster(request: WhyRequest): Promise<Answer> {
   const tasks = await noteworthyTasks(framework);
   const concerns = [
     lostAgents(framework),
+    troubledServices(framework),
     failures(framework, tasks),
     waitingJobs(framework),
     slowStarts(framework, tasks),

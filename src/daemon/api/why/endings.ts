@@ -14,6 +14,8 @@ const LIMITS: Partial<Record<Cause, string>> = { memory_limit: 'mem', disk_limit
 export const hasFailed = ({ ended, state, cause }: TaskRecord): boolean =>
   ended && state !== 'TASK_FINISHED' && !(cause && ON_PURPOSE.includes(cause));
 
+export const isStarting = ({ state }: TaskRecord): boolean => state === 'TASK_STAGING' || state === 'TASK_STARTING';
+
 export const neverRan = ({ state, reason }: TaskRecord): boolean =>
   state === 'TASK_ERROR' || state === 'TASK_DROPPED' || reason === 'REASON_CONTAINER_LAUNCH_FAILED';
 

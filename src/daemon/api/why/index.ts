@@ -11,7 +11,8 @@ import { explainAgent } from './agent.js';
 import type { Answer, WhyRequest } from './answer.js';
 import { explainCluster } from './attention.js';
 import { explainFramework } from './framework.js';
-import { explainJob, explainRequest } from './job.js';
+import { explainJob } from './job.js';
+import { explainNewTask } from './new-task.js';
 import { explainTask } from './task.js';
 
 interface Subject extends Pick<Explanation, 'subject' | 'subject_kind'> {
@@ -49,7 +50,7 @@ function matchSubject(request: WhyRequest, name: string, kind: SubjectKind): Mat
 }
 
 async function subjectOf(request: WhyRequest, { name, kind, job, role }: WhyQuery): Promise<Subject> {
-  if (job) return { subject: null, subject_kind: 'request', explain: () => explainRequest(request, job, role) };
+  if (job) return { subject: null, subject_kind: 'request', explain: () => explainNewTask(request, job, role) };
   if (name === undefined) return { subject: null, subject_kind: 'cluster', explain: () => explainCluster(request) };
   await awaitNames(request, [name]);
   const found: (Match<Subject> | undefined)[] = [];

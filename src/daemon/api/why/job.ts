@@ -1,43 +1,13 @@
-// Why a job of ours waits or failed, and whether a task that does not exist yet could start.
+// Why a job of ours waits, does not work yet, or failed.
 import type { Framework } from '../../../framework/framework.js';
 import { reasonsToWait } from '../../../framework/jobs/wait-reason.js';
-import { checkPlaceable } from '../../../framework/placement/place.js';
-import type { Job, OwnTask } from '../../../framework/state/state.js';
+import { isService, type Job, type OwnTask } from '../../../framework/state/state.js';
 import { EVICTED } from '../../../framework/subscription.js';
-import { survey, type Survey } from '../../../framework/waits/survey.js';
-import { agentName, amountsOf, reasonsOf, remediesOf } from '../../../framework/waits/wording.js';
-import { checkJob } from '../../../job/check.js';
-import type { JobSpec } from '../../../job/spec.js';
+import { amountsOf, countsOf, remediesOf, roomIn } from '../../../framework/waits/wording.js';
 import { count, listSome, shellQuote } from '../../../util/text.js';
 import type { Reason } from '../../../views/reasons.js';
-import { needCluster } from '../request.js';
 import { stderrOf, withoutStop, type Answer, type WhyRequest } from './answer.js';
-import { groupedFailures, hasFailed, latestOf } from './endings.js';
-
-const countsOf = ({ total, fitting }: Survey): Answer['agents'] => ({ total, fitting: fitting.length });
-
-const roomIn = ({ total, fitting }: Survey): string =>
-  `${fitting.length} of ${count(total, 'agent')} ${fitting.length === 1 ? 'has' : 'have'} room (${listSome(fitting.map(agentName), 3)})`;
-
-export async function explainRequest(request: WhyRequest, spec: JobSpec, role: string | undefined): Promise<Answer> {
-  const { framework, quick } = request;
-  checkJob(spec);
-  checkPlaceable(spec);
-  await needCluster(request);
-  // A few offers say nothing of the rest of the cluster.
-  if (!framework.cluster.loaded && framework.cluster.error) throw framework.cluster.error;
-  const capacity = await framework.surveys.capacity(quick, role);
-  const found = await survey(capacity, { spec, instances: 1, now: Date.now() });
-  const reasons = reasonsOf(found, capacity);
-  const task = `A task of ${amountsOf(found.needs) || 'that kind'} in the role ${capacity.roles.join(' or ')}`;
-  return {
-    summary: reasons.length > 0 ? `${task} would wait.` : `${task} could start: ${roomIn(found)}.`,
-    reasons,
-    agents: countsOf(found),
-    remedies: remediesOf(found, 1),
-    missing: framework.cluster.holdings.gaps,
-  };
-}
+import { groupedFailures, hasFailed, isStarting, latestOf } from './endings.js';
 
 /** What keeps every job from offers. */
 export function standstill({
@@ -53,6 +23,17 @@ export function standstill({
 
 function failedTasksOf({ state }: Framework, job: Job): OwnTask[] {
   return [...state.tasks.values()].filter((task) => task.job === job && hasFailed(task));
+}
+
+const howManyAreUp = ({ up, instances }: Job): string =>
+  `${up} of ${count(instances.length, 'instance')} ${up === 1 || instances.length === 1 ? 'is' : 'are'} up`;
+
+/** For a service of which "waits" would say too little. */
+function serviceSummary(job: Job): string | undefined {
+  const say = (words: string): string => `${job.spec.id} ${words}: ${howManyAreUp(job)}.`;
+  if (job.rollout?.stoppedBy) return say('has a rollout that failed');
+  if (job.looping.size > 0) return say('is in a crash loop');
+  return job.rollout ? say('is being rolled out') : undefined;
 }
 
 async function explainWaiting(request: WhyRequest, job: Job): Promise<Answer> {
@@ -90,7 +71,7 @@ async function explainWaiting(request: WhyRequest, job: Job): Promise<Answer> {
         : `${name} waits for the master's next offers${found ? `: ${roomIn(found.survey)}` : ''}.`;
   const remedies = [stopped?.remedy, state.paused ? 'mesos-ts revive' : undefined].filter((each) => each !== undefined);
   return {
-    summary,
+    summary: serviceSummary(job) ?? summary,
     reasons,
     agents: found?.reasons.length ? countsOf(found.survey) : null,
     remedies: remedies.length > 0 || !found ? remedies : remediesOf(found.survey, wanted),
@@ -98,20 +79,49 @@ async function explainWaiting(request: WhyRequest, job: Job): Promise<Answer> {
   };
 }
 
-function explainSettled(framework: Framework, job: Job): Answer {
-  const { name, state, instances, running, finished, failed, unreachable, failure } = framework.jobRow(job);
-  if (state === 'cancelled') return { summary: `${name} was cancelled${failure ? `: ${withoutStop(failure)}` : ''}.` };
-  const counts = Object.entries({ running, unreachable, finished, failed }).filter(([, number]) => number > 0);
-  const tally = counts.map(([word, number]) => `${number} ${word}`).join(', ') || 'none is wanted';
-  const lost: Reason = {
-    kind: 'agent_lost',
-    message: `The master has lost sight of ${listSome([...job.doubtful].map((task) => task.name))}.`,
-  };
+/** The job's tasks that are launched but do no work, and the command that says more of the first of them. */
+function ailments({ live, doubtful }: Job): Required<Pick<Answer, 'reasons' | 'remedies'>> {
+  const inSight = [...live].filter((task) => !doubtful.has(task) && !task.kill);
+  const groups = [
+    { kind: 'agent_lost', tasks: [...doubtful], words: 'The master has lost sight of' },
+    {
+      kind: 'health_check',
+      tasks: inSight.filter(({ healthy }) => healthy === false),
+      words: 'The health check fails for',
+    },
+    { kind: 'staging', tasks: inSight.filter(isStarting), words: 'Launched, but not yet running:' },
+  ] as const;
+  const found = groups.filter(({ tasks }) => tasks.length > 0);
+  const first = found[0]?.tasks[0];
   return {
-    summary: `${name} ${state === 'running' ? 'runs' : state}: of ${count(instances, 'instance')}, ${tally}.`,
-    reasons: unreachable > 0 ? [lost] : [],
-    remedies: failed > 0 ? [`mesos-ts retry ${shellQuote(name)}`] : [],
+    reasons: found.map(({ kind, tasks, words }) => ({
+      kind,
+      message: `${words} ${listSome(tasks.map(({ name }) => name))}.`,
+    })),
+    remedies: first ? [`mesos-ts why ${shellQuote(first.id)}`] : [],
   };
+}
+
+function settledSummary(framework: Framework, job: Job): string {
+  const { name, state, running, finished, failed, unreachable, restarts } = framework.jobRow(job);
+  const starting = [...job.live].filter(
+    (task) => task.mainId === undefined && !task.replaced && isStarting(task),
+  ).length;
+  const verb = state !== 'running' ? state : starting > 0 && starting >= running ? 'is starting' : 'runs';
+  if (isService(job) && state === 'running')
+    return `${name} ${verb}: ${howManyAreUp(job)}${restarts > 0 ? `, after ${count(restarts, 'restart')}` : ''}.`;
+  const tally = Object.entries({ running: running - starting, starting, unreachable, finished, failed })
+    .filter(([, number]) => number > 0)
+    .map(([word, number], at) => `${at === 0 ? count(number, 'instance') : number} ${word}`);
+  return `${name} ${verb}: ${tally.join(', ') || 'no instance is wanted'}.`;
+}
+
+function explainSettled(framework: Framework, job: Job): Answer {
+  const name = job.spec.id;
+  if (job.cancelled) return { summary: `${name} was cancelled${job.failure ? `: ${withoutStop(job.failure)}` : ''}.` };
+  const { reasons, remedies } = ailments(job);
+  const retry = job.counts.failed > 0 ? [`mesos-ts retry ${shellQuote(name)}`] : [];
+  return { summary: settledSummary(framework, job), reasons, remedies: [...retry, ...remedies] };
 }
 
 export async function explainJob(request: WhyRequest, job: Job): Promise<Answer> {
@@ -119,7 +129,7 @@ export async function explainJob(request: WhyRequest, job: Job): Promise<Answer>
   const waits = !job.cancelled && (job.queue.size > 0 || framework.holdsOf(job).length > 0);
   const answer = waits ? await explainWaiting(request, job) : explainSettled(framework, job);
   // Failures that a retry has mended are no longer anybody's question.
-  const isMended = job.counts.failed === 0 && !answer.reasons?.length;
+  const isMended = job.counts.failed === 0 && job.recovering.size === 0 && !answer.reasons?.length;
   const failed = job.cancelled || isMended ? [] : failedTasksOf(framework, job);
   if (failed.length === 0) return answer;
   const output = await stderrOf(request, latestOf(failed));

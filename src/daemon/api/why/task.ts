@@ -9,7 +9,7 @@ import type { Reason } from '../../../views/reasons.js';
 import { stageOnAgent, type AgentStage } from '../agent-tasks.js';
 import { agentHistory, stateReason } from './agent-state.js';
 import { ago, since, stderrOf, withoutStop, type Answer, type WhyRequest } from './answer.js';
-import { endOf, hasFailed, neverRan } from './endings.js';
+import { endOf, hasFailed, isStarting, neverRan } from './endings.js';
 
 /** How near in time something must be to have to do with a task's end. */
 const AROUND_MS = 120_000;
@@ -92,7 +92,7 @@ async function explainLive(request: WhyRequest, task: TaskRecord): Promise<Answe
       reasons: [{ kind: 'agent_lost', message: `${told} It may still run, and come back.${kill}` }],
     };
   }
-  if (task.state === 'TASK_STAGING' || task.state === 'TASK_STARTING') return explainStarting(request, task);
+  if (isStarting(task)) return explainStarting(request, task);
   const reasons = troubles(task);
   const began = task.createdAt === undefined ? '' : `, and started${ago(task.createdAt)}`;
   const summary = `${task.name} ${task.healthy ? 'is healthy' : 'runs'} on ${host}${began}.`;
