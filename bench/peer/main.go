@@ -23,7 +23,7 @@ import (
 	"github.com/mesos/mesos-go/api/v1/lib/scheduler"
 )
 
-// checksum reads the same fields as bench/programs/decode.js.
+// checksum reads the same fields as bench/programs/decode.ts.
 func checksum(event *scheduler.Event) (sum int) {
 	offers := event.GetOffers().GetOffers()
 	for i := range offers {

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { atLeast, atMost, compared, figure, percentile } from '../../bench/figures.js';
 
-const MAIN = join(import.meta.dirname, '../../bench/main.js');
+const MAIN = join(import.meta.dirname, '../../bench/main.ts');
 const TINY = ['--scale', '0.001', '--runs', '1', '--json'];
 const onLinux = { skip: process.platform !== 'linux' };
 
@@ -16,7 +16,7 @@ async function bench(args, env = process.env) {
 
 test('at a tiny size, every row gives its figures', onLinux, async () => {
   const lines = await bench(TINY);
-  const rows = 'decode updates commands screen keys filter placement memory heap idle operator message';
+  const rows = 'decode placement updates memory heap operator million message';
   assert.deepEqual([...new Set(lines.map(({ row }) => row))], rows.split(' '));
   for (const line of lines) {
     assert.ok(Number.isFinite(line.value), JSON.stringify(line));
@@ -33,7 +33,7 @@ test('without mesos-go, the comparison is skipped and says why', onLinux, async 
 });
 
 test('an unknown row is refused, with the names of the rows', async () => {
-  await assert.rejects(bench(['decod']), { code: 2, stderr: /no row 'decod'.*The rows are decode, updates/s });
+  await assert.rejects(bench(['decod']), { code: 2, stderr: /no row 'decod'.*The rows are decode, placement/s });
 });
 
 test('verdicts follow the medians', () => {

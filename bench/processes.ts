@@ -6,8 +6,6 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 
-export const BIN = join(import.meta.dirname, '../bin/mesos-ts.js');
-
 /** Extra certificates more than double an empty Node's start, which would flatter every ratio to it. */
 export const ENV = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(NODE_EXTRA_CA_CERTS|MESOS_.*|CI|NO_COLOR)$/.test(name)),
@@ -16,33 +14,37 @@ export const ENV = Object.fromEntries(
 export const scratch = mkdtempSync(join(tmpdir(), 'mesos-ts-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
-export async function run([program, ...args], env = ENV) {
-  return (await promisify(execFile)(program, args, { env, maxBuffer: 2 ** 26 })).stdout;
+export async function run([program = '', ...args]: string[], env = ENV, cwd?: string): Promise<string> {
+  return (await promisify(execFile)(program, args, { env, cwd, maxBuffer: 2 ** 26 })).stdout;
 }
 
-export async function timed(work) {
+export async function timed(work: () => Promise<unknown>): Promise<number> {
   const startedAt = performance.now();
   await work();
   return performance.now() - startedAt;
 }
 
 /** From a program's start to its end. Forking this large process comes before the clock, and is not counted. */
-export function timeRun(command, env) {
+export function timeRun(command: string[], env = ENV): Promise<number> {
   const running = run(command, env);
   return timed(() => running);
 }
 
 /** The command of a Node that does nothing. */
-export function emptyNode() {
+export function emptyNode(): string[] {
   writeFileSync(join(scratch, 'empty.cjs'), '');
   return [process.execPath, join(scratch, 'empty.cjs')];
 }
 
-/** Bundles one of bench/programs as the product is bundled, and gives its path. */
-export async function bundled(name) {
-  const outfile = join(scratch, `${name}.mjs`);
+/** Bundles one of bench/programs as the product is bundled, with the sources of the clone in `folder`. Gives its command. */
+export async function bundled(name: string, folder: string): Promise<string[]> {
+  const outfile = join(mkdtempSync(join(scratch, 'program-')), `${name}.mjs`);
   await build({
-    entryPoints: [join(import.meta.dirname, 'programs', `${name}.js`)],
+    stdin: {
+      contents: readFileSync(join(import.meta.dirname, 'programs', `${name}.ts`)),
+      loader: 'ts',
+      resolveDir: join(folder, 'bench/programs'),
+    },
     outfile,
     bundle: true,
     platform: 'node',
@@ -53,16 +55,16 @@ export async function bundled(name) {
     define: { 'process.env.NODE_ENV': '"production"' },
     banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   });
-  return outfile;
+  return [process.execPath, outfile];
 }
 
-export const NO_PEER = "skipped: mesos-go needs Debian's golang-go and golang-github-mesos-mesos-go-dev";
+export const NEEDS_PEER = "Debian's golang-go and golang-github-mesos-mesos-go-dev";
 
-let peerBuilt;
+let peerBuilt: Promise<string | undefined> | undefined;
 
 /** The path of the Go program, or nothing if Go or mesos-go is not installed. */
-export function peer() {
-  const env = { ...ENV, GO111MODULE: 'off', GOPATH: ENV.GOPATH ?? '/usr/share/gocode', GOFLAGS: '' };
+export function peer(): Promise<string | undefined> {
+  const env = { ...ENV, GO111MODULE: 'off', GOPATH: ENV['GOPATH'] ?? '/usr/share/gocode', GOFLAGS: '' };
   const program = join(scratch, 'peer');
   peerBuilt ??= run(['go', 'list', 'github.com/mesos/mesos-go/api/v1/lib'], env).then(
     () => run(['go', 'build', '-o', program, join(import.meta.dirname, 'peer/main.go')], env).then(() => program),
@@ -71,15 +73,23 @@ export function peer() {
   return peerBuilt;
 }
 
-const statusMegabytes = (pid, field) =>
-  (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
+const statusMegabytes = (pid: number, field: string): number =>
+  (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6;
 
-export const residentMegabytes = (pid) => statusMegabytes(pid, 'VmRSS');
+export const residentMegabytes = (pid: number): number => statusMegabytes(pid, 'VmRSS');
 
-export const peakMegabytes = (pid) => statusMegabytes(pid, 'VmHWM');
+export const peakMegabytes = (pid: number): number => statusMegabytes(pid, 'VmHWM');
 
 /** Of all its threads. */
-export const cpuMs = (pid) =>
+export const cpuMs = (pid: number): number =>
   readdirSync(`/proc/${pid}/task`)
     .map((thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8')) / 1e6)
     .reduce((sum, ms) => sum + ms);
+
+/** The time that `work` takes, and the share of a core that these processes use meanwhile. */
+export async function watched(pids: number[], work: () => Promise<unknown>): Promise<{ ms: number; percent: number }> {
+  const used = (): number => pids.reduce((sum, pid) => sum + cpuMs(pid), 0);
+  const before = used();
+  const ms = await timed(work);
+  return { ms, percent: ((used() - before) / ms) * 100 };
+}

@@ -1,0 +1,49 @@
+// What a run of the benchmark measures, and at which size.
+import { join, resolve } from 'node:path';
+import type { Line } from './figures.js';
+
+/** A clone of mesos-ts that has been built. */
+export interface Build {
+  folder: string;
+  /** The start of a command line. */
+  command: string[];
+}
+
+export interface Size {
+  agents: number;
+  tasks: number;
+}
+
+export interface Plan extends Size {
+  rows: string[];
+  build: Build;
+  against: Build | undefined;
+  scale: number;
+  runs: number;
+  /** An amount that is `full` at the full size. */
+  scaled: (full: number, least?: number) => number;
+  /** The rate of updates while keys are pressed. */
+  perSecond: number;
+}
+
+export type Row = (plan: Plan) => Promise<Line[]>;
+
+export const THIS_CLONE = join(import.meta.dirname, '..');
+
+export const NEEDS_AGAINST = '--against';
+
+export const buildIn = (folder: string): Build => ({
+  folder: resolve(folder),
+  command: [process.execPath, resolve(folder, 'bin/mesos-ts.js')],
+});
+
+export const tenthOf = ({ agents, tasks }: Size): Size => ({
+  agents: Math.ceil(agents / 10),
+  tasks: Math.floor(tasks / 10),
+});
+
+/** For work that several rows need: it is done for the first that asks. */
+export function shared<T>(work: (plan: Plan) => Promise<T>): (plan: Plan) => Promise<T> {
+  let result: Promise<T> | undefined;
+  return (plan) => (result ??= work(plan));
+}
