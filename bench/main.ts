@@ -1,7 +1,7 @@
 // The benchmark. docs/performance.md says what each row measures.
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/util/errors.js';
 import { HEADING, markdown } from './figures.js';
@@ -16,7 +16,8 @@ import { closeScenes } from './scene.js';
 
 const ROWS: Record<string, Row> = { decode, placement, updates, memory, heap, operator, million, message };
 
-const USAGE = `Usage: npm run bench -- [ROW…] [--scale FRACTION] [--runs N] [--against CLONE] [--build CLONE] [--json]
+const USAGE = `Usage: npm run bench -- [ROW…] [--scale FRACTION] [--runs N] [--against CLONE] [--build CLONE]
+                        [--profile FOLDER] [--json]
 The rows are ${Object.keys(ROWS).join(', ')}.`;
 
 function checkedBuild(folder: string): Build {
@@ -32,6 +33,7 @@ function readArguments(): { plan: Plan; json: boolean } {
       runs: { type: 'string', default: '3' },
       build: { type: 'string', default: THIS_CLONE },
       against: { type: 'string' },
+      profile: { type: 'string' },
       json: { type: 'boolean', default: false },
     },
   });
@@ -46,6 +48,7 @@ function readArguments(): { plan: Plan; json: boolean } {
     rows: positionals.length > 0 ? positionals : Object.keys(ROWS),
     build: checkedBuild(values.build),
     against: values.against === undefined ? undefined : checkedBuild(values.against),
+    profiles: values.profile && resolve(values.profile),
     scale,
     runs,
     scaled,
@@ -53,6 +56,7 @@ function readArguments(): { plan: Plan; json: boolean } {
     tasks: scaled(100_000),
     perSecond: scaled(5000, 200),
   };
+  if (plan.profiles) mkdirSync(plan.profiles, { recursive: true });
   return { plan, json: values.json };
 }
 

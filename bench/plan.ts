@@ -18,6 +18,8 @@ export interface Plan extends Size {
   rows: string[];
   build: Build;
   against: Build | undefined;
+  /** The folder for CPU profiles, if they are wanted. */
+  profiles: string | undefined;
   scale: number;
   runs: number;
   /** An amount that is `full` at the full size. */
@@ -37,9 +39,11 @@ export const buildIn = (folder: string): Build => ({
   command: [process.execPath, resolve(folder, 'bin/mesos-ts.js')],
 });
 
-export const tenthOf = ({ agents, tasks }: Size): Size => ({
-  agents: Math.ceil(agents / 10),
-  tasks: Math.floor(tasks / 10),
+export const tenthOf = (plan: Plan): Plan => ({
+  ...plan,
+  agents: Math.ceil(plan.agents / 10),
+  tasks: Math.floor(plan.tasks / 10),
+  profiles: undefined,
 });
 
 /** For work that several rows need: it is done for the first that asks. */

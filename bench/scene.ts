@@ -8,6 +8,7 @@ import { isAlive, waitFor } from '../test/support/wait.js';
 import type { Order } from './load/main.js';
 import type { LoadOptions, Orders } from './load/orders.js';
 import type { Build, Plan } from './plan.js';
+import { profileOf, WITH_PROBE } from './probe.js';
 import { ENV, run, scratch, watched } from './processes.js';
 
 const PATIENCE_MS = 300_000;
@@ -49,6 +50,7 @@ ui:
 export interface SceneOptions extends Omit<LoadOptions, 'folder'> {
   build: Build;
   env?: NodeJS.ProcessEnv;
+  profiles?: string;
 }
 
 const open = new Set<Scene>();
@@ -59,6 +61,7 @@ export class Scene {
   readonly home = mkdtempSync(join(scratch, 'home-'));
   readonly build: Build;
   readonly env: NodeJS.ProcessEnv;
+  readonly profiles: string | undefined;
   url = '';
   /** The daemon's, or 0. */
   pid = 0;
@@ -68,10 +71,11 @@ export class Scene {
   private readonly orders: { resolve: (output: never) => void; reject: (error: Error) => void }[] = [];
   private prepared: Promise<void> | undefined;
 
-  private constructor({ build, env, agents, tasks, heartbeatSeconds }: SceneOptions) {
+  private constructor({ build, env, profiles, agents, tasks, heartbeatSeconds }: SceneOptions) {
     open.add(this);
     this.build = build;
-    this.env = { ...ENV, ...env, MESOS_TS_HOME: this.home };
+    this.profiles = profiles;
+    this.env = { ...ENV, ...(profiles && WITH_PROBE), ...env, MESOS_TS_HOME: this.home };
     const options: LoadOptions = { agents, tasks, heartbeatSeconds, folder: scratch };
     this.generator = fork(join(import.meta.dirname, 'load/main.ts'), [JSON.stringify(options)], {
       execArgv: ['--import=tsx', '--max-old-space-size=4096', '--max-semi-space-size=64'],
@@ -119,6 +123,12 @@ export class Scene {
     });
   }
 
+  /** With --profile, the daemon and the UI are profiled while `work` lasts. The files of the last run stay. */
+  profiled<T>(name: string, work: () => Promise<T>, ui?: { pid: number }): Promise<T> {
+    if (!this.profiles) return work();
+    return profileOf(this.home, { daemon: this.pid, ...(ui && { ui: ui.pid }) }, join(this.profiles, name), work);
+  }
+
   cli(...args: string[]): Promise<string> {
     return run([...this.build.command, ...args], this.env);
   }
@@ -153,7 +163,7 @@ export class Scene {
   place(instances: number): ReturnType<typeof watched> {
     const placing = (): Promise<unknown> =>
       Promise.all([this.submit({ ...JOB, instances }), this.order('launched', instances)]);
-    return watched([this.generatorPid], placing);
+    return this.profiled('placement', () => watched([this.generatorPid], placing));
   }
 
   /** Launches a job, and takes all of it to running. */

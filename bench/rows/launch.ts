@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../test/support/wait.js';
 import { alternate, atLeast, atMost, compared, generatorLoad, number, pluck, type Line } from '../figures.js';
-import { NEEDS_AGAINST, shared, tenthOf, type Build, type Plan, type Row, type Size } from '../plan.js';
+import { NEEDS_AGAINST, shared, tenthOf, type Build, type Plan, type Row } from '../plan.js';
 import { ENV, NEEDS_PEER, peer, run } from '../processes.js';
 import { Scene } from '../scene.js';
 
@@ -15,24 +15,20 @@ interface Flood {
 
 const flood = (scene: Scene): Promise<Flood> => scene.order('flood', ['TASK_RUNNING', 'TASK_FINISHED']);
 
-function launch(
-  build: Build,
-  size: Size,
-  withUpdates: boolean,
-): Promise<{ ms: number; percent: number; flood?: Flood }> {
-  return Scene.with({ ...size, build }, async (scene) => {
+function launch(plan: Plan, withUpdates: boolean): Promise<{ ms: number; percent: number; flood?: Flood }> {
+  return Scene.with(plan, async (scene) => {
     await scene.start();
-    const placed = await scene.place(size.tasks);
+    const placed = await scene.place(plan.tasks);
     if (!withUpdates) return placed;
     await scene.order('flood', ['TASK_STARTING']);
     await scene.status();
-    return { ...placed, flood: await flood(scene) };
+    return { ...placed, flood: await scene.profiled('updates', () => flood(scene)) };
   });
 }
 
 /** mesos-go keeps nothing, so its rate does not depend on the size, and a quarter of the updates shows it. */
 function floodPeer(go: string, plan: Plan): Promise<Flood> {
-  return Scene.with({ ...tenthOf(plan), build: plan.build }, async (scene) => {
+  return Scene.with(tenthOf(plan), async (scene) => {
     const child = spawn(go, ['acknowledge', scene.url], { stdio: ['ignore', 'ignore', 'inherit'] });
     scene.cleanUps.push(() => child.kill());
     await waitFor('the peer to subscribe', async () => (await scene.order('counts')).subscriptions);
@@ -50,13 +46,13 @@ async function placeByOwnBenchmark({ folder }: Build, { scale }: Plan): Promise<
 }
 
 const trials = shared(async (plan) => {
-  const { build, against, rows } = plan;
+  const { against, rows } = plan;
   const go = rows.includes('updates') ? await peer() : undefined;
   const placing = rows.includes('placement');
   return alternate(plan.runs, {
-    whole: () => launch(build, plan, rows.includes('updates')),
+    whole: () => launch(plan, rows.includes('updates')),
     mesosGo: go === undefined ? undefined : () => floodPeer(go, plan),
-    tenth: placing ? () => launch(build, tenthOf(plan), false) : undefined,
+    tenth: placing ? () => launch(tenthOf(plan), false) : undefined,
     other: placing && against ? () => placeByOwnBenchmark(against, plan) : undefined,
   });
 });

@@ -1,11 +1,9 @@
 // The daemon's size on a large cluster, and whether a long life makes it or the UI grow.
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS } from '../../test/support/terminal.js';
-import { waitFor } from '../../test/support/wait.js';
 import { atMost, compared, figure, number, type Line } from '../figures.js';
 import type { Row } from '../plan.js';
+import { heapMegabytes, WITH_PROBE } from '../probe.js';
 import { peakMegabytes, residentMegabytes } from '../processes.js';
 import { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
@@ -38,19 +36,12 @@ export const memory: Row = (plan) =>
   });
 
 export const heap: Row = ({ build, scaled, perSecond }) => {
-  const env = { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, '../programs/heap-probe.cjs'))}` };
   const events = scaled(1_000_000);
   // A small heap shows a leak sooner than a large one.
-  return Scene.with({ build, agents: scaled(350, 4), tasks: scaled(1000, 10), env }, async (scene) => {
+  return Scene.with({ build, agents: scaled(350, 4), tasks: scaled(1000, 10), env: WITH_PROBE }, async (scene) => {
     await scene.start();
     await scene.order('addTasks', scaled(1000, 50));
     await scene.order('flood', ['TASK_STARTING', 'TASK_RUNNING']);
-    async function weigh(pid: number): Promise<number> {
-      const file = join(scene.home, `heap-${pid}`);
-      rmSync(file, { force: true });
-      process.kill(pid, 'SIGUSR2');
-      return Number(await waitFor('the size of the heap', () => readFileSync(file, 'utf8'))) / 1e6;
-    }
     async function heapsAfter(ui: Screen, updates: number): Promise<Record<'daemon' | 'UI', number>> {
       // Events alone draw only a few frames a second.
       const paging = setInterval(() => ui.type(Math.random() < 0.5 ? KEYS.pageDown : KEYS.pageUp), 50);
@@ -58,7 +49,7 @@ export const heap: Row = ({ build, scaled, perSecond }) => {
         .order('pace', { kind: 'turnover', perSecond: perSecond * 5, updates })
         .finally(() => clearInterval(paging));
       await sleep(500);
-      return { daemon: await weigh(scene.pid), UI: await weigh(ui.pid) };
+      return { daemon: await heapMegabytes(scene.home, scene.pid), UI: await heapMegabytes(scene.home, ui.pid) };
     }
     return Screen.onTasks(scene, async (ui) => {
       const early = await heapsAfter(ui, events / 5);

@@ -48,10 +48,15 @@ function loadView(plan: Plan, tasks: number): Promise<Sample> {
       const before = await longestWaits(ui, during(plan.scaled(5000)));
       let loading = true;
       const load = (): Promise<unknown> => Promise.all([scene.order('releaseState'), scene.cli('inspect', lastTask)]);
-      const [taken, meanwhile] = await Promise.all([
-        watched([scene.generatorPid], load).finally(() => (loading = false)),
-        longestWaits(ui, () => loading),
-      ]);
+      const [taken, meanwhile] = await scene.profiled(
+        `first-event-${tasks}`,
+        () =>
+          Promise.all([
+            watched([scene.generatorPid], load).finally(() => (loading = false)),
+            longestWaits(ui, () => loading),
+          ]),
+        ui,
+      );
       const { subscriptions, firstEventBytes } = await scene.order('counts');
       return {
         ...taken,
