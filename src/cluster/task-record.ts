@@ -137,3 +137,12 @@ export function portsOf({ resources }: TaskRecord): number[] {
   const ports = summaryOf(resources)['ports'];
   return ports !== undefined && isRanges(ports) ? firstInRanges(ports, MAX_PORTS) : [];
 }
+
+/** When the task first came to this state, as far back as its history goes. */
+export function firstTimeIn(
+  { earlier = [], state: present, updatedAt }: TaskRecord,
+  state: string,
+): number | undefined {
+  const position = earlier.findIndex((value, at) => at % FIELDS_PER_STATE === 1 && value === state);
+  return position >= 0 ? (earlier[position - 1] as number) : present === state ? updatedAt : undefined;
+}
