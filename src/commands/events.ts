@@ -36,15 +36,17 @@ function whenOf(time: Time): string {
   return `${day.join('-')} ${clock(time)}`;
 }
 
-async function formatterFor(cli: Cli, { seq }: EventSpan): Promise<(event: EventRow) => string> {
+async function formatterFor(cli: Cli, { seq }: EventSpan, ofCluster = false): Promise<(event: EventRow) => string> {
   if (cli.options.json) return (event) => `${safeJson(JSON.stringify(event))}\n`;
   if (cli.options.quiet) return (event) => (event.rebuilt ? '' : `${event.seq}\n`);
   if (!cli.forPeople) return (event) => `${plainRow(VIEWS.events.columns, event)}\n`;
   const paint = await paintFor(cli.io.stdout);
   const width = Math.max(5, String(seq).length);
   return (event) => {
-    const when = `${seqText(event).padStart(width)}  ${whenOf(event.time)}`;
-    return `${paint('quiet', when)}  ${paint(eventTone(event), printable(describeEvent(event)))}\n`;
+    // The cluster's numbers have sixteen digits, and are of use only to a script.
+    const when = `${ofCluster ? '' : `${seqText(event).padStart(width)}  `}${whenOf(event.time)}`;
+    const mark = event.rebuilt ? paint('quiet', ' (rebuilt)') : '';
+    return `${paint('quiet', when)}  ${paint(eventTone(event), printable(describeEvent(event)))}${mark}\n`;
   };
 }
 
@@ -79,7 +81,7 @@ async function printEvents(cli: Cli, { follow, type, since, filter, allFramework
     else if (since === undefined && cli.forPeople && (allFrameworks ?? span.dropped)) cli.inform(line);
   }
 
-  const format = await formatterFor(cli, span);
+  const format = await formatterFor(cli, span, allFrameworks);
   let printed = 0;
   const onItem = (events: EventRow[]): Promise<void> => {
     printed += events.length;

@@ -26,6 +26,7 @@ const UNSTABLE = [
   [/\b\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d\d:\d\d:\d\d\b/g, 'TIME'],
   [/<?\b\d+[sm]\b/g, 'DURATION'],
   [/\S*\/config\.yaml/g, 'CONFIG'],
+  [/[█░]{5} +[\d.]+( MB)?\//g, 'USED/'],
   [/ +/g, ' '],
 ];
 

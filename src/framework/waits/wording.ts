@@ -1,7 +1,7 @@
 // A survey in words: its reasons, and the commands that would lift them.
 import type { AgentRecord } from '../../cluster/records.js';
 import { formatDuration } from '../../mesos/durations.js';
-import type { Quantities } from '../../mesos/quantities.js';
+import { namesIn, quantityIn, type Quantities } from '../../mesos/quantities.js';
 import { formatAmount } from '../../mesos/resource-summary.js';
 import { addScalars } from '../../mesos/resources.js';
 import { count, listSome, shellQuote } from '../../util/text.js';
@@ -23,8 +23,9 @@ export function amountOf(name: string, amount: number): string {
 
 /** `3 cpus, 2 GB mem`. */
 export const amountsOf = (amounts: Quantities): string =>
-  Object.entries(amounts)
-    .flatMap(([name, amount]) => (amount > 0 ? amountOf(name, amount) : []))
+  namesIn(amounts)
+    .filter((name) => quantityIn(amounts, name) > 0)
+    .map((name) => amountOf(name, quantityIn(amounts, name)))
     .join(', ');
 
 export const countsOf = ({ total, fitting }: Survey): Explanation['agents'] => ({ total, fitting: fitting.length });

@@ -24,11 +24,14 @@ const STAGES: Record<AgentStage, string> = {
 
 const hostOf = (framework: Framework, task: TaskRecord): string => framework.hostnameOf(task) ?? task.agentId;
 
+/** Failures on the same agent at about the same time, other than the task's own earlier attempts. */
 function neighbours(framework: Framework, task: TaskRecord, at: number): Reason[] {
+  const isItself = ({ name, frameworkId }: TaskRecord): boolean =>
+    name === task.name && frameworkId === task.frameworkId;
   const others = framework.cluster.state
     .allTasks()
     .filter((other) => other.agentId === task.agentId && hasFailed(other))
-    .filter((other) => other.id !== task.id && Math.abs((other.updatedAt ?? 0) - at) <= AROUND_MS);
+    .filter((other) => !isItself(other) && Math.abs((other.updatedAt ?? 0) - at) <= AROUND_MS);
   if (others.length === 0) return [];
   const names = listSome([...new Set(others.map(({ name }) => name))], 3);
   const message = `${count(others.length, 'other task')} failed on ${hostOf(framework, task)} within two minutes of it: ${names}.`;
