@@ -1,6 +1,6 @@
 // What `submit --dry-run` prints.
 import { Option, type Command } from 'commander';
-import type { JobSpec } from '../job/spec.js';
+import type { JobFile } from '../job/job-file.js';
 import { formatSummary } from '../mesos/resource-summary.js';
 import type { PlannedTask } from '../rpc/actions.js';
 import { count } from '../util/text.js';
@@ -21,9 +21,9 @@ const PLANNED_COLUMNS: Column<PlannedTask>[] = [
   { key: 'resources', text: (task) => formatSummary(task.resources) },
 ];
 
-export async function showDryRun(cli: Cli, jobs: JobSpec[], options: DryRunOptions): Promise<void> {
+export async function showDryRun(cli: Cli, { jobs, afterAt }: JobFile, options: DryRunOptions): Promise<void> {
   const { replace, taskInfo, executorUri } = options;
-  const output = await cli.act('dryRun', { jobs, replace, taskInfo, executorUri });
+  const output = await cli.act('dryRun', { jobs, afterAt, replace, taskInfo, executorUri });
   if (cli.options.json) return cli.printJson(output);
   for (const { id, name, hostname } of output.killed)
     cli.note(`It would kill ${name} (${id})${hostname ? ` on ${hostname}` : ''}.`);

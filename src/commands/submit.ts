@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { JobOutcome } from '../rpc/job-requests.js';
 import { awaitJob, reportProblems } from './core/await-jobs.js';
 import type { Cli } from './core/cli.js';
-import { addJobFileOptions, readJobs, type JobFileOptions } from './core/job-files.js';
+import { addJobFileOptions, openJobFile, type JobFileOptions } from './core/job-files.js';
 import { examples } from './core/options.js';
 import { EXECUTOR_URI } from './core/task-options.js';
 import { addDryRunOptions, showDryRun, type DryRunOptions } from './submit-dry-run.js';
@@ -12,12 +12,12 @@ interface SubmitOptions extends DryRunOptions, JobFileOptions {
   executorUri?: string;
 }
 
-async function submit(cli: Cli, file: string, options: SubmitOptions): Promise<void> {
+async function submit(cli: Cli, path: string, options: SubmitOptions): Promise<void> {
   const { wait, dryRun, replace, executorUri } = options;
-  const specs = readJobs(cli, file, options);
-  if (dryRun) return showDryRun(cli, specs, options);
+  const file = openJobFile(cli, path, options);
+  if (dryRun) return showDryRun(cli, file, options);
 
-  const { message, jobs } = await cli.act('submit', { jobs: specs, replace, executorUri });
+  const { message, jobs } = await cli.act('submit', { jobs: file.jobs, afterAt: file.afterAt, replace, executorUri });
   cli.inform(message);
   const outcomes: JobOutcome[] = [];
   for (const job of jobs) outcomes.push(wait ? await awaitJob(cli, job.name, 'done') : { job });
@@ -29,7 +29,9 @@ async function submit(cli: Cli, file: string, options: SubmitOptions): Promise<v
 export function register(program: Command, cli: Cli): void {
   const command = program
     .command('submit')
-    .description("Queue the jobs of a file, which uses Marathon's names. Submitting it again changes nothing.")
+    .description(
+      'Queue the jobs of a file: one of mesos-ts, Marathon, Metronome, Chronos or Compose. Submitting it again changes nothing.',
+    )
     .argument('<file>', 'JSON or YAML; - is standard input')
     .option('--wait', 'show progress until the jobs end or the services are up, and exit 1 if one fails');
   addJobFileOptions(command);

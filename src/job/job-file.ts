@@ -11,7 +11,7 @@ import type { Format } from './formats/names.js';
 import type { Surroundings } from './formats/reader.js';
 import { isCompose, jobsIn, otherSyntaxIn, type FoundJob } from './formats/tell.js';
 import type { FieldPath } from './shape.js';
-import type { JobSpec } from './spec.js';
+import type { AfterPlaces, JobSpec } from './spec.js';
 import { Field, present, Reading } from './syntax/field.js';
 import { parseJsonTree } from './syntax/json-tree.js';
 import { Template } from './syntax/template.js';
@@ -35,6 +35,7 @@ export interface JobFile {
   notice?: string;
   /** The file that each executor's data came from. */
   dataFiles: ReadonlyMap<string, string>;
+  afterAt: AfterPlaces;
 }
 
 function parse(path: string, text: string): TreeNode[] {
@@ -99,6 +100,16 @@ function noticeOf(all: FoundJob[]): string | undefined {
   return `Marathon would keep ${printable(listSome(ids))} up. Here a task that ends is not started again, unless you add --service.`;
 }
 
+function placesOfAfter(all: FoundJob[], name: string): AfterPlaces {
+  return all.flatMap(({ job, field }): AfterPlaces => {
+    if (!job.after?.length) return [];
+    // An app may have its dependencies from its group alone.
+    const key = ['after', 'depends_on', 'parents'].find((each) => field.get(each)) ?? 'dependencies';
+    const { line, message } = field.error(`of ${printable(job.id)}`, [key]);
+    return [[job.id, `${name}:${line}: ${message}`]];
+  });
+}
+
 /** Gives every job of the file, or throws an error that names the line and the field. `-` is standard input. */
 export function readJobFile(path: string, { service = false, format, set = [] }: JobFileOptions = {}): JobFile {
   const text = readUserText(path, 'job file');
@@ -152,6 +163,7 @@ export function readJobFile(path: string, { service = false, format, set = [] }:
       warnings: [...warningsOf(reading, name), ...unfilled],
       notice: service ? undefined : noticeOf(found),
       dataFiles: reading.dataFiles,
+      afterAt: placesOfAfter(found, name),
     };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;

@@ -165,7 +165,11 @@ export const JOB_FIELDS: Record<keyof JobSpec, Shape> = {
   backoffFactor: { kind: 'number', min: 1, max: 1e6 },
   maxLaunchDelaySeconds: seconds,
   resourceRoles: list(word),
-  origin: object({ format: choice('marathon', 'pod', 'chronos'), id: word, container: word }, 'format', 'id'),
+  origin: object(
+    { format: choice('marathon', 'pod', 'chronos', 'compose'), id: word, container: word },
+    'format',
+    'id',
+  ),
 };
 
 export const JOB = object(JOB_FIELDS, 'id', 'instances', 'cpus', 'mem');

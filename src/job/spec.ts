@@ -106,7 +106,7 @@ export interface JobSidecar {
 
 /** The scheduler that a job was written for. Its tasks get that scheduler's variables. */
 export interface JobOrigin {
-  format: 'marathon' | 'pod' | 'chronos';
+  format: 'marathon' | 'pod' | 'chronos' | 'compose';
   /** The job's name there, such as `/shop/web`. */
   id: string;
   /** In a pod, the name of the container that is the main task. */
@@ -187,6 +187,9 @@ export interface JobSpec {
   resourceRoles?: string[];
   origin?: JobOrigin;
 }
+
+/** Where a file says what each job runs after, as in `jobs.yaml:7: after`, for errors that only the daemon can find. */
+export type AfterPlaces = [id: string, place: string][];
 
 export const JOB_DEFAULTS = { instances: 1, cpus: 0.1, mem: 64, replaceAfterSeconds: 300 } as const;
 

@@ -1,5 +1,5 @@
 // Every action, described once. Keys, subcommands and read-only mode all work from this.
-import type { JobSpec } from '../job/spec.js';
+import type { AfterPlaces, JobSpec } from '../job/spec.js';
 import type { ResourceSummary } from '../mesos/resource-summary.js';
 import type { JobRow } from '../views/jobs.js';
 import type { OfferRow } from '../views/offers.js';
@@ -89,10 +89,13 @@ export interface Actions extends QuotaActions {
   stdin: Action<{ task: string; base64: string }, { open: boolean }>;
   /** To every running task of a job, or to the named tasks. Failures are in `deliveries`, not thrown. */
   broadcast: Action<MessageOptions & { job?: string; tasks?: string[] }, { deliveries: Delivery[] }>;
-  submit: Action<{ jobs: JobSpec[]; replace?: boolean; executorUri?: string }, { jobs: JobRow[] }>;
+  submit: Action<
+    { jobs: JobSpec[]; replace?: boolean; executorUri?: string; afterAt?: AfterPlaces },
+    { jobs: JobRow[] }
+  >;
   /** What `submit` would kill, and what it would launch on the resources that are then free. It takes no offer. */
   dryRun: Action<
-    { jobs: JobSpec[]; replace?: boolean; taskInfo?: boolean; executorUri?: string },
+    { jobs: JobSpec[]; replace?: boolean; taskInfo?: boolean; executorUri?: string; afterAt?: AfterPlaces },
     { tasks: PlannedTask[]; unplaced: Unplaced[]; killed: TaskAtStake[] }
   >;
   scale: Action<{ job: string; instances: number }, { job: JobRow }>;

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { input } from '../job/read.js';
 import { localOnly, scratchCli, useCli } from '../support/cli.js';
+import { waitFor } from '../support/wait.js';
 
 const cli = useCli();
 
@@ -23,7 +24,38 @@ void describe("other schedulers' files", { concurrency: 3 }, () => {
     const names = (await tasksOf('shop_pair')).map(({ name }) => name).sort();
     assert.deepEqual(names, ['shop_pair-0', 'shop_pair-0-helper', 'shop_pair-1', 'shop_pair-1-helper']);
     assert.match(await cli.ok('logs shop_pair-1'), /^hello on \d+$/);
+    assert.equal(await cli.ok('logs shop_pair-1-helper'), 'helping');
   });
+
+  test("a pod's containers outlast the first, and one that then fails makes the job fail", async () => {
+    const container = (name, shell) => ({ name, resources: { cpus: 0.1, mem: 32 }, exec: { command: { shell } } });
+    const gate = join(cli.home, 'pod-gate');
+    const late = container('late', `until test -e ${gate}; do sleep 0.1; done; exit 3`);
+    await cli.ok('submit', [cli.file('two.json', { id: '/two', containers: [container('early', 'true'), late] })]);
+    await cli.row('jobs', ({ name, finished, ended }) => name === 'two' && finished === 1 && !ended);
+    cli.file('pod-gate', '');
+    const { code, stderr } = await cli.run('wait two --kind job');
+    assert.equal(code, 1);
+    assert.match(stderr, /two-0-late failed.*status 3/);
+  });
+
+  test('a task that its health check kills says so', async () => {
+    await cli.fails(1, /sickly-0 failed its health check twice/, 'submit --wait', [input('unhealthy.yaml')]);
+    assert.equal((await tasksOf('sickly'))[0].cause, 'health_check');
+  });
+
+  for (const [executor, id, more] of [
+    ["Mesos's executor", 'gentle', ''],
+    ['the built-in executor', 'gentler', 'input: x\n'],
+  ]) {
+    test(`a program below a shell has its grace period under ${executor}`, async () => {
+      const text = readFileSync(input('grace-shell.yaml'), 'utf8').replace('id: gentle', `id: ${id}`) + more;
+      await cli.ok('submit', [cli.file(`${id}.yaml`, text)]);
+      await waitFor('its trap to be set', async () => (await cli.run(`logs ${id}-0`)).stdout.includes('ready'));
+      await cli.ok(`kill ${id}-0`);
+      assert.equal(await cli.ok(`logs ${id}-0`), 'ready\nflushed');
+    });
+  }
 
   for (const [file, job, host, output] of [
     ['metronome.json', 'reports.nightly', 'a2', 'report for monday'],

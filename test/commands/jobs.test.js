@@ -91,6 +91,7 @@ test('a Marathon app saved on Windows runs, with one warning for what we do not 
     id: '/shop/web',
     cmd: 'echo $PORT_HTTP $N',
     cpus: '0.1',
+    mem: 64,
     env: { N: 5 },
     portDefinitions: [{ port: 0, name: 'http' }],
     backoffFactor: 1.15,

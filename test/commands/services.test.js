@@ -68,6 +68,16 @@ void describe('services', { concurrency: 3 }, () => {
     await cli.ok('cancel web');
   });
 
+  test('a service is not killed for a --service that was forgotten', async () => {
+    const app = { id: '/kept', cmd: 'exec sleep 600', cpus: 0.1, mem: 32, healthCheck: check('true') };
+    await cli.ok('submit --service --wait', [cli.file('kept.json', app)]);
+    const before = await idsOf('kept');
+    for (const flags of ['', '--replace', '--replace --dry-run'])
+      await cli.fails(2, /kept runs as a service.*Add --service/, `submit ${flags}`.trim(), [`${cli.home}/kept.json`]);
+    assert.deepEqual(await idsOf('kept'), before);
+    await cli.ok('cancel kept');
+  });
+
   test('a rollout goes on after the daemon is killed', async () => {
     const own = cli.as('killed');
     const gate = `${cli.home}/gate`;
@@ -150,10 +160,10 @@ void describe('batch work', { concurrency: 3 }, () => {
     const job = (id, ...after) => ({ id, cmd: 'true', after });
     await cli.fails(
       2,
-      /cycle: hen after egg after hen/,
+      /lone.json:1: after of hen makes .* cycle: hen after egg after hen/,
       ...submit([job('lone'), job('hen', 'egg'), job('egg', 'hen')]),
     );
-    await cli.fails(2, /hen is to run after 'nobody'/, ...submit([job('lone'), job('hen', 'nobody')]));
+    await cli.fails(2, /lone.json:1: after of hen names 'nobody'/, ...submit([job('lone'), job('hen', 'nobody')]));
     await cli.fails(2, /maxParallel/, ...submit([job('lone'), service('capped', { maxParallel: 1 })]));
     await cli.fails(3, /no task 'lone', nor such a job/, 'wait lone');
   });

@@ -37,7 +37,10 @@ describe('causes and counts', { concurrency: 2 }, () => {
     await killDaemon();
     assert.deepEqual(ends(await cli.json('tasks --all')), expected);
     assert.deepEqual(ends(await cli.jsonLines('events')), expected);
-    assert.deepEqual((await cli.ok('tasks --filter cause:scaled_down')).split('\t').slice(10), ['scaled_down', '1']);
+    assert.deepEqual((await cli.ok('tasks --filter cause:scaled_down')).split('\t').slice(10, 12), [
+      'scaled_down',
+      '1',
+    ]);
     assert.match((await cli.json('jobs --filter killed'))[0].failure, /^killed-0 was killed on request/);
   });
 
@@ -59,7 +62,7 @@ describe('causes and counts', { concurrency: 2 }, () => {
     assert.equal((await cli.row('tasks', (task) => task.state === 'TASK_UNREACHABLE')).healthy, null);
     const [{ running, unreachable }] = await cli.json('jobs');
     assert.deepEqual({ running, unreachable }, { running: 1, unreachable: 1 });
-    assert.deepEqual((await cli.ok('jobs')).split('\t').slice(9), ['1']);
+    assert.deepEqual((await cli.ok('jobs')).split('\t').slice(9, 10), ['1']);
     await cli.succeeds('agent gone a1 --yes');
     assert.equal((await cli.row('tasks --all', (task) => task.ended)).cause, 'agent_lost');
   });

@@ -56,6 +56,24 @@ test('with no health check, an old task goes only once the new one has run for a
   assert.deepEqual(versions(live()), ['job-0@1 dying', 'job-0@2']);
 });
 
+test("an old task goes only once the new one's sidecars pass their checks too", (t) => {
+  const sidecars = [{ name: 'proxy', cmd: 'true', ...CHECKED }];
+  const { change, offer, run, report, live, tick } = upAndRunning(t, { sidecars }, ['r1'], 'cpus:8;mem:4096;disk:999');
+  change({ mem: 64 });
+  offer();
+  const [main, proxy] = live().filter(({ revision }) => revision === 2);
+  run(main);
+  report(proxy, 'RUNNING');
+  tick(60_000);
+  assert.deepEqual(
+    live().filter(({ kill }) => kill),
+    [],
+  );
+  run(proxy);
+  tick();
+  assert.deepEqual(versions(live().filter(({ kill }) => kill)), ['job-0@1 dying']);
+});
+
 test("the bounds are Marathon's", () => {
   const bounds = (length, minimumHealthCapacity, maximumOverCapacity) => {
     const spec = { restart: 'always', upgradeStrategy: { minimumHealthCapacity, maximumOverCapacity } };
@@ -90,6 +108,32 @@ test('after a rollout has stopped, an instance that lost its old task starts fro
   rounds(3);
   assert.deepEqual([versions(live()), job.up], [['job-1@1', 'job-0@1'], 2]);
   assert.match(held()[0].message, /^The rollout has stopped.*job-0 failed/);
+});
+
+test('a service that has never worked has no old version to go back to', (t) => {
+  const { submit, rounds, offer, report, live, tick } = simulation(t);
+  submit({ ...SERVICE, cpus: 100 });
+  rounds(3);
+  const job = submit(SERVICE);
+  offer();
+  report(live()[0], 'FAILED');
+  tick();
+  rounds(3);
+  assert.deepEqual([versions(live()), job.up, job.rollout], [['job-0@2'], 1, undefined]);
+});
+
+test('a running job that becomes a service rolls, and one with an ended instance starts over', (t) => {
+  const { submit, rounds, report, live } = simulation(t);
+  const job = submit({ instances: 2 });
+  rounds(2);
+  assert.equal(submit({ instances: 2, ...SERVICE }), job);
+  rounds(3, () => assert.equal(job.up, 2));
+  assert.deepEqual([versions(live()), job.rollout], [['job-0@2', 'job-1@2'], undefined]);
+
+  const other = submit({ id: 'other', instances: 2 });
+  rounds(2);
+  report([...other.live][0], 'FINISHED');
+  assert.notEqual(submit({ id: 'other', instances: 2, ...SERVICE }), other);
 });
 
 test('a rollout outlasts as many failures as `retries` allows, and the loss of an agent', (t) => {

@@ -44,6 +44,14 @@ test("only a named program has a value, so that both containerizers otherwise ru
   assert.equal(job(['-v'], { image: 'host:5000/library/greeter:2', entrypointArgs: true }).id, 'greeter');
 });
 
+test('a shell waits for its programs only where they too get the SIGTERM', () => {
+  const spec = { id: 'a', instances: 1, cpus: 1, mem: 32, cmd: 'serve' };
+  const lineOf = (more, executor) => taskInfoOf(launchOf({ ...spec, ...more }, executor), EXTRAS).command.value;
+  assert.match(lineOf(), /^trap .* TERM; serve$/);
+  assert.equal(lineOf({ container: { type: 'DOCKER', image: 'a' } }), 'serve');
+  assert.equal(lineOf({}, 'group'), 'serve');
+});
+
 test('options and fields that cannot work together say why', () => {
   for (const [words, options, pattern] of [
     [[], { image: 'i', interactive: true }, /-i needs a command/],

@@ -39,6 +39,7 @@ test('a file of another kind is refused as such', () => {
       'a.yaml',
       /:2: apiVersion marks this as a Kubernetes manifest/,
     ],
+    ['{"queue": []}', 'a.json', /:1: queue is no field of a job, and nor is any beside it/],
     ['{"apiVersion": "v1", "kind": "List", "items": []}', 'a.json', /Kubernetes/],
     [
       'apiVersion: v1\nkind: Pod\nmetadata:\n  {{- include "a" . }}',
@@ -107,6 +108,8 @@ test('a Compose file gives services, in order, with their ports and entrypoint a
     [container.docker.network, container.docker.port_mappings],
     ['BRIDGE', [{ host_port: 1000, container_port: 8080, protocol: undefined }]],
   );
+  const { HOST, PORT, PORT0 } = variablesOf({ command });
+  assert.deepEqual([HOST, PORT, PORT0], [undefined, undefined, '1000'], "the image's own HOST and PORT stand");
 });
 
 test("Compose's keys in their several forms, and those of mesos-compose", () => {

@@ -227,11 +227,14 @@ test("a pod's containers keep their own settings, and share its endpoints and fo
   };
   const { jobs, warnings } = read(pod, 'job.json', { service: true });
   assert.deepEqual(
-    [warnings, jobs[0].constraints, jobs[0].upgradeStrategy],
-    [[], [{ field: 'rack', operator: 'UNIQUE' }], { maximumOverCapacity: 0 }],
+    [warnings.length, jobs[0].constraints, jobs[0].upgradeStrategy],
+    [1, [{ field: 'rack', operator: 'UNIQUE' }], { maximumOverCapacity: 0 }],
   );
+  assert.match(warnings[0], /containers are led by the first/);
+  assert.match(read({ ...pod, environment: { HOST: '0.0.0.0' } }).warnings.join(), /environment.HOST is kept/);
   const { executor, task_group } = launchOf(jobs[0]);
   const [web, admin] = task_group.tasks;
+  assert.equal(variablesOf(web).PORT, undefined, 'Marathon gives a pod none');
   assert.deepEqual(executor.container.network_infos[0].port_mappings, [
     { host_port: 1000, container_port: 80, protocol: 'tcp' },
   ]);

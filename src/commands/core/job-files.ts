@@ -2,7 +2,6 @@
 import { Option, type Command } from 'commander';
 import { FORMATS } from '../../job/formats/names.js';
 import { readJobFile, type JobFile, type JobFileOptions } from '../../job/job-file.js';
-import type { JobSpec } from '../../job/spec.js';
 import type { Cli } from './cli.js';
 import { collectWith } from './options.js';
 import { parsePair } from './task-options.js';
@@ -24,6 +23,3 @@ export function openJobFile(cli: Cli, path: string, options: JobFileOptions): Jo
   if (file.notice) cli.inform(file.notice);
   return file;
 }
-
-export const readJobs = (cli: Cli, path: string, options: JobFileOptions): JobSpec[] =>
-  openJobFile(cli, path, options).jobs;

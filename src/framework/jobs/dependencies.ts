@@ -1,5 +1,5 @@
 // What a job's `after` waits for.
-import type { JobSpec } from '../../job/spec.js';
+import type { AfterPlaces, JobSpec } from '../../job/spec.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
 import { jobHasEnded } from '../state/jobs.js';
@@ -24,7 +24,7 @@ function stateOf(job: Job | undefined): Dependency['state'] | undefined {
   return job.rollout?.stoppedBy ? 'stopped' : job.looping.size > 0 ? 'crashing' : 'down';
 }
 
-export const isBroken = ({ state }: Dependency): boolean => state !== 'unfinished' && state !== 'down';
+const isBroken = ({ state }: Dependency): boolean => state !== 'unfinished' && state !== 'down';
 
 /** Those that need the operator come first. */
 export function unmetDependencies({ spec, awaiting }: Job, jobs: Jobs): Dependency[] {
@@ -48,15 +48,18 @@ export function brokenDependency(job: Job, jobs: Jobs): Dependency | undefined {
 }
 
 /** Refuses a name that no job has, and jobs that would wait for each other. */
-export function checkDependencies(specs: JobSpec[], jobs: Jobs): void {
+export function checkDependencies(specs: JobSpec[], jobs: Jobs, afterAt: AfterPlaces = []): void {
+  const refuse = (id: string, problem: string): Error =>
+    invalid(`${new Map(afterAt).get(id) ?? `after of ${id}`} ${problem} Nothing was submitted.`);
   const submitted = new Map(specs.map((spec) => [spec.id, spec]));
   const afterOf = (id: string): string[] => (submitted.get(id) ?? jobs.get(id)?.spec)?.after ?? [];
   const cleared = new Set<string>();
   for (const { id, after = [] } of specs) {
     const unknown = after.find((name) => !submitted.has(name) && !jobs.has(name));
     if (unknown !== undefined)
-      throw invalid(
-        `The job ${id} is to run after ${quote(unknown)}, but neither the file nor 'mesos-ts jobs' has such a job. Submit that one first, or mend the field after. Nothing was submitted.`,
+      throw refuse(
+        id,
+        `names ${quote(unknown)}, but neither the file nor 'mesos-ts jobs' has such a job. Submit that one first, or mend the name.`,
       );
     // Depth first, with a path of its own, as a chain of jobs may be longer than the stack.
     const path = [id];
@@ -67,8 +70,9 @@ export function checkDependencies(specs: JobSpec[], jobs: Jobs): void {
         cleared.add(last);
         onPath.delete(path.pop() as string);
       } else if (onPath.has(next)) {
-        const cycle = [...path.slice(path.indexOf(next)), next].join(' after ');
-        throw invalid(`These jobs would wait for each other in a cycle: ${cycle}. Nothing was submitted.`);
+        const cycle = [...path.slice(path.indexOf(next)), next];
+        const culprit = cycle.find((name) => submitted.has(name)) ?? id;
+        throw refuse(culprit, `makes jobs wait for each other in a cycle: ${cycle.join(' after ')}.`);
       } else {
         path.push(next);
         onPath.add(next);

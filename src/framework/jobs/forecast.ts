@@ -36,7 +36,7 @@ export function forecast(state: State, submissions: Submission[], agents: Agents
     if (existing && step === 'revise') for (const entry of snapshotOfJob(existing, now)) reduce(copy, entry);
     changesFor(submission, { agents }).forEach(record);
   }
-  const facts = { state: { tasks: copy.tasks, jobsByName: new Map([...state.jobsByName, ...copy.jobsByName]) }, now };
+  const facts = { state: { ...copy, jobsByName: new Map([...state.jobsByName, ...copy.jobsByName]) }, now };
   return changing.map((submission) => {
     const { spec, step } = submission;
     const job = facts.state.jobsByName.get(spec.id) as Job;

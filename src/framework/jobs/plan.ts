@@ -1,7 +1,7 @@
 // A job's plan: from the job, its tasks and the time to what must start and stop. It is pure, and reads the job's
 // indexes, so its cost follows what is due and not the job's size.
 import { FIELDS_PER_STATE } from '../../cluster/task-record.js';
-import type { JobSpec } from '../../job/spec.js';
+import type { JobSidecar, JobSpec } from '../../job/spec.js';
 import type { Waiting } from '../placement/takers.js';
 import type { Change } from '../state/entries.js';
 import { causeOfLeaving } from '../state/handover.js';
@@ -20,7 +20,7 @@ export const STABLE_MS = 30_000;
 const TIMEOUT_SLACK_MS = 5000;
 
 export interface Facts {
-  state: Pick<State, 'tasks' | 'jobsByName'>;
+  state: Pick<State, 'tasks' | 'jobsByName' | 'liveByAgent'>;
   now: number;
   /** Outgoing tasks that hold the only places which their successors could take. */
   inTheWay?: readonly OwnTask[];
@@ -91,6 +91,20 @@ function lasting(job: Job, indexes: Set<number>, msOf: (task: OwnTask) => number
   return due;
 }
 
+const checkedSidecars = (task: OwnTask): JobSidecar[] =>
+  specOf(task)?.sidecars?.filter((each) => each.healthCheck) ?? [];
+
+/** The instances whose new task has shown that it works, as have those of its sidecars that have a check. */
+function provenInstances(job: Job, facts: Facts): number[] {
+  const { state } = facts;
+  return lasting(job, job.proving, (task) => (specOf(task)?.healthCheck ? 0 : TRIAL_MS), facts).filter((index) => {
+    const main = currentTask(state, job.instances[index]) as OwnTask;
+    const wanted = checkedSidecars(main).length;
+    const beside = (wanted > 0 && state.liveByAgent.get(main.agentId)) || [];
+    return beside.filter(({ mainId, healthy }) => mainId === main.id && healthy).length >= wanted;
+  });
+}
+
 function runningSince({ earlier = [], updatedAt = 0 }: OwnTask): number {
   const position = earlier.findIndex((value, at) => at % FIELDS_PER_STATE === 1 && value === 'TASK_RUNNING');
   return position < 0 ? updatedAt : (earlier[position - 1] as number);
@@ -133,7 +147,7 @@ export function planJob(job: Job, facts: Facts): JobPlan {
 
   function changes(): Change[] {
     const { key } = job;
-    const ready = lasting(job, job.proving, (task) => (specOf(task)?.healthCheck ? 0 : TRIAL_MS), facts);
+    const ready = provenInstances(job, facts);
     const stable = lasting(job, job.recovering, () => STABLE_MS, facts);
     const overdue = overdueTasks(job, now).map(({ id }) => id);
     const found: Change[] = mayGoFirst(job, obstacles(), minimum).map((task) => ({
@@ -160,7 +174,8 @@ export function planJob(job: Job, facts: Facts): JobPlan {
     const [index] = job.starting;
     const task = index === undefined ? firstDying(job) : currentTask(state, job.instances[index]);
     if (task) {
-      const until = index === undefined ? 'ended' : specOf(task)?.healthCheck ? 'healthy' : 'tried';
+      const isChecked = specOf(task)?.healthCheck !== undefined || checkedSidecars(task).length > 0;
+      const until = index === undefined ? 'ended' : isChecked ? 'healthy' : 'tried';
       yield { kind: 'step', task: task.name, until, others: Math.max(0, job.starting.size - 1) };
     }
     if (due > room) yield { kind: 'capacity', capacity, strategy: job.spec.upgradeStrategy };

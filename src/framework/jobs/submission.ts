@@ -4,7 +4,7 @@ import { sameJob } from '../../job/same-job.js';
 import type { JobSpec } from '../../job/spec.js';
 import { unevenAfterScaling, type Agents } from '../placement/occupancy.js';
 import type { Change } from '../state/entries.js';
-import { jobHasEnded } from '../state/jobs.js';
+import { jobHasEnded, unfinishedOf } from '../state/jobs.js';
 import { isService, specAt, type Job, type OwnTask } from '../state/state.js';
 
 /**
@@ -47,7 +47,8 @@ export function submissionOf(existing: Job | undefined, spec: JobSpec, replace: 
   const goesBack = rollout?.stoppedBy !== undefined && sameJob(specAt(existing, rollout.from), spec);
   if (!goesBack && same && !(replace && rollout?.stoppedBy)) return as('keep');
   if (!goesBack && !replace) return as('refuse');
-  if (!isService(existing) || !isService({ spec })) return as('replace');
+  // A job that becomes a service rolls too, unless some of its instances have ended.
+  if (!isService({ spec }) || unfinishedOf(existing) < existing.instances.length) return as('replace');
   return { ...as('revise'), revision: revisionFor(existing, spec) };
 }
 

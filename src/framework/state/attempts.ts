@@ -3,7 +3,7 @@ import type { Replacement, UpdateEntry } from './entries.js';
 import { beginHandover, endHandover, markReady, takeOver } from './handover.js';
 import { currentTask, passesChecks, reindex, requeue, setDelay, setStatus } from './instances.js';
 import { alignInstance, isRolling, stopRollout } from './rollouts.js';
-import { isService, type Instance, type Job, type OwnTask, type State } from './state.js';
+import { isService, specOf, type Instance, type Job, type OwnTask, type State } from './state.js';
 import { askKill } from './task-index.js';
 import { backoffMs, culpritOf, failureOf, verdict } from './verdict.js';
 
@@ -94,11 +94,28 @@ function onCrash(state: State, job: Job, instance: Instance, task: OwnTask, at: 
   if (isUntried && instance.failures > (job.spec.retries ?? 0)) stopRollout(state, job, crash, at);
 }
 
+/** Sidecars end with their main task. A pod's containers each have work of their own, so they are left to finish it. */
+function endSidecars(state: State, main: OwnTask, update: UpdateEntry): void {
+  const [job, , instance] = instanceOf(main) ?? [];
+  const isPods = job && instance?.taskId === main.id && specOf(main)?.origin?.format === 'pod';
+  if (isPods && !main.kill && verdict(main, job, instance, update) === 'finished') return;
+  for (const other of state.liveByAgent.get(main.agentId) ?? [])
+    if (other.mainId === main.id) askKill(state, other, main.kill?.cause ?? 'killed');
+}
+
+/** One that was left to finish, and has not, fails its instance after all. */
+function onSidecarEnded(state: State, task: OwnTask): void {
+  const { job, index = -1, mainId } = task;
+  const instance = job?.instances[index];
+  if (!job || instance?.status !== 'finished' || instance.taskId !== mainId) return;
+  if (specOf(task)?.origin?.format !== 'pod' || task.state === 'TASK_FINISHED') return;
+  job.failure ??= failureOf(state, task);
+  setStatus(state, job, index, 'failed');
+}
+
 export function onTaskEnded(state: State, task: OwnTask, update: UpdateEntry, at: number): void {
-  if (task.executor === 'group' && task.mainId === undefined) {
-    for (const other of state.liveByAgent.get(task.agentId) ?? [])
-      if (other.mainId === task.id) askKill(state, other, task.kill?.cause ?? 'killed');
-  }
+  if (task.mainId !== undefined) return onSidecarEnded(state, task);
+  if (task.executor === 'group') endSidecars(state, task, update);
   const [job, index, instance] = instanceOf(task) ?? [];
   if (!job || !instance || index === undefined || instance.status === 'finished' || instance.status === 'failed')
     return;

@@ -42,17 +42,24 @@ function alignAll(state: State, job: Job, at: number): void {
   state.instancesQueued++;
 }
 
+/** A service that only crashes, or that has never worked, has no version to fall back on. */
+function hasNothingToKeep({ tasks }: State, job: Job): boolean {
+  if (job.up > 0) return false;
+  return job.looping.size > 0 || ![...tasks.values()].some((task) => task.job === job && task.ready);
+}
+
 export function reviseJob(state: State, job: Job, spec: JobSpec, revision: number, at: number): void {
   const neverStarted = job.awaiting && !job.rollout;
   const rolls = !neverStarted && (revision !== job.revision || job.rollout !== undefined);
-  // A service that only crashes has nothing to fall back on.
-  const from = job.up === 0 && job.looping.size > 0 ? revision : (job.rollout?.from ?? job.revision);
+  const working = job.rollout?.from ?? job.revision;
+  const goesBack = revision === working;
+  const from = hasNothingToKeep(state, job) ? revision : working;
   const needed = new Set([from, job.revision, ...[...job.live].map((task) => task.revision)]);
   job.earlierSpecs.set(job.revision, job.spec).delete(revision);
   for (const earlier of job.earlierSpecs.keys()) if (!needed.has(earlier)) job.earlierSpecs.delete(earlier);
   Object.assign(job, { spec, revision });
   // Going back waits for nothing.
-  if (neverStarted || rolls) job.awaiting = Boolean(spec.after?.length) && (neverStarted || from !== revision);
+  if (neverStarted || rolls) job.awaiting = Boolean(spec.after?.length) && (neverStarted || !goesBack);
   state.instancesQueued++;
   if (!rolls) return;
   job.rollout = { from };

@@ -15,9 +15,12 @@ export type Program = Pick<JobSpec, 'cmd' | 'args' | 'entrypointArgs'>;
 /** `task` is the main task or a sidecar. */
 export function environmentOf(launch: InstanceLaunch, task = launch.main): Record<string, string> {
   const { spec, instances, share, main } = launch;
+  // Many programs listen where $HOST and $PORT say, so a task gets them only if its own scheduler would have set them.
+  const format = spec.origin?.format;
+  const hasPort = format !== 'compose' && format !== 'pod';
   const ports = share.ports.flatMap((port, index): [string, string][] => {
     const name = spec.ports?.[index]?.name?.toUpperCase().replaceAll(/\W/g, '_');
-    const names = [`PORT${index}`, ...(index === 0 ? ['PORT'] : []), ...(name ? [`PORT_${name}`] : [])];
+    const names = [`PORT${index}`, ...(index === 0 && hasPort ? ['PORT'] : []), ...(name ? [`PORT_${name}`] : [])];
     return names.map((variable) => [variable, String(port)]);
   });
   return {
@@ -26,7 +29,7 @@ export function environmentOf(launch: InstanceLaunch, task = launch.main): Recor
     MESOS_TS_INSTANCES: String(instances),
     MESOS_TS_TASK_ID: main.id,
     ...(spec.terminal && { TERM: 'xterm' }),
-    HOST: main.hostname ?? '',
+    ...(format !== 'compose' && { HOST: main.hostname ?? '' }),
     ...Object.fromEntries(ports),
     ...(ports.length > 0 && { PORTS: share.ports.join(',') }),
     ...originVariables(launch, task.id),
@@ -40,10 +43,19 @@ export function environmentOf(launch: InstanceLaunch, task = launch.main): Recor
 const IN_FOREGROUND =
   'trap : INT TERM; set -m; "$@"; s=$?; while [ $s = 148 ] && kill -0 %1 2>/dev/null; do fg >/dev/null; s=$?; done; exit $s';
 
+/**
+ * Mesos's command executor sends SIGTERM to every process of a task, and kills them all once the first has ended. So
+ * the shell waits for its programs, and then dies of the signal. Docker and a group's executor signal the shell alone,
+ * which would then sit out the grace period.
+ */
+const OUTLAST_PROGRAMS = "trap 'trap - TERM; wait; kill -TERM $$' TERM; ";
+
 /** What the job's main task runs. */
-export function programOf(spec: JobSpec): Program {
-  const words = spec.cmd === undefined ? spec.args : ['/bin/sh', '-c', spec.cmd];
-  return spec.terminal && words?.length ? { args: ['/bin/sh', '-c', IN_FOREGROUND, 'sh', ...words] } : spec;
+export function programOf({ spec, main }: InstanceLaunch): Program {
+  const isSignalledWhole = main.executor === 'command' && spec.container?.type !== 'DOCKER';
+  const cmd = spec.cmd !== undefined && isSignalledWhole ? OUTLAST_PROGRAMS + spec.cmd : spec.cmd;
+  const words = cmd === undefined ? spec.args : ['/bin/sh', '-c', cmd];
+  return spec.terminal && words?.length ? { args: ['/bin/sh', '-c', IN_FOREGROUND, 'sh', ...words] } : { ...spec, cmd };
 }
 
 function invocationOf({ container }: JobSpec, { cmd, args, entrypointArgs }: Program): CommandInfo {

@@ -73,7 +73,12 @@ function chronosVariables({ spec, main, job, tasks }: InstanceLaunch, { id }: Jo
   };
 }
 
-const VARIABLES = { marathon: appVariables, pod: podVariables, chronos: chronosVariables };
+const VARIABLES: Record<JobOrigin['format'], (launch: InstanceLaunch, origin: JobOrigin) => Variables> = {
+  marathon: appVariables,
+  pod: podVariables,
+  chronos: chronosVariables,
+  compose: () => ({}),
+};
 
 export function originVariables(launch: InstanceLaunch, taskId: string): Record<string, string> {
   const { origin } = launch.spec;
@@ -84,7 +89,7 @@ export function originVariables(launch: InstanceLaunch, taskId: string): Record<
   );
 }
 
-export const isMarathons = ({ origin }: JobSpec): boolean => origin !== undefined && origin.format !== 'chronos';
+export const isMarathons = ({ origin }: JobSpec): boolean => origin?.format === 'marathon' || origin?.format === 'pod';
 
 /** Mesos-DNS and load balancers find a task by it. `/shop/web` is named `web.shop`. */
 export function discoveryOf({ spec, share }: InstanceLaunch): DiscoveryInfo | undefined {

@@ -60,7 +60,7 @@ export function taskInfoOf(launch: InstanceLaunch, extras: LaunchExtras, executo
   if (executor) return { ...task, executor, data: dataOf(spec) };
   return {
     ...task,
-    command: commandOf(spec, programOf(spec), { ...environmentOf(launch), ...spec.env }, extras.served),
+    command: commandOf(spec, programOf(launch), { ...environmentOf(launch), ...spec.env }, extras.served),
     container: spec.terminal ? { type: 'MESOS', ...containerOf(launch), tty_info: {} } : containerOf(launch),
   };
 }

@@ -222,6 +222,7 @@ export function readService(id: string, service: Field, around: Surroundings): J
     after: needs?.kind === 'object' ? needs.names() : needs?.read<string[]>(list(word)),
     ...readMesosKeys(service),
     ...readRestart(service),
+    origin: { format: 'compose', id },
   };
 }
 

@@ -215,6 +215,12 @@ export function readPod(field: Field, around: Surroundings): JobSpec {
     if (gpus) other.get('resources')?.get('gpus')?.ignore(' after the first container');
     return other.made(present({ ...sidecar, inherit: false }));
   });
+  for (const holder of [field, first, ...others]) {
+    holder.get('environment')?.get('HOST')?.warn("is kept. In a pod, Marathon replaces it with the agent's hostname.");
+  }
+  if (around.service && others.length > 0) {
+    first.warn('are led by the first: when it finishes, all start again. Marathon lets the others run on.');
+  }
   const scheduling = field.get('scheduling');
   const scaling = field
     .get('scaling')

@@ -27,7 +27,7 @@ export const NO_SCHEDULE =
 /** For a scheduler that tries again without end. */
 export const ENDLESS_RETRIES = 1e9;
 
-export const PARAMETERS = list(object({ key: word, value: text }, 'key', 'value'));
+const PARAMETERS = list(object({ key: word, value: text }, 'key', 'value'));
 
 export const DOCKER_FIELDS = { image: identifier, forcePullImage: flag, privileged: flag, parameters: PARAMETERS };
 

@@ -1,8 +1,9 @@
 // Tells a job's format by its fields, and finds the jobs of a document.
 import { posix } from 'node:path';
-import { identifier } from '../shape.js';
+import { identifier, JOB } from '../shape.js';
 import type { JobSpec } from '../spec.js';
 import type { Field } from '../syntax/field.js';
+import { nearMiss } from '../syntax/near-miss.js';
 import { FileError } from '../syntax/tree.js';
 import { readChronosJob } from './chronos.js';
 import { readService, servicesIn } from './compose.js';
@@ -31,6 +32,8 @@ const ONLY_MARATHON = [
   'uris',
 ];
 
+const CHRONOS_SIGNS = ['command', 'schedule', 'parents', 'epsilon', 'owner'];
+
 const READABLE = "mesos-ts reads its own job files, and Marathon's, Metronome's, Chronos's and Compose's.";
 
 const hasAny = (field: Field | undefined, ...names: string[]): boolean => names.some((name) => field?.get(name));
@@ -44,7 +47,8 @@ function refuseOthers(field: Field): void {
   if (field.get('apiVersion') && field.get('kind')) throw refuse('a Kubernetes manifest', 'apiVersion');
   for (const name of ['Job', 'job', 'TaskGroups'])
     if ((field.get(name)?.kind ?? 'single') !== 'single') throw refuse('a Nomad job', name);
-  const [first] = field.kind === 'object' ? field.names() : [];
+  const names = field.kind === 'object' ? field.names() : [];
+  const [first] = names;
   if (
     first !== undefined &&
     first !== 'container' &&
@@ -53,6 +57,17 @@ function refuseOthers(field: Field): void {
   ) {
     throw field.error("is a service in Compose's first format. Put the services under 'services:'.", [first]);
   }
+  const known = [
+    ...Object.keys(JOB.fields),
+    ...ONLY_MARATHON,
+    ...CHRONOS_SIGNS,
+    'name',
+    'containers',
+    'run',
+    'services',
+  ];
+  if (first !== undefined && !names.some((name) => known.includes(name) || nearMiss(name, known).length > 0))
+    throw field.error(`is no field of a job, and nor is any beside it. ${READABLE}`, [first]);
 }
 
 /** For a file that could not be read: it may be in a syntax that is neither JSON nor YAML. */
@@ -74,7 +89,7 @@ function formatOf(field: Field, isWrapped: boolean): keyof typeof READERS {
   if (field.get('origin')?.get('format')) return 'mesos-ts';
   if (field.get('containers')?.kind === 'list') return 'pod';
   if (field.get('run')?.kind === 'object') return 'metronome';
-  if (!id && field.get('name') && hasAny(field, 'command', 'schedule', 'parents', 'epsilon', 'owner')) return 'chronos';
+  if (!id && field.get('name') && hasAny(field, ...CHRONOS_SIGNS)) return 'chronos';
   const isPath = id?.kind === 'single' && id.read(identifier).startsWith('/');
   const hasOwnField =
     hasAny(field, ...ONLY_MARATHON) || hasAny(field.get('container'), 'docker', 'portMappings', 'volumes', 'linuxInfo');

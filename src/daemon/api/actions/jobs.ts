@@ -24,10 +24,6 @@ export async function checkAll(specs: JobSpec[]): Promise<void> {
   for (const spec of specs) {
     if (ids.size % JOBS_PER_TURN === JOBS_PER_TURN - 1) await nextTurn();
     checkSubmittable(spec);
-    if (isService({ spec }) && spec.maxParallel !== undefined)
-      throw invalid(
-        `The job ${spec.id} is a service, so all its instances run at once, and maxParallel cannot hold. To pace its rollouts, use upgradeStrategy. Nothing was submitted.`,
-      );
     if (ids.has(spec.id)) throw invalid(`Two jobs have the id ${spec.id}. Nothing was submitted.`);
     ids.add(spec.id);
   }
@@ -45,10 +41,19 @@ export function checkRoom({ state }: Framework, added: number): void {
   );
 }
 
+/** To forget `--service` once must not kill every task of a service. */
+function checkStaysService({ spec, existing, step }: Submission): void {
+  if (!existing || !isService(existing) || isService({ spec }) || (step !== 'replace' && step !== 'refuse')) return;
+  throw invalid(
+    `${spec.id} runs as a service, and in this file it is none. Add --service to keep it one. To run it only to its end, cancel it first. Nothing was submitted.`,
+  );
+}
+
 /** Every job is judged before any is stored, so that a refusal submits nothing. */
 export function checkedSteps(framework: Framework, input: ActionInput<'dryRun'>): Submission[] {
-  checkDependencies(input.jobs, framework.state.jobsByName);
+  checkDependencies(input.jobs, framework.state.jobsByName, input.afterAt);
   const steps = stepsOf(framework, input);
+  steps.forEach(checkStaysService);
   const growth = steps.map(({ spec, existing, step }) =>
     step === 'keep' ? 0 : spec.instances - (existing ? unfinishedOf(existing) : 0),
   );
