@@ -17,7 +17,7 @@ export interface Moves {
 export const ARROWS: Moves['keys'] = [KEYS.down, KEYS.up];
 export const PAGES: Moves['keys'] = [KEYS.pageDown, KEYS.pageUp];
 
-export const selectedTask: Moves['read'] = (ui) => ui.selectedTask;
+export const selectedRow: Moves['read'] = (ui) => ui.selectedRow;
 
 /** About a held key's rate. It is uneven, so that keys do not fall into step with the UI's refresh. */
 export const betweenKeys = (): Promise<void> => sleep(15 + Math.random() * 40);

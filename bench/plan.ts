@@ -16,6 +16,8 @@ export interface Size {
 
 export interface Plan extends Size {
   rows: string[];
+  /** For the row of that name. */
+  views: string[];
   build: Build;
   against: Build | undefined;
   /** The folder for CPU profiles, if they are wanted. */
@@ -24,6 +26,8 @@ export interface Plan extends Size {
   runs: number;
   /** An amount that is `full` at the full size. */
   scaled: (full: number, least?: number) => number;
+  /** A time or a number of samples, which is `tiny` only in a run that is too small to measure anything. */
+  lasting: (full: number, tiny: number) => number;
   /** The rate of updates while keys are pressed. */
   perSecond: number;
 }

@@ -8,15 +8,15 @@ import { isAlive, waitFor } from '../test/support/wait.js';
 import type { Order } from './load/main.js';
 import type { LoadOptions, Orders } from './load/orders.js';
 import type { Build, Plan } from './plan.js';
-import { profileOf, WITH_PROBE } from './probe.js';
-import { ENV, run, scratch, watched } from './processes.js';
+import { profileOf, profileOfStart, WITH_PROBE } from './probe.js';
+import { ENV, run, scratch, timeRun, watched } from './processes.js';
 
 const PATIENCE_MS = 300_000;
 /** The daemon looks every 2 s whether it has gone quiet, and then compacts its heap. */
 const QUIET_MS = 4500;
 const QUIET_PERCENT = 5;
 const QUIET_LOOKS = 3;
-const MOST_LOOKS = 20;
+const LONGEST_REST_MS = 30_000;
 
 const JOB = {
   id: 'web',
@@ -42,7 +42,7 @@ contexts:
   laptop:
     master: local
 ui:
-  theme: dark
+  theme: light
   keys:
     kill: [x, ctrl+k]
 `;
@@ -113,6 +113,11 @@ export class Scene {
     writeFileSync(join(this.home, 'config.yaml'), config(this.url));
   }
 
+  removeConfig(): void {
+    rmSync(join(this.home, 'config.yaml'));
+    this.env['MESOS_MASTER'] = this.url;
+  }
+
   order<Name extends keyof Orders>(
     name: Name,
     ...inputs: Parameters<Orders[Name]>
@@ -127,6 +132,15 @@ export class Scene {
   profiled<T>(name: string, work: () => Promise<T>, ui?: { pid: number }): Promise<T> {
     if (!this.profiles) return work();
     return profileOf(this.home, { daemon: this.pid, ...(ui && { ui: ui.pid }) }, join(this.profiles, name), work);
+  }
+
+  /** With --profile, `work` starts a program once more, with variables that have it profiled. */
+  async profiledStart(name: string, work: (env: NodeJS.ProcessEnv) => Promise<unknown>): Promise<void> {
+    if (this.profiles) await profileOfStart(join(this.profiles, name), (env) => work({ ...this.env, ...env }));
+  }
+
+  time(...args: string[]): Promise<number> {
+    return timeRun([...this.build.command, ...args], this.env);
   }
 
   cli(...args: string[]): Promise<string> {
@@ -173,9 +187,14 @@ export class Scene {
   }
 
   /** Waits until the daemon has been quiet for long enough to have compacted its heap. One that never is gets 30 s. */
-  async rest({ scaled }: Plan): Promise<void> {
-    const lookMs = scaled(QUIET_MS, 90) / QUIET_LOOKS;
-    for (let looks = 0, quiet = 0; quiet < QUIET_LOOKS && looks < MOST_LOOKS; looks++) {
+  rest({ lasting }: Plan): Promise<void> {
+    return this.settle(lasting(QUIET_MS, 90));
+  }
+
+  /** Waits until the daemon has finished what it was doing. */
+  async settle(quietMs = 150): Promise<void> {
+    const lookMs = quietMs / QUIET_LOOKS;
+    for (let waited = 0, quiet = 0; quiet < QUIET_LOOKS && waited < LONGEST_REST_MS; waited += lookMs) {
       const { percent } = await watched([this.pid], () => sleep(lookMs));
       quiet = percent < QUIET_PERCENT ? quiet + 1 : 0;
     }

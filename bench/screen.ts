@@ -1,5 +1,5 @@
 // The real UI under a pseudo-terminal, timed by when its bytes arrive rather than by when they are looked at.
-import { Terminal } from '../test/support/terminal.js';
+import { KEYS, Terminal } from '../test/support/terminal.js';
 import type { Scene } from './scene.js';
 
 const SIZE = { columns: 200, rows: 50 };
@@ -30,15 +30,43 @@ export class Screen extends Terminal {
     try {
       await ui.sees('running');
       ui.type('2');
-      await ui.until('a selected task', () => ui.selectedTask);
+      await ui.until('a selected task', () => ui.selectedRow);
       return await work(ui);
     } finally {
       await ui.close();
     }
   }
 
-  get selectedTask(): string | undefined {
-    return /▸ ((web|app)-\d+)\b/.exec(this.text)?.[1];
+  /** The same, with the tasks of every framework. */
+  static onEveryTask<T>(scene: Scene, work: (ui: Screen) => Promise<T>): Promise<T> {
+    return Screen.onTasks(scene, async (ui) => {
+      ui.type('A');
+      await ui.sees('FRAMEWORK');
+      ui.type(KEYS.home);
+      await scene.settle();
+      return work(ui);
+    });
+  }
+
+  /** Its first cell. */
+  get selectedRow(): string | undefined {
+    return /^▸ (\S+)/m.exec(this.text)?.[1];
+  }
+
+  async zoom(on: boolean): Promise<void> {
+    this.type('z');
+    await (on ? this.seesNo(/─ Events/) : this.sees(/─ Events/));
+  }
+
+  async openCommandLine(): Promise<void> {
+    this.type(':');
+    await this.until('the command line', () => /^ *:/.test(this.lines.at(-2) ?? ''));
+  }
+
+  /** Unlike a hang-up, this lets the program run to its end. */
+  async quit(): Promise<void> {
+    this.type(KEYS.ctrl('c'));
+    await this.exited().finally(() => this.close());
   }
 
   /** The time from the program's start until `condition` holds. */

@@ -2,7 +2,7 @@
 import type { Offer } from '../../src/generated/types.js';
 import { cycle, FRAMEWORKS, MASTER_ID, type Agent, type Cluster, type Use } from './cluster.js';
 import { offer, type Task } from './messages.js';
-import { add, freeOn, nothing, Tally, usesOf } from './resources.js';
+import { freeOn, Tally, usesOf } from './resources.js';
 
 /** One agent in this many is on offer to another framework. */
 const ON_OFFER = 100;
@@ -17,7 +17,7 @@ export class Ledger {
   readonly othersOffers = new Map<Agent, Offer>();
   /** Each is told of an agent on which one of our tasks has started or ended. */
   readonly watchers: ((agent: Agent) => void)[] = [];
-  private readonly ourUses = new Map<Agent, Use>();
+  private readonly oursByAgent = new Map<Agent, Set<Task>>();
 
   /** Every agent has the generator's own `port`. */
   constructor(
@@ -32,26 +32,26 @@ export class Ledger {
   }
 
   usesOn(agent: Agent): Use[] {
-    return this.cluster
-      .tasksOn(agent)
-      .flatMap(usesOf)
-      .concat(this.ourUses.get(agent) ?? []);
+    return [...this.cluster.tasksOn(agent).flatMap(usesOf), ...this.oursOn(agent).map(({ use }) => use)];
+  }
+
+  oursOn(agent: Agent): Task[] {
+    return [...(this.oursByAgent.get(agent) ?? [])];
   }
 
   start(task: Task): void {
     this.ours.set(task.id, task);
+    this.oursByAgent.set(task.agent, (this.oursByAgent.get(task.agent) ?? new Set<Task>()).add(task));
     this.count(task, 1);
   }
 
   end(task: Task): void {
     this.ours.delete(task.id);
+    this.oursByAgent.get(task.agent)?.delete(task);
     this.count(task, -1);
   }
 
   private count({ agent, use }: Task, sign: number): void {
-    const sum = this.ourUses.get(agent) ?? { ...nothing(), role: OUR_ROLE, reserved: false };
-    this.ourUses.set(agent, sum);
-    add(sum, use, sign);
     this.ourTally.add([use], sign);
     for (const watcher of this.watchers) watcher(agent);
   }

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import * as codecs from '../../src/generated/codecs.js';
 import type { master, scheduler, TaskInfo } from '../../src/generated/types.js';
+import { answerAsAgent } from './agents.js';
 import { Allocator } from './allocator.js';
 import { gauges, roles, schedule } from './answers.js';
 import { OUR_FRAMEWORK_ID } from './cluster.js';
@@ -11,6 +12,9 @@ import { OUR_ROLE, type Ledger } from './ledger.js';
 import { Listings } from './listings.js';
 import * as messages from './messages.js';
 import { amountsIn } from './resources.js';
+
+/** A real master answers /metrics/snapshot at most twice a second. */
+const BETWEEN_SNAPSHOTS_MS = 500;
 
 export const schedulerEvent = (event: scheduler.Event): Uint8Array[] => chunkOf([codecs.scheduler_Event.encode(event)]);
 
@@ -34,6 +38,7 @@ export class Master {
   gate: Promise<void> = Promise.resolve();
   onAcknowledged = (_update: number): void => {};
   onLaunched = (): void => {};
+  private snapshotAt = 0;
 
   constructor(
     readonly ledger: Ledger,
@@ -55,14 +60,25 @@ export class Master {
 
   readonly handle: Handler = (path, body, socket) => {
     if (path === '/api/v1/scheduler') return this.schedulerCall(body, socket);
+    const agentId = /^\/agent\/(.+)\/api\/v1$/.exec(path)?.[1];
+    if (agentId) replyProtobuf(socket, answerAsAgent(this.ledger, agentId, body));
+    else this.operatorCall(path, body, socket);
+    return false;
+  };
+
+  private operatorCall(path: string, body: Buffer, socket: Socket): void {
     const asked = path === '/api/v1' ? (codecs.master_Call.decode(body).type ?? 'UNKNOWN') : path;
     this.asked[asked] = (this.asked[asked] ?? 0) + 1;
     if (asked === 'SUBSCRIBE') void this.subscribeOperator(socket);
-    else if (asked === '/metrics/snapshot') replyJson(socket, this.gauges());
+    else if (asked === '/metrics/snapshot') this.snapshot(socket);
     else if (asked === '/roles') replyJson(socket, roles(this.ledger, this.listings));
     else replyProtobuf(socket, this.answer(asked as master.Response.Type));
-    return false;
-  };
+  }
+
+  private snapshot(socket: Socket): void {
+    this.snapshotAt = Math.max(performance.now(), this.snapshotAt + BETWEEN_SNAPSHOTS_MS);
+    setTimeout(() => replyJson(socket, this.gauges()), this.snapshotAt - performance.now());
+  }
 
   private gauges(): Record<string, number> {
     return gauges(this.ledger, this.listings, this.allocator.suppressed);

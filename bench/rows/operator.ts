@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { alternate, atMost, compared, figure, generatorLoad, number, pluck, type Line } from '../figures.js';
-import { PAGES, selectedTask, timeMoves, underLoad } from '../keys.js';
+import { PAGES, selectedRow, timeMoves, underLoad } from '../keys.js';
 import { shared, type Plan, type Row } from '../plan.js';
 import { peakMegabytes, watched } from '../processes.js';
 import { Scene } from '../scene.js';
@@ -35,7 +35,7 @@ function loadView(plan: Plan, tasks: number): Promise<Sample> {
     await attachStoppedClient(scene);
 
     async function longestWaits(ui: Screen, more: () => boolean): Promise<{ key: number; ack: number }> {
-      const keys = await timeMoves(ui, { keys: PAGES, reach: 20, read: selectedTask }, more);
+      const keys = await timeMoves(ui, { keys: PAGES, reach: 20, read: selectedRow }, more);
       return { key: Math.max(...keys), ack: await scene.order('longestWait') };
     }
     function during(ms: number): () => boolean {

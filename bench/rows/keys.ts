@@ -1,0 +1,116 @@
+// From a key to the screen while updates arrive: among the tasks, and then in every view.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KEYS } from '../../test/support/terminal.js';
+import { alternate, atMost, compared, figure, median, number, percentile } from '../figures.js';
+import type { Line, Other } from '../figures.js';
+import { ARROWS, betweenKeys, PAGES, selectedRow, timeMoves, underLoad, type Moves } from '../keys.js';
+import { shared, type Plan, type Row } from '../plan.js';
+import { bundled, ENV, run } from '../processes.js';
+import { Screen } from '../screen.js';
+import { chosenViews, movesIn, type View } from '../views.js';
+import { ourScene } from '../watched-cluster.js';
+
+const ARROW_TARGET = atMost(0.25, '×');
+const PAGE_TARGET = atMost(0.5, '×');
+
+const presses = ({ lasting }: Plan): number => lasting(100, 3);
+
+const inkTable = shared(({ build }) => bundled('ink-table', build.folder));
+
+async function plainFrame(plan: Plan): Promise<number> {
+  const command = [...(await inkTable(plan)), String(plan.lasting(20, 1))];
+  return median(JSON.parse(await run(command, { ...ENV, FORCE_COLOR: '1' })) as number[]);
+}
+
+const slowMoves = async (plan: Plan, ui: Screen, moves: Moves): Promise<number> =>
+  percentile(await timeMoves(ui, moves, (pressed) => pressed < presses(plan)), 0.95);
+
+/** Each filter is new, so that none is answered from a result that the daemon has kept. */
+async function slowTyping(plan: Plan, ui: Screen, nextFilter: () => string): Promise<number> {
+  const times: number[] = [];
+  const shows = (text: string): boolean => ui.lines.at(-2)?.includes(text) ?? false;
+  while (times.length < presses(plan) / 2) {
+    ui.type('s/');
+    let typed = '';
+    for (const key of nextFilter()) {
+      typed += key;
+      await betweenKeys();
+      if (key === ' ') ui.type(key);
+      else times.push(await ui.timeKey(key, () => shows(typed)));
+    }
+    ui.type(KEYS.escape);
+    await ui.until('the filter line to close', () => !shows(typed));
+  }
+  return percentile(times, 0.95);
+}
+
+export const keys: Row = async (plan) => {
+  const scene = await ourScene(plan);
+  const rates: number[] = [];
+  let filters = 0;
+  const side = (ui: Screen, name: string, work: () => Promise<number>) => async (): Promise<number> => {
+    const { result, perSecond } = await scene.profiled(`keys-${name}`, () => underLoad(scene, plan, work), ui);
+    rates.push(perSecond);
+    return result;
+  };
+  const moves = (ui: Screen, name: string, pair: Moves['keys'], reach: number): (() => Promise<number>) =>
+    side(ui, name, () => slowMoves(plan, ui, { keys: pair, reach, read: selectedRow }));
+  const times = await Screen.onEveryTask(scene, async (ui) => {
+    async function zoomed(work: () => Promise<number>): Promise<number> {
+      await ui.zoom(true);
+      return work().finally(() => ui.zoom(false));
+    }
+    const moving = await alternate(plan.runs, {
+      arrows: moves(ui, 'arrows', ARROWS, 9),
+      scrolls: moves(ui, 'scrolls', ARROWS, presses(plan)),
+      pages: () => zoomed(moves(ui, 'pages', PAGES, Math.min(presses(plan), Math.floor(plan.tasks / 50)))),
+      frame: () => plainFrame(plan),
+    });
+    const typing = side(ui, 'filter', () => slowTyping(plan, ui, () => `api-${++filters} running`));
+    return { ...moving, ...(await alternate(plan.runs, { typing })) };
+  });
+  const frame: Other = ['plain Ink frame', times.frame];
+  const what = `Arrow key to screen, 95th percentile, among ${number(plan.tasks)} tasks`;
+  return [
+    compared(what, times.arrows, 'ms', frame, ARROW_TARGET),
+    compared('The same when each key scrolls', times.scrolls, 'ms', frame, PAGE_TARGET),
+    compared('The same for Page Down, with tasks on the whole screen', times.pages, 'ms', frame, PAGE_TARGET),
+    compared('The same for typing a filter, while they are sorted', times.typing, 'ms', frame, ARROW_TARGET),
+    figure('Updates that arrived meanwhile', rates, 'a second'),
+  ];
+};
+
+export const views: Row = async (plan) => {
+  const scene = await ourScene(plan);
+  /** The wait for acknowledgements includes the opening of the view. */
+  async function visit(view: View): Promise<{ key: number; typed: boolean; ack: number }> {
+    async function measure(ui: Screen): Promise<{ key: number; typed: boolean }> {
+      await sleep(plan.lasting(500, 0));
+      await scene.order('longestWait');
+      await view.open(ui);
+      const moves = await movesIn(view, ui);
+      return { key: await slowMoves(plan, ui, moves), typed: moves.keys[1] === KEYS.backspace };
+    }
+    const { result } = await Screen.onTasks(scene, (ui) =>
+      scene.profiled(`view-${view.name}`, () => underLoad(scene, plan, () => measure(ui)), ui),
+    );
+    return { ...result, ack: await scene.order('longestWait') };
+  }
+  const [usual, ...others] = chosenViews(plan.views);
+  const lines: Line[] = [];
+  const frames = [await plainFrame(plan)];
+  const usualWaits = [(await visit(usual)).ack];
+  const visits = [];
+  for (const view of others) visits.push({ view, ...(await visit(view)) });
+  frames.push(await plainFrame(plan));
+  usualWaits.push((await visit(usual)).ack);
+  for (const { view, key, typed } of visits) {
+    const what = `Key to screen, 95th percentile: ${view.title}${typed ? ', typing a command' : ''}`;
+    lines.push(compared(what, [key], 'ms', ['plain Ink frame', frames], view.pages ? PAGE_TARGET : ARROW_TARGET));
+  }
+  for (const { view, ack } of visits.filter((each) => each.view.asksMore)) {
+    const what = `Longest wait for an acknowledgement: ${view.title}`;
+    lines.push(compared(what, [ack], 'ms', ['on the tasks', usualWaits], atMost(2, '×')));
+  }
+  return lines;
+};
