@@ -19,7 +19,24 @@ import { why } from './rows/why.js';
 import { closeScenes } from './scene.js';
 import { VIEW_NAMES } from './views.js';
 
-const ROWS: Record<string, Row> = { decode, placement, updates, memory, heap, operator, million, message, commands, screen, lists, idle, offers, why, keys, views };
+const ROWS: Record<string, Row> = {
+  decode,
+  placement,
+  updates,
+  memory,
+  heap,
+  operator,
+  million,
+  message,
+  commands,
+  screen,
+  lists,
+  idle,
+  offers,
+  why,
+  keys,
+  views,
+};
 
 const USAGE = `Usage: npm run bench -- [ROW…] [--scale FRACTION] [--runs N] [--against CLONE] [--build CLONE]
                         [--view NAME]… [--profile FOLDER] [--json]

@@ -51,6 +51,7 @@ export interface SceneOptions extends Omit<LoadOptions, 'folder'> {
   build: Build;
   env?: NodeJS.ProcessEnv;
   profiles?: string;
+  withoutConfig?: boolean;
 }
 
 const open = new Set<Scene>();
@@ -91,7 +92,8 @@ export class Scene {
   static async open(options: SceneOptions): Promise<Scene> {
     const scene = new Scene(options);
     scene.url = await scene.order('url');
-    scene.writeConfig();
+    if (options.withoutConfig) scene.env['MESOS_MASTER'] = scene.url;
+    else writeFileSync(join(scene.home, 'config.yaml'), config(scene.url));
     return scene;
   }
 
@@ -107,15 +109,6 @@ export class Scene {
 
   get generatorPid(): number {
     return this.generator.pid ?? 0;
-  }
-
-  writeConfig(): void {
-    writeFileSync(join(this.home, 'config.yaml'), config(this.url));
-  }
-
-  removeConfig(): void {
-    rmSync(join(this.home, 'config.yaml'));
-    this.env['MESOS_MASTER'] = this.url;
   }
 
   order<Name extends keyof Orders>(

@@ -31,7 +31,7 @@ const byCommand = (command: string, shown: RegExp) => async (ui: Screen) => {
 const list = (name: string, more: Partial<View> = {}): View => ({
   name,
   title: name,
-  open: byCommand(`view ${name}`, new RegExp(`^━ ${name} \\d`, 'im')),
+  open: byCommand(`view ${name}`, new RegExp(`^━ ${name} [1-9]`, 'im')),
   ...more,
 });
 

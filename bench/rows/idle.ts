@@ -10,7 +10,12 @@ import { holdMs, MAX_OFFERS, openWatched, otherScene, ourScene } from '../watche
 const offersSent = async (scene: Scene): Promise<number> => (await scene.order('counts')).offers;
 
 /** A period is counted from a little after the UI's start, so that it has one renewal of the offers. */
-async function during(plan: Plan, scene: Scene, ui: Screen, name: string): Promise<Record<'percent' | 'offers', number>> {
+async function during(
+  plan: Plan,
+  scene: Scene,
+  ui: Screen,
+  name: string,
+): Promise<Record<'percent' | 'offers', number>> {
   await sleep(holdMs(plan) / 4);
   const before = await offersSent(scene);
   const { percent } = await scene.profiled(name, () => watched([scene.pid, ui.pid], () => sleep(holdMs(plan))), ui);
@@ -42,7 +47,7 @@ export const idle: Row = async (plan) => {
 export const offers: Row = async (plan) => {
   const whole = await ours(plan);
   const small = { ...tenthOf(plan), agents: Math.max(35, tenthOf(plan).agents) };
-  const [smaller, other] = [await openWatched(small, plan.build), await otherScene(plan)];
+  const [smaller, other] = [await openWatched(small), await otherScene(plan)];
   // Only counts are taken from these two, so they can run at once.
   const [tenth, theirs] = await Promise.all([
     onFirstScreen(plan, smaller).finally(() => smaller.close()),

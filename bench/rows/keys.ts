@@ -73,7 +73,7 @@ export const keys: Row = async (plan) => {
   const what = `Arrow key to screen, 95th percentile, among ${number(plan.tasks)} tasks`;
   return [
     compared(what, times.arrows, 'ms', frame, ARROW_TARGET),
-    compared('The same when each key scrolls', times.scrolls, 'ms', frame, PAGE_TARGET),
+    compared('The same when each key scrolls', times.scrolls, 'ms', frame, ARROW_TARGET),
     compared('The same for Page Down, with tasks on the whole screen', times.pages, 'ms', frame, PAGE_TARGET),
     compared('The same for typing a filter, while they are sorted', times.typing, 'ms', frame, ARROW_TARGET),
     figure('Updates that arrived meanwhile', rates, 'a second'),
