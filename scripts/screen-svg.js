@@ -4,7 +4,13 @@ const MARGIN = 14;
 const BACKGROUND = '#15181e';
 const FOREGROUND = '#d5d9e0';
 const PALETTE = ['#15181e', '#f2777a', '#8fd18a', '#f0c674', '#7aa6f0', '#c79bf0', '#68cfd8', '#d5d9e0'];
-const RULES = { '─': 1, '━': 2 };
+/** Rules and bars are drawn as boxes, since fonts disagree about them. Each has its top and its height in the cell. */
+const BOXES = {
+  '─': [9, 1],
+  '━': [9, 2],
+  '■': [5, 9],
+  ...Object.fromEntries(Array.from('▁▂▃▄▅▆▇', (bar, at) => [bar, [15 - at * 2, 2 + at * 2]])),
+};
 
 const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 const across = (cells) => Number((cells * CELL.width).toFixed(1));
@@ -37,11 +43,11 @@ function drawRow(cells, y) {
   const backgrounds = runs(cells, (cell) => cell.inverse && cell.colour).map((run) =>
     box(run, top, CELL.height, `fill="${run.colour}"`),
   );
-  const wordKey = ({ text, ...style }) => text !== ' ' && JSON.stringify([style, RULES[text]]);
+  const wordKey = ({ text, ...style }) => text !== ' ' && JSON.stringify([style, BOXES[text]]);
   const words = runs(cells, wordKey).map((run) => {
     const paint = `fill="${run.inverse ? BACKGROUND : run.colour}"${run.dim ? ' opacity=".6"' : ''}`;
-    const thickness = RULES[run.text[0]];
-    if (thickness) return box(run, top + 9, thickness, paint);
+    const [from, height] = BOXES[run.text[0]] ?? [];
+    if (height) return box(run, top + from, height, paint);
     const place = `x="${across(run.x)}" y="${top + 14}" textLength="${across(run.length)}"`;
     return `<text ${place} ${paint}${run.bold ? ' font-weight="bold"' : ''}>${escaped(run.text)}</text>`;
   });

@@ -6,6 +6,7 @@ import { messageJob, messageTasks, reply } from './actions/messages.js';
 import {
   back,
   copyIds,
+  cycleGrouping,
   cycleSort,
   cycleView,
   move,
@@ -15,6 +16,7 @@ import {
 } from './actions/navigation.js';
 import { acceptOffer, declineOffers, togglePause } from './actions/offers.js';
 import { stay, vacate } from './actions/preemptions.js';
+import { removeQuota, setQuota } from './actions/roles.js';
 import { killTasks, openShell } from './actions/tasks.js';
 import type { App } from './app.js';
 import type { Binding } from './binding.js';
@@ -105,6 +107,11 @@ export const BINDINGS: Record<string, Binding> = {
   gone: bind('X', 'mark gone', 'Mark the agent as gone for ever, after asking',
     onRows('agents', (app, agents) => setAgents(app, agents, 'gone')), { action: 'agent', ...unhinted }),
 
+  setQuota: bind('n', 'quota', "Set the role's limits and guarantees, after asking", onRow('roles', setQuota), { action: 'setQuota' }),
+  removeQuota: bind('x', 'remove quota', "Remove the role's quota, after asking", onRow('roles', removeQuota), { action: 'removeQuota' }),
+
+  sumBy: bind('b', 'sum by', 'Sum the rows by agent, by framework, by job, or not at all', onPane(cycleGrouping), { views: ['top'] }),
+
   ...OVERVIEW_KEYS,
 
   detail: bind('enter', 'detail', 'Show the detail, with the tasks of an agent, a job or a framework',
@@ -125,7 +132,7 @@ export const BINDINGS: Record<string, Binding> = {
     onPane(reverseSort), unhinted),
   everyFramework: bind('A', 'all frameworks', 'Show the rows of every framework, or only ours',
     onPane((pane) => toggleQuery(pane, 'everyFramework')),
-    { views: ['tasks', 'events', 'executors'], when: (app) => !app.page }),
+    { views: ['tasks', 'events', 'executors', 'offers'], when: (app) => !app.page }),
   ended: bind('h', 'hide ended', 'Hide or show what has ended', onPane((pane) => toggleQuery(pane, 'ended')),
     { views: ['tasks', 'preemptions'] }),
   foldOffers: bind('f', 'fold offers', 'Show every offer, or fold the routine ones',
@@ -145,4 +152,5 @@ export const BINDINGS: Record<string, Binding> = {
   back: bind('esc', 'back', 'Clear the marks or the filter, go back, or dismiss a notice', { run: back }, unhinted),
   quit: bind('q', 'quit', 'Leave. Tasks keep running', { run: (app) => app.quit() }, { effect: 'quits', ...unhinted }),
   ...viewKeys,
+  top: bind('T', 'top', 'Show what tasks really use', { run: (app) => app.show('top') }, unhinted),
 };

@@ -108,7 +108,8 @@ export async function runUi(host: UiHost): Promise<void> {
     app.say(`There is no history. ${messageOf(error)}`, 'warning');
   }
   if (settings.problem) app.say(`${settings.problem} Using the defaults.`, 'bad');
-  process.on('exit', saveHistory);
+  // First, because giving back a terminal that has gone away ends the process there.
+  process.prependListener('exit', saveHistory);
 
   terminal.enter();
   setTimeout(() => started || paint(true), FIRST_FRAME_MS).unref();

@@ -8,7 +8,6 @@ export const TABS = VIEW_NAMES.filter((name) => VIEWS[name].digit !== undefined)
 
 /** The panes of the first screen. */
 export const FIRST_SCREEN: readonly ViewName[] = ['offers', 'tasks', 'events'];
-export const OVERVIEW = FIRST_SCREEN;
 
 export type Row = Rows[ViewName];
 

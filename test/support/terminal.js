@@ -37,6 +37,7 @@ export class Terminal {
   output = '';
   #folder = mkdtempSync(join(tmpdir(), 'mesos-ts-terminal-'));
   #child;
+  #closing;
 
   /** `before` is a shell line that runs first, on the same terminal. */
   constructor(command, { columns = 80, rows = 24, env = process.env, cwd, before = ':' } = {}) {
@@ -139,7 +140,11 @@ export class Terminal {
   }
 
   /** Closes the window: the program gets a hang-up. */
-  async close() {
+  close() {
+    return (this.#closing ??= this.#hangUp());
+  }
+
+  async #hangUp() {
     const pid = await waitFor('the program to start', () => this.pid);
     this.#child.kill('SIGKILL');
     this.#child.stdin.end();

@@ -16,7 +16,7 @@ test('T shows what tasks use and keeps it current, and b sums it up', localOnly,
   await launch(cli, 'late');
   await ui.sees(/late .* \d\.\d\d\//);
   await press(ui, 'b');
-  await ui.sees('Summed by agent');
+  await ui.sees('summed by agent');
   await press(ui, 'b');
   await seesSelected(ui, /mesos-ts .*2 /);
 });

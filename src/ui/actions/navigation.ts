@@ -1,4 +1,5 @@
 import { count } from '../../util/text.js';
+import { VIEWS } from '../../views/index.js';
 import type { App } from '../app.js';
 import { withKeys } from '../binding.js';
 import { DetailPage } from '../pages/detail.js';
@@ -19,6 +20,12 @@ export function cycleView(app: App, step: number): void {
 export function cycleSort(pane: Pane, app: App): void {
   const keys = columnsOf(app.settings, pane, app.terminal.size.width).map((column) => column.key);
   pane.ask({ sort: keys[keys.indexOf(pane.query.sort ?? '') + 1], descending: undefined });
+}
+
+/** After the last grouping come the single rows again. */
+export function cycleGrouping(pane: Pane): void {
+  const { groupings = [] } = VIEWS[pane.view];
+  pane.ask({ by: groupings[groupings.indexOf(pane.query.by ?? '') + 1] });
 }
 
 export function reverseSort(pane: Pane, app: App): void {

@@ -46,6 +46,7 @@ function whyEmpty(app: App, pane: Pane): string {
   if (status.error && !status.connected) return withKeys(app, 'Not connected. Type {command}doctor to see why.');
   if (pane.within) return `No ${pane.view}.`;
   if (pane.view === 'offers') {
+    if (pane.query.everyFramework) return withKeys(app, 'No framework holds an offer. Press {agents} to see what is free.');
     if (app.readOnly) return withKeys(app, 'A read-only UI holds no offers. Press {agents} to see what is free.');
     if (status.paused) return withKeys(app, 'Offers are paused. Press {pause} to resume.');
     return withKeys(app, 'Waiting for offers. Press {agents} to see what is free.');
@@ -57,11 +58,12 @@ function whyEmpty(app: App, pane: Pane): string {
 }
 
 function paneTitle(pane: Pane, focused: boolean): ScreenRow {
-  const { filter, everyFramework, ended, foldOffers } = pane.query;
-  const shared = ['tasks', 'events', 'executors'].includes(pane.view) && !pane.within;
+  const { filter, everyFramework, ended, foldOffers, by } = pane.query;
+  const shared = ['offers', 'tasks', 'events', 'executors'].includes(pane.view) && !pane.within;
   const notes = [
     shared && everyFramework && quiet(' · every framework'),
     pane.view === 'events' && !foldOffers && quiet(' · every offer'),
+    by && span(` · summed by ${by}`, 'accent'),
     !ended && quiet(' · ended ones hidden'),
     filter && span(` /${filter}`, 'accent'),
     pane.marked.size > 0 && span(` · ${pane.marked.size} marked`, 'accent'),

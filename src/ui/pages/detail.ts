@@ -8,6 +8,7 @@ import type { App } from '../app.js';
 import { labelled, paragraph, quiet, span, strong, type Line, type Span } from '../draw/text.js';
 import { exactName, type Subject } from '../views.js';
 import { factsOf, when, type Fact } from './facts.js';
+import { instanceFacts } from './instances.js';
 import { Page } from './page.js';
 import { UsageHistory } from './usage.js';
 
@@ -60,6 +61,10 @@ export class DetailPage extends Page {
     const { title, facts } = factsOf(this.subject, now);
     this.title = title;
     const top = this.factLines([...facts, ...this.usage.facts(width)], width);
+    if (this.subject.view === 'jobs') {
+      const instances = instanceFacts(this.detail?.instances ?? [], this.subject.row.instances, this.app.terminal.size.height - 8);
+      return [...top, ...section('Instances', this.factLines(instances, width))];
+    }
     if (this.pane) return top;
     return [
       ...top,

@@ -58,6 +58,7 @@ const taskFacts = (task: TaskRow): Fact[] => [
   ['Reason', task.reason],
   ['Message', task.message],
   place(task),
+  ['Ports', !task.ended && task.ports.join(', ')],
   ['Framework', task.framework],
   ['Job', task.job && `${task.job}, instance ${task.index}${task.attempt ? `, attempt ${task.attempt}` : ''}`],
   ['Resources', formatSummary(task.resources)],
@@ -148,14 +149,17 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
       const unreachable = row.unreachable > 0 ? `${row.unreachable} unreachable, ` : '';
       const counts = `${row.running} running, ${unreachable}${row.queued} queued, ${row.finished} finished, ${row.failed} failed`;
       const facts: Fact[] = [
-        state(row.state),
+        ['State', row.state, viewNamed(view).columns.find(({ key }) => key === 'state')?.tone?.(row)],
         ['Instances', `${row.instances}: ${counts}`],
-        ['Progress', bar((row.finished + row.failed) / (row.instances || 1), 24)],
+        row.service
+          ? ['Healthy', `${bar(row.healthy / (row.instances || 1), 24)}  ${row.healthy} of ${row.instances}`]
+          : ['Progress', bar((row.finished + row.failed) / (row.instances || 1), 24)],
+        ['Restarts', row.restarts > 0 && String(row.restarts), 'warning'],
         ['Waiting for', row.waiting_for, 'warning'],
         ['Failure', row.failure, 'bad'],
         ['Submitted', when(row.submitted_at)],
       ];
-      return { title: `Job ${row.name}`, facts };
+      return { title: `${row.service ? 'Service' : 'Job'} ${row.name}`, facts };
     }
     case 'frameworks': {
       const facts: Fact[] = [

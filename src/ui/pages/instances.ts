@@ -4,12 +4,12 @@ import { describeAttempt, type InstanceDetail } from '../../views/instances.js';
 import { stateTone } from '../../views/tone.js';
 import type { Fact } from './facts.js';
 
-/** The table of tasks below needs room too, and it has the rest. */
-const MOST_INSTANCES = 6;
+/** Of the page's height. The table of tasks below needs room too, and it has the rest. */
+const SHARE = 0.25;
 const MOST_ATTEMPTS = 3;
 
-export function instanceFacts(instances: InstanceDetail[], total: number): Fact[] {
-  const facts = instances.slice(0, MOST_INSTANCES).map(({ name, state, attempts }): Fact => {
+export function instanceFacts(instances: InstanceDetail[], total: number, height: number): Fact[] {
+  const facts = instances.slice(0, Math.ceil(height * SHARE)).map(({ name, state, attempts }): Fact => {
     const told = attempts.slice(-MOST_ATTEMPTS).map((each) => `#${each.attempt} ${describeAttempt(each)}`);
     return [name, (state === 'queued' || told.length === 0 ? [...told, state] : told).join(', '), stateTone(state)];
   });
