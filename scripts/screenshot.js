@@ -37,13 +37,24 @@ async function overview(cli, open) {
     await cli.as(framework).row('jobs', ({ running }) => running === job.instances);
   }
 
-  const ui = open(30);
+  const late = {
+    id: 'render',
+    instances: 2,
+    cpus: 3,
+    mem: 1024,
+    cmd: 'sleep 600',
+    constraints: [['rack', 'IS', 'r2']],
+  };
+  await cli.run('run --name backup --host a22 -c', ['exit 3']);
+
+  const ui = open(26);
   await ui.sees('connected');
   ui.type('v');
   await ui.sees('Agents by rack');
   // The local cluster deals its agents out among three racks.
   await Promise.all(Array.from({ length: agents / 3 }, (_, at) => cli.ok(`local lose a${at * 3 + 2}`)));
-  await ui.sees(/r2 +LOST[^]*Needs attention[^]*8 agents/);
+  await cli.ok('submit', [cli.file('job.json', late)]);
+  await ui.sees(/r2 +LOST[^]*Needs attention[^]*8 agents lost[^]*render waits/);
 }
 
 async function draw(file, title, scene) {

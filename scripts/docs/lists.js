@@ -37,7 +37,7 @@ export const listsPage = () => `<!-- Generated from src/views by \`npm run docs:
 
 # Lists
 
-This page names every list that mesos-ts can show, with its columns and the values that its filters take. Each list is both a subcommand and a view of [the terminal UI](keys.md). For example, this lists the tasks that have failed:
+This page names every list that mesos-ts can show, with its columns and the values that its filters take. Each list is both a subcommand and a view of [the terminal UI](ui.md). For example, this lists the tasks that have failed:
 
 \`\`\`console
 $ mesos-ts tasks --filter state:failed

@@ -1,4 +1,6 @@
 // Reads the key table: which binding a key means here, and the hints that the screen shows.
+import { VIEWS } from '../views/index.js';
+import { SUBJECT_KINDS } from '../views/reasons.js';
 import type { App } from './app.js';
 import { keyOf, type Binding } from './binding.js';
 import { BINDINGS } from './bindings.js';
@@ -15,14 +17,25 @@ export function bindingFor(app: App, key: string): Binding | undefined {
   return undefined;
 }
 
+/** A narrow screen shows few hints, so the key that is wanted most comes no later than this. */
+const PROMOTED_TO = 2;
+
 /** `last` always shows. Of `main`, as many as fit do. */
 export function hintsFor(app: App): { main: Hint[]; last: Hint[] } {
-  const hint = (name: string): Hint => [keyOf(app, name), BINDINGS[name]?.label ?? name];
-  const main = Object.entries(BINDINGS)
+  const { page, subject } = app;
+  const labelOf = (name: string): string => (name === 'filter' && page?.filterLabel) || (BINDINGS[name]?.label ?? name);
+  const hint = (name: string): Hint => [keyOf(app, name), labelOf(name)];
+  const usable = Object.entries(BINDINGS)
     .filter(([, binding]) => inForce(app, binding) && (binding.hinted?.(app) ?? true))
     .filter(([name, binding]) => bindingFor(app, keyOf(app, name)) === binding)
-    .filter(([, { action, needs }]) => !(action && app.readOnly) && (needs !== 'row' || app.subject))
-    .map(([name]) => hint(name));
-  if (app.page && !app.pane) main.push([`${keyOf(app, 'up')}/${keyOf(app, 'down')}`, app.page.arrowsLabel]);
-  return { main, last: [hint(app.page ? 'back' : 'help'), hint('quit')] };
+    .filter(([, { needs }]) => needs !== 'row' || subject);
+  // Beside a page's own keys, `x kill` would seem to be about the selected file or line.
+  const hasOwnKeys = usable.some(([, { group }]) => group);
+  const names = usable.filter(([, { action }]) => !(action && (app.readOnly || hasOwnKeys))).map(([name]) => name);
+  const isExplained = SUBJECT_KINDS.some((kind) => app.view && kind === VIEWS[app.view].kind);
+  const promoted = names.indexOf(hasOwnKeys ? 'filter' : isExplained ? 'why' : '');
+  if (promoted > PROMOTED_TO) names.splice(PROMOTED_TO, 0, ...names.splice(promoted, 1));
+  const main = names.map(hint);
+  if (page && !app.pane) main.push([`${keyOf(app, 'up')}/${keyOf(app, 'down')}`, page.arrowsLabel]);
+  return { main, last: (!page ? ['help', 'quit'] : hasOwnKeys ? ['help', 'back'] : ['back', 'quit']).map(hint) };
 }

@@ -7,7 +7,7 @@ function onMap(keys: string, label: string, help: string, run: (page: OverviewPa
     keys: keys.split(' '),
     label,
     help,
-    group: 'Overview',
+    group: 'In the overview',
     when: (app) => app.page instanceof OverviewPage,
     run: (app) => void run(app.page as OverviewPage),
   };
@@ -17,7 +17,7 @@ const moving = { effect: 'moves', hinted: () => false } as const;
 
 // prettier-ignore
 export const OVERVIEW_KEYS: Record<string, Binding> = {
-  overview: { keys: ['v'], label: 'overview', help: 'Show the whole cluster at a glance', group: 'Overview',
+  overview: { keys: ['v'], label: 'overview', help: 'Show the overview of the whole cluster',
     hinted: () => false, run: (app) => app.showPage(new OverviewPage(app)) },
   cellAgents: onMap('enter', 'agents', 'List the agents of the selected cell or group', (page) => page.openSelected()),
   groupBy: onMap('b', 'group by', 'Group the map by the next attribute', (page) => page.groupByNext()),

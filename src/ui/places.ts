@@ -2,12 +2,9 @@
 import { isViewName, VIEW_NAMES } from '../views/index.js';
 import type { App } from './app.js';
 import { OverviewPage } from './pages/overview.js';
-import { TABS } from './views.js';
+import { MORE_VIEWS } from './views.js';
 
 export const PLACE_NAMES = ['overview', ...VIEW_NAMES];
-
-/** Those that have no digit. Their name alone leads there, as in `:volumes`. */
-export const MORE_VIEWS = VIEW_NAMES.filter((view) => !TABS.includes(view));
 
 export const isShortCut = (line: string): boolean => line === 'overview' || MORE_VIEWS.some((view) => view === line);
 

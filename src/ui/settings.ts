@@ -31,6 +31,6 @@ export function columnsOf({ columns }: Settings, { view, query }: Pane, width: n
   const all = viewNamed(view).columns.map(tellingOfFolds);
   const chosen = columns[view]?.flatMap((key) => all.filter((column) => column.key === key));
   if (chosen) return chosen.map((column) => ({ ...column, dropRank: undefined }));
-  if (view === 'events' && width < ROOMY) return all.filter((column) => !column.dropRank);
+  if (view === 'events') return all.filter(({ key, dropRank }) => (width < ROOMY ? !dropRank : key !== 'seq'));
   return all.filter((column) => !column.everyFramework || query.everyFramework);
 }

@@ -6,6 +6,9 @@ import type { TaskRow } from '../views/tasks.js';
 /** Those that have a key and a tab. */
 export const TABS = VIEW_NAMES.filter((name) => VIEWS[name].digit !== undefined);
 
+/** Those that have no digit. Their name alone leads there, as in `:volumes`. */
+export const MORE_VIEWS = VIEW_NAMES.filter((view) => !TABS.includes(view));
+
 /** The panes of the first screen. */
 export const FIRST_SCREEN: readonly ViewName[] = ['offers', 'tasks', 'events'];
 

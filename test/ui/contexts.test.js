@@ -112,6 +112,7 @@ test('live tasks come first, a failed row is red, and renewed offers take one li
   await ui.sees(/on-dev +running.*\n.*broken +failed/);
   const y = ui.lines.findIndex((line) => /broken +failed +a1/.test(line));
   assert.equal(ui.cell(ui.lines[y].lastIndexOf('a1'), y).getFgColor(), RED);
+  assert.ok(ui.cell(ui.lines[y - 1].lastIndexOf('a1'), y - 1).isFgDefault(), 'a running task has no colour');
   await ui.sees(/offers renewed unchanged, from a1[^]*broken failed/);
   ui.type('3f');
   await ui.sees(/every offer[^]*offer O\d+ from a1.*\n.*offer O\d+ from a1/);

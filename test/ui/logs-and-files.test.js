@@ -21,7 +21,7 @@ test("a job's logs: colours, both streams, the attempt before, every task, and s
   await select(ui, '2', 'attempt:2', /pair-1 +running/);
 
   ui.type('l');
-  await ui.sees(/Logs of pair-1 stdout · following · wrap.*\n +red 1/);
+  await ui.sees(/Logs of pair-1 stdout · following .*\n +red 1/);
   assert.equal(ui.cell(2, ui.lines.indexOf('  red 1')).getFgColor(), 1);
   ui.type('O');
   await ui.sees(/stdout\+stderr.*\n +out │ red 1\n +err │ moan 1\n\n/);

@@ -5,8 +5,9 @@ import { switchContext } from '../actions/context.js';
 import type { App } from '../app.js';
 import { pad, paragraph, quiet, span, strong, widthOf, type Line } from '../draw/text.js';
 import { Recall } from '../history.js';
-import { goTo, isShortCut, MORE_VIEWS, PLACE_NAMES } from '../places.js';
+import { goTo, isShortCut, PLACE_NAMES } from '../places.js';
 import type { Key } from '../terminal/keyboard.js';
+import { MORE_VIEWS } from '../views.js';
 import type { Dialog, Hint } from './dialog.js';
 import { Field } from './field.js';
 

@@ -71,8 +71,9 @@ function cellOf(column: Column<Row>, row: Row, now: number, barWidth: number): S
 }
 
 /** A row takes the colour of its state, unless all is well: a screen of green would hide the one row that is not. */
-function rowTone({ view }: Pane, row: Row): Tone | undefined {
-  const tones = viewNamed(view).columns.flatMap(({ key, tone }) => (STATE_COLUMNS.includes(key) && tone?.(row)) || []);
+function rowTone({ view }: Pane, row: Row, now: number): Tone | undefined {
+  const states = viewNamed(view).columns.filter(({ key, text }) => STATE_COLUMNS.includes(key) && text(row, now));
+  const tones = states.flatMap(({ tone }) => tone?.(row) ?? []);
   return tones.find((tone) => tone !== 'good');
 }
 
@@ -117,7 +118,7 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
     rows: [
       <TextLine line={[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }]} />,
       ...inSight.map(({ row, selected, marked }, index) => {
-        const tone = rowTone(pane, row);
+        const tone = rowTone(pane, row, now);
         const cells = lineOf((entry) => entry.cells[index]).map((cell) => ({ ...cell, shade: cell.shade ?? tone }));
         const shade = tone === 'quiet' ? undefined : tone;
         return withCountdown({ cells, selected: selected && focused, marked, shade }, countdown);

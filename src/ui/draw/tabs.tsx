@@ -3,8 +3,7 @@ import { VIEWS, type ViewName } from '../../views/index.js';
 import type { App } from '../app.js';
 import { keyOf } from '../binding.js';
 import { OverviewPage } from '../pages/overview.js';
-import { MORE_VIEWS } from '../places.js';
-import { TABS } from '../views.js';
+import { MORE_VIEWS, TABS } from '../views.js';
 import type { ScreenRow } from './painter.js';
 import { TextLine } from './parts.js';
 import { lineWidth, quiet, span, strong, type Line } from './text.js';
@@ -36,7 +35,10 @@ function* choices(app: App): Generator<Line> {
   const long = TABS.map((view) => tab(keyOf(app, view), VIEWS[view].title, view));
   const short = TABS.map((view) => tab(keyOf(app, view), VIEWS[view].short ?? VIEWS[view].title, view));
   const overview = { key: app.settings.keys['overview']?.[0] ?? ':', name: 'Overview', focused: onOverview };
-  const more = MORE_VIEWS.map((view) => tab(':', view, view));
+  const more = MORE_VIEWS.map((view) => {
+    const [key] = app.settings.keys[view] ?? [];
+    return key ? tab(key, VIEWS[view].title, view) : tab(':', view, view);
+  }).sort((a, b) => Number(a.key === ':') - Number(b.key === ':'));
   const rest = [overview, ...more.filter(({ focused }) => focused)];
   yield tabLine([...long, overview, ...more], true);
   yield tabLine([...long, ...rest], true);

@@ -78,6 +78,6 @@ export const FILE_KEYS: Record<string, Binding> = {
     views: ['tasks', 'jobs', 'agents'], needs: 'row', when: (app) => !sourceIn(app), run: openLogs },
   sandbox: { keys: ['b'], label: 'files', help: "Browse the task's sandbox",
     views: ['tasks'], needs: 'row', when: (app) => !(app.page instanceof FilesPage) && sourceIn(app)?.kind !== 'file', run: openSandbox },
-  masterLog: { keys: ['m'], label: "master's log", help: "Among the agents or the frameworks, follow the master's own log",
+  masterLog: { keys: ['m'], label: "master's log", help: "Follow the master's own log",
     views: ['agents', 'frameworks'], run: (app) => app.open(new LogsPage(app, { kind: 'master' })) },
 };

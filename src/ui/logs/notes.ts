@@ -37,7 +37,7 @@ export function settingNotes(
   const notes = [
     ...(set && source.kind === 'output' ? choiceOf(source, set) : []),
     hasFailed ? span('cannot be read', 'bad') : set !== undefined && stateOf(set, isAtEnd),
-    quiet(wrap ? 'wrap' : left > 0 ? `column ${left + 1}` : 'no wrap'),
+    !wrap && quiet(left > 0 ? `column ${left + 1}` : 'no wrap'),
     mesosLines && span(source.kind === 'output' ? '+executor' : '+own reads'),
   ].flatMap((note) => (note ? [quiet(' · '), note] : []));
   return source.kind === 'output' ? [span(` ${source.streams.join('+')}`), ...notes] : notes;

@@ -19,6 +19,7 @@ const MOST_PIECES = { following: 2000, reading: 50_000 };
 
 export class LogsPage extends Page {
   override filterHint = 'search the whole log for this text';
+  override filterLabel = 'search';
   readonly lens: Lens;
   private readonly search: Search;
   private reading = new AbortController();

@@ -4,8 +4,8 @@ import type { LogLine } from '../../mesos/log-line.js';
 import type { RemoteLog } from '../../rpc/file-host.js';
 import { messageOf } from '../../util/errors.js';
 
-/** This much of the end of each log comes after the rest of them all, so that the first screen is not of one alone. */
-const LAST_BYTES = 1024;
+/** The end of each log comes after the rest of them all, so that the first screen is not of one alone. */
+const LAST_BYTES = { ofAll: 1024, least: 160 };
 export const FIRST_STEP = 32 * 1024;
 const STEPS = { least: 8 * 1024, most: 512 * 1024 };
 /** Going through more lines than this at once would be felt in the keys. */
@@ -42,7 +42,8 @@ export class Timeline {
 
   /** The list may grow. */
   constructor(private readonly logs: readonly RemoteLog[]) {
-    for (const log of logs) this.extend(log, log.end - LAST_BYTES);
+    const last = Math.max(LAST_BYTES.least, Math.floor(LAST_BYTES.ofAll / logs.length));
+    for (const log of logs) this.extend(log, log.end - last);
     this.grow();
   }
 

@@ -147,13 +147,20 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
     }
     case 'jobs': {
       const unreachable = row.unreachable > 0 ? `${row.unreachable} unreachable, ` : '';
+      const ended = row.finished + row.failed;
       const counts = `${row.running} running, ${unreachable}${row.queued} queued, ${row.finished} finished, ${row.failed} failed`;
       const facts: Fact[] = [
-        ['State', row.state, viewNamed(view).columns.find(({ key }) => key === 'state')?.tone?.(row)],
+        [
+          'State',
+          row.state,
+          viewNamed(view)
+            .columns.find(({ key }) => key === 'state')
+            ?.tone?.(row),
+        ],
         ['Instances', `${row.instances}: ${counts}`],
         row.service
           ? ['Healthy', `${bar(row.healthy / (row.instances || 1), 24)}  ${row.healthy} of ${row.instances}`]
-          : ['Progress', bar((row.finished + row.failed) / (row.instances || 1), 24)],
+          : ['Progress', `${bar(ended / (row.instances || 1), 24)}  ${ended} of ${row.instances} ended`],
         ['Restarts', row.restarts > 0 && String(row.restarts), 'warning'],
         ['Waiting for', row.waiting_for, 'warning'],
         ['Failure', row.failure, 'bad'],
@@ -175,7 +182,7 @@ export function factsOf({ view, row }: Subject, now: number): { title: string; f
       return { title: `Executor ${row.id}`, facts: [['Name', row.name], place(row), ['Framework', row.framework]] };
     case 'events':
       return {
-        title: `Event ${row.seq}`,
+        title: `Event ${row.seq ?? '(rebuilt)'}`,
         facts: [
           ['Time', when(row.time)],
           ['Event', describeEvent(row), eventTone(row)],

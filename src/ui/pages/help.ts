@@ -3,7 +3,7 @@ import type { App } from '../app.js';
 import { keyOf, withKeys, type Binding } from '../binding.js';
 import { labelled, lineWidth, span, strong, type Line, type Span } from '../draw/text.js';
 import { keyGroups } from '../key-groups.js';
-import { MORE_VIEWS } from '../places.js';
+import { MORE_VIEWS } from '../views.js';
 import { Page } from './page.js';
 
 const TOUR = [
@@ -27,11 +27,16 @@ function sideBySide(sections: Line[][], columnWidth: number): Line[] {
 }
 
 export class HelpPage extends Page {
+  /** The groups of the page or the view that it was opened on. */
+  private readonly here: (string | undefined)[];
+
   constructor(
     private readonly app: App,
     private readonly bindings: Record<string, Binding>,
   ) {
     super('Help');
+    const ofPage = Object.values(bindings).find(({ group, when }) => group && when?.(app));
+    this.here = [ofPage?.group, app.view && VIEWS[app.view].title];
   }
 
   protected compose(screenWidth: number): Line[] {
@@ -42,29 +47,30 @@ export class HelpPage extends Page {
       const kept = this.passing(entries, ([label, text]) => `${label.text} ${text.text}`);
       return kept.length > 0 ? [[[strong(title, 'accent')], ...labelled(kept, width), []]] : [];
     };
-    const tour = app.isLocal && !app.readOnly ? TOUR : [];
+    const tour = app.isLocal && !app.readOnly && app.pages.length === 1 ? TOUR : [];
     const places = [
       ...MORE_VIEWS.map((view) => [view, VIEWS[view].summary] as const),
       ['context NAME', 'Switch to another cluster'] as const,
     ];
+    const groups = keyGroups(this.bindings);
+    const keySection = ([title, group]: (typeof groups)[number]): Line[][] => {
+      const usable = group.filter(([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal));
+      return section(
+        title,
+        usable.map(([name, { help }]) => [strong((app.settings.keys[name] ?? []).join(' ').padEnd(11)), span(help)]),
+      );
+    };
     const sections = [
+      ...this.here.flatMap((here) => groups.filter(([title]) => title === here)).flatMap(keySection),
       ...section(
         'A first tour',
         tour.map((step, index) => [span(`${index + 1}.`), span(withKeys(app, step))]),
       ),
+      ...groups.filter(([title]) => !this.here.includes(title)).flatMap(keySection),
       ...section(
         'More places',
         places.map(([line, summary]) => [strong(keyOf(app, 'command') + line), span(summary)]),
       ),
-      ...[...keyGroups(this.bindings)].flatMap(([title, group]) => {
-        const usable = group.filter(
-          ([, { action }]) => !(action && app.readOnly) && (action !== 'fault' || app.isLocal),
-        );
-        return section(
-          title,
-          usable.map(([name, { help }]) => [strong((app.settings.keys[name] ?? []).join(' ').padEnd(11)), span(help)]),
-        );
-      }),
     ];
     return width === screenWidth ? sections.flat() : sideBySide(sections, columnWidth);
   }

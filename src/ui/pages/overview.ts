@@ -14,8 +14,8 @@ import { Attention } from './attention.js';
 import { ListPage } from './list.js';
 import { Page } from './page.js';
 
-/** From this many lines on, blank ones set the sections apart. */
-const AIRY = 26;
+/** Blank lines set the sections apart, as long as they leave this many for what needs attention. */
+const ATTENTION_LINES = 6;
 
 const tallyAt = ({ group, cell }: Place): Tally => group.cells[cell ?? -1] ?? group;
 
@@ -93,7 +93,6 @@ export class OverviewPage extends Page {
 
   protected compose(width: number): Line[] {
     const { height } = this;
-    const gap: Line[] = height >= AIRY ? [[]] : [];
     const mostMeters = clamp(Math.floor(height / 4.5), 3, 8);
     // The banners come and go, and the map must not be planned anew each time.
     this.follow({ width, height: Math.max(2, Math.floor((this.app.terminal.size.height - 10) * 0.55)) });
@@ -102,7 +101,7 @@ export class OverviewPage extends Page {
     const { overview, plan } = this.picture;
     const { selected } = this;
     const map = selected
-      ? [...mapLines(overview, plan, this.places, selected), ...gap, this.describe(selected)]
+      ? [...mapLines(overview, plan, this.places, selected), this.describe(selected)]
       : [[quiet(this.whyEmpty)]];
     const agents = [
       mapHeading(overview, plan, width),
@@ -111,10 +110,11 @@ export class OverviewPage extends Page {
       ...overview.missing
         .filter((text) => !this.attention.says(text))
         .flatMap((text) => paragraph(text, width, 'warning')),
-      ...gap,
     ];
-    const above = [...gap, ...meters(overview, width, mostMeters), ...gap];
-    const lines = above.length + agents.length > height ? agents : [...above, ...agents];
+    const above = meters(overview, width, mostMeters);
+    const spare = height - above.length - agents.length;
+    const gap = (rank: number): Line[] => (spare - ATTENTION_LINES >= rank ? [[]] : []);
+    const lines = spare < 0 ? agents : [...gap(3), ...above, ...gap(1), ...agents, ...gap(2)];
     const room = height - lines.length - 1;
     if (room < 1) return lines.slice(0, height);
     return [...lines, heading('Needs attention', [], width), ...this.attention.lines(width, room)];

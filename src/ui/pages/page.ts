@@ -24,6 +24,8 @@ export abstract class Page {
   filter = '';
   /** What the empty search field suggests. */
   filterHint = 'show only the lines that have this text';
+  /** What the hints call the key that opens that field. */
+  filterLabel = 'filter';
   /** What the hints call the keys for up and down. */
   arrowsLabel = 'scroll';
   protected pattern: RegExp | undefined;
