@@ -47,7 +47,7 @@ async function overview(cli, open) {
   };
   await cli.run('run --name backup --host a22 -c', ['exit 3']);
 
-  const ui = open(26);
+  const ui = open(24);
   await ui.sees('connected');
   ui.type('v');
   await ui.sees('Agents by rack');

@@ -99,7 +99,7 @@ test("escape sequences, line breaks and tabs in another framework's names show a
   const command = { value: 'sleep 600' };
   await driver.launch([id.value], [{ name, task_id: { value: 'odd' }, agent_id, resources, command }]);
   const ui = await openUi(t, cli, { args: ['--read-only', '--master', cluster.url], columns: 120 });
-  await seesSelected(ui, /a\\x1b\[2Jb\\nc\\td +running +a1 +fa\\x1b\[2Jb\\nc\\td/);
+  await seesSelected(ui, /a\\x1b\[2Jb\\nc\\td +running +a1 .* fa\\x1b\[2Jb\\nc\\td/);
   ui.type(KEYS.enter);
   await ui.sees(String.raw`Task a\x1b[2Jb\nc\td`);
   assert.ok(!ui.output.includes('\x1b[2J'));

@@ -58,7 +58,6 @@ const taskFacts = (task: TaskRow): Fact[] => [
   ['Reason', task.reason],
   ['Message', task.message],
   place(task),
-  ['Ports', !task.ended && task.ports.join(', ')],
   ['Framework', task.framework],
   ['Job', task.job && `${task.job}, instance ${task.index}${task.attempt ? `, attempt ${task.attempt}` : ''}`],
   ['Resources', formatSummary(task.resources)],
