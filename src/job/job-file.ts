@@ -44,9 +44,10 @@ function parse(path: string, text: string): TreeNode[] {
 }
 
 /** Words a problem of the job from the innermost part whose place in the file is known. */
-function errorAt({ job, field }: FoundJob, path: FieldPath, problem: string): FileError {
+function errorAt({ job, field, format }: FoundJob, path: FieldPath, problem: string): FileError {
+  if (path[0] === 'id') return field.error(problem, format === 'compose' ? [] : [format === 'chronos' ? 'name' : 'id']);
   const { origins } = field.reading;
-  let error = (path[0] === 'id' ? field : (origins.get(job) ?? field)).error(problem, path);
+  let error = (origins.get(job) ?? field).error(problem, path);
   let part: unknown = job;
   for (const [at, step] of path.entries()) {
     part = (part as Record<string, unknown> | undefined)?.[step];
@@ -70,8 +71,8 @@ function finished(all: FoundJob[], service: boolean): JobSpec[] {
   const specs = all.map(({ job }) => job);
   const ids = new Set<string>();
   return all.map((found) => {
-    const { job, field } = found;
-    if (ids.has(job.id)) throw field.error(`${quote(job.id)} is taken by an earlier job of this file.`, ['id']);
+    const { job } = found;
+    if (ids.has(job.id)) throw errorAt(found, ['id'], `${quote(job.id)} is taken by an earlier job of this file.`);
     ids.add(job.id);
     return checked(
       found,

@@ -30,6 +30,9 @@ test('a format is told by its fields, and --format overrides that', () => {
   assert.throws(() => formatOf(own, { format: 'metronome' }), /:1: run is missing/);
   assert.throws(() => formatOf(own, { format: 'compose' }), /:1: services is missing/);
   assert.throws(() => formatOf({ name: 'a', cmd: 'true' }), /:2: name is not a known field/);
+  assert.throws(() => formatOf({ command: 'true', owner: 'ops' }), /:1: name is missing/);
+  assert.throws(() => formatOf({ command: 'true', name: 'a/b' }), /:3: name 'a\/b' contains a slash/);
+  assert.throws(() => read('services:\n  a/b:\n    image: a', 'a.yml'), /:2: services.a\/b 'a\/b' contains/);
 });
 
 test('a file of another kind is refused as such', () => {

@@ -109,7 +109,7 @@ function readRestart(service: Field): Pick<JobSpec, 'restart' | 'retries'> {
       condition: choice('none', 'on-failure', 'any'),
       max_attempts: JOB_FIELDS.retries,
     });
-  const written = policy?.condition ?? service.get('restart')?.read(word) ?? 'always';
+  const written = policy?.condition ?? service.get('restart')?.read(word).toLowerCase() ?? 'always';
   const [onFailure, times] = /^on-failure(?::(\d{1,9}))?$/.exec(written) ?? [];
   if (onFailure) return { retries: Number(times ?? policy?.max_attempts ?? ENDLESS_RETRIES) };
   if (['no', 'none', 'false'].includes(written)) return {};

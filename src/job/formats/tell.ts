@@ -89,7 +89,7 @@ function formatOf(field: Field, isWrapped: boolean): keyof typeof READERS {
   if (field.get('origin')?.get('format')) return 'mesos-ts';
   if (field.get('containers')?.kind === 'list') return 'pod';
   if (field.get('run')?.kind === 'object') return 'metronome';
-  if (!id && field.get('name') && hasAny(field, ...CHRONOS_SIGNS)) return 'chronos';
+  if (!id && ['name', ...CHRONOS_SIGNS].filter((name) => field.get(name)).length > 1) return 'chronos';
   const isPath = id?.kind === 'single' && id.read(identifier).startsWith('/');
   const hasOwnField =
     hasAny(field, ...ONLY_MARATHON) || hasAny(field.get('container'), 'docker', 'portMappings', 'volumes', 'linuxInfo');
