@@ -1,6 +1,6 @@
 // A job's plan: from the job, its tasks and the time to what must start and stop. It is pure, and reads the job's
 // indexes, so its cost follows what is due and not the job's size.
-import { FIELDS_PER_STATE } from '../../cluster/task-record.js';
+import { firstTimeIn } from '../../cluster/task-record.js';
 import type { JobSidecar, JobSpec } from '../../job/spec.js';
 import type { Waiting } from '../placement/takers.js';
 import type { Change } from '../state/entries.js';
@@ -105,10 +105,7 @@ function provenInstances(job: Job, facts: Facts): number[] {
   });
 }
 
-function runningSince({ earlier = [], updatedAt = 0 }: OwnTask): number {
-  const position = earlier.findIndex((value, at) => at % FIELDS_PER_STATE === 1 && value === 'TASK_RUNNING');
-  return position < 0 ? updatedAt : (earlier[position - 1] as number);
-}
+const runningSince = (task: OwnTask): number => firstTimeIn(task, 'TASK_RUNNING') ?? 0;
 
 /** The job's tasks are in the order of their launch, so the search ends at the first that is too young. */
 function overdueTasks({ live, spec }: Job, now: number): OwnTask[] {
