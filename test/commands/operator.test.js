@@ -100,7 +100,7 @@ test('reserved resources are offered by role, and a task is cut from both parts'
   const web = cli.as('web');
   await web.ok('start --role web');
   await cli.ok('reserve a1 cpus:3;mem:512 --role web');
-  await cli.fails(125, /cpus/, 'run --host a1 --cpus 2 --give-up 2s -- true');
+  await cli.fails(125, /1 agent is reserved for the role web/, 'run --host a1 --cpus 2 --give-up 6s -- true');
   assert.equal((await web.json('run --host a1 --cpus 3.5 -- true')).resources.cpus, 3.5);
   await cli.fails(1, /cpus|resources/i, 'reserve a1 cpus:2 --role web');
   await cli.ok('unreserve a1 cpus:3;mem:512 --role web');

@@ -9,11 +9,14 @@ const PAGES = [
   'docs/connecting.md',
   'docs/events.md',
   'docs/glossary.md',
+  'docs/job-files.md',
   'docs/jobs.md',
+  'docs/logs.md',
   'docs/messages.md',
   'docs/on-call.md',
   'docs/operating.md',
   'docs/resources.md',
+  'docs/services.md',
 ];
 
 for (const page of PAGES) test(`the worked examples of ${page} print what it shows`, (t) => followPage(t, page));

@@ -70,10 +70,16 @@ export class JobSurveys {
     if (isStuck && this.cluster.loaded) void this.look.refresh(true);
   }
 
+  /** By the last survey, if that still holds. */
+  decidingReason(job: Job): Reason | undefined {
+    const { reason, at = 0, queued } = this.deciding.get(job) ?? {};
+    return queued === job.queue.size && Date.now() - at <= GOOD_FOR_MS ? reason : undefined;
+  }
+
   /** What the job's own offers show is first-hand, so it stays unless the survey knows a deeper reason. */
   deepen(job: Job, seen: WaitReason): WaitReason {
-    const { reason, at = 0, queued } = this.deciding.get(job) ?? {};
-    if (!reason || queued !== job.queue.size || Date.now() - at > GOOD_FOR_MS) return seen;
+    const reason = this.decidingReason(job);
+    if (!reason) return seen;
     const isDeeper = seen.kind === 'no_offer' || (seen.kind === 'no_fit' && !showsInOffers(reason));
     return isDeeper ? { kind: 'held', reason } : seen;
   }

@@ -83,7 +83,8 @@ function waitingJobs(framework: Framework): Concern {
   const reasons = [...framework.state.jobs.values()].flatMap((job): Reason[] => {
     if (job.cancelled || isTroubled(job)) return [];
     const waiting = framework.waitReason(job);
-    const [reason] = waiting ? (stopped ? [stopped] : reasonsToWait(waiting)) : [];
+    const surveyed = waiting?.kind === 'no_fit' ? framework.surveys.decidingReason(job) : undefined;
+    const reason = waiting && (stopped ?? surveyed ?? reasonsToWait(waiting)[0]);
     return reason ? [{ kind: reason.kind, message: `${job.spec.id} waits. ${reason.message}` }] : [];
   });
   return { headline: `${count(reasons.length, 'job')} waiting`, reasons, list: 'jobs' };
