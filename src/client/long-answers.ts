@@ -1,9 +1,11 @@
 // Decodes the master's longest answers a slice at a time, so that acknowledgements never wait for one.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as codecs from '../generated/codecs.js';
 import type { MessageType } from '../generated/runtime.js';
 import type { master } from '../generated/types.js';
 import { mapSliced } from '../util/sliced.js';
 import { splitField } from './fields.js';
+import { PartsReader } from './parts-reader.js';
 
 type Decode = (answer: Buffer) => Promise<master.Response>;
 
@@ -24,13 +26,29 @@ async function decodeFramework(bytes: Buffer): Promise<master.Response.GetFramew
   return { ...framework, offers: await decodeEach(pieces, codecs.Offer) };
 }
 
+/** The longest answer by far, and asked for whenever an agent comes or goes, so it is decoded as it arrives. */
+export async function readAgents(answer: AsyncIterable<Buffer[]>): Promise<master.Response> {
+  const response: master.Response = {};
+  const reader = new PartsReader({
+    inner: { [FIELDS.get_agents]: { take: (fields) => codecs.master_Response_GetAgents.decodeLean(fields) } },
+    take: (fields) => void Object.assign(response, codecs.master_Response.decode(fields)),
+  });
+  const parts: master.Response.GetAgents[] = [];
+  for await (const pieces of answer) {
+    for (const piece of pieces) {
+      for (const part of reader.push(piece)) {
+        parts.push(part);
+        await nextTurn();
+      }
+    }
+  }
+  reader.expectEnd();
+  if (parts.length === 0 && response.type !== 'GET_AGENTS') return {};
+  const agents = parts.flatMap((part) => part.agents ?? []);
+  return { get_agents: { agents, recovered_agents: parts.flatMap((part) => part.recovered_agents ?? []) } };
+}
+
 export const LONG_ANSWERS = {
-  async GET_AGENTS(answer) {
-    const list = listIn(answer, FIELDS.get_agents);
-    if (!list) return {};
-    const agents = await decodeEach(list.pieces, codecs.master_Response_GetAgents_Agent);
-    return { get_agents: { ...codecs.master_Response_GetAgents.decodeLean(list.rest), agents } };
-  },
   async GET_EXECUTORS(answer) {
     const pieces = listIn(answer, FIELDS.get_executors)?.pieces ?? [];
     return { get_executors: { executors: await decodeEach(pieces, codecs.master_Response_GetExecutors_Executor) } };

@@ -4,13 +4,13 @@ import type { master } from '../generated/types.js';
 import type { ConnectionOptions } from '../mesos/connection.js';
 import { isRecord } from '../mesos/json.js';
 import { debug, outline } from '../util/debug.js';
-import { borrow, type MasterConnection } from './connection.js';
+import { type Answer, borrow, type MasterConnection } from './connection.js';
 import { ENCODINGS } from './encodings.js';
 import { FirstEventReader, partsOf } from './first-event.js';
-import { LONG_ANSWERS } from './long-answers.js';
+import { LONG_ANSWERS, readAgents } from './long-answers.js';
 import { MAX_RECORD_BYTES, RecordDecoder } from './recordio.js';
 import { notMesos } from './refusals.js';
-import { type CallOptions, changesNothing, readJson, readReply } from './replies.js';
+import { type CallOptions, changesNothing, readJson, readLongReply, readReply } from './replies.js';
 import { encoded, expectHeartbeats, openSubscription, type Subscription } from './subscription.js';
 
 const PATH = '/api/v1';
@@ -27,14 +27,18 @@ export class OperatorClient {
   }
 
   /** Resolves with nothing for a call that has no answer. A call that changes something is never sent twice. */
-  call(call: master.Call, { signal }: CallOptions = {}): Promise<master.Response | undefined> {
-    return this.send(call, (bytes) => this.connection.encoding.decode(master_Response, bytes), signal);
+  async call(call: master.Call, { signal }: CallOptions = {}): Promise<master.Response | undefined> {
+    const decode = (bytes: Buffer): master.Response => this.connection.encoding.decode(master_Response, bytes);
+    return readReply(await this.send(call, signal), decode, call);
   }
 
   /** @internal For an answer that grows with the cluster. It is decoded a slice at a time, and must not be changed. */
-  async list(type: keyof typeof LONG_ANSWERS, { signal }: CallOptions = {}): Promise<master.Response> {
-    const sliced = this.connection.encoding === ENCODINGS.protobuf;
-    return (await (sliced ? this.send({ type }, LONG_ANSWERS[type], signal) : this.call({ type }, { signal }))) ?? {};
+  async list(type: 'GET_AGENTS' | keyof typeof LONG_ANSWERS, { signal }: CallOptions = {}): Promise<master.Response> {
+    const call = { type };
+    if (this.connection.encoding !== ENCODINGS.protobuf) return (await this.call(call, { signal })) ?? {};
+    const answer = await this.send(call, signal);
+    if (type === 'GET_AGENTS') return readLongReply(answer, readAgents, call);
+    return (await readReply<master.Response>(answer, LONG_ANSWERS[type], call)) ?? {};
   }
 
   /**
@@ -92,14 +96,10 @@ export class OperatorClient {
     return this.release();
   }
 
-  private async send(
-    call: master.Call,
-    decode: (bytes: Buffer) => master.Response | Promise<master.Response>,
-    signal: AbortSignal | undefined,
-  ): Promise<master.Response | undefined> {
+  private send(call: master.Call, signal: AbortSignal | undefined): Promise<Answer> {
     const { connection } = this;
-    const request = { ...encoded(connection, master_Call, call), path: PATH, signal, repeatable: changesNothing(call) };
-    return readReply(await connection.request(request), decode, call);
+    const repeatable = changesNothing(call);
+    return connection.request({ ...encoded(connection, master_Call, call), path: PATH, signal, repeatable });
   }
 
   private async readJson(path: string, signal: AbortSignal | undefined): Promise<unknown> {

@@ -1,6 +1,6 @@
 // What operator calls to a master and to an agent have in common.
 import { debug } from '../util/debug.js';
-import { MesosError } from '../util/errors.js';
+import { codeOf, MesosError } from '../util/errors.js';
 import type { Answer } from './connection.js';
 import { notMesos } from './refusals.js';
 
@@ -41,4 +41,26 @@ export async function readReply<T>(
   } catch (error) {
     throw error instanceof MesosError ? notMesos(peer, `its answer to ${call.type} cannot be decoded`) : error;
   }
+}
+
+/** @internal For a long answer, which `read` takes as it arrives. */
+export async function readLongReply<T>(
+  { response, peer }: Answer,
+  read: (body: AsyncIterable<Buffer[]>) => Promise<T>,
+  call: { type?: string },
+): Promise<T> {
+  response.silenceLimitMs = REPLY_SILENCE_MS;
+  let length = 0;
+  async function* body(): AsyncGenerator<Buffer[], void> {
+    for await (const pieces of response.batches()) {
+      for (const piece of pieces) length += piece.length;
+      yield pieces;
+    }
+  }
+  const answer = await read(body()).catch((error: unknown) => {
+    throw codeOf(error) === 'protocol' ? notMesos(peer, `its answer to ${call.type} cannot be decoded`) : error;
+  });
+  debug?.(`read the answer to ${call.type} from ${peer.url}, ${length} bytes`);
+  if (length === 0) throw notMesos(peer, `its answer to ${call.type} is empty`);
+  return answer;
 }

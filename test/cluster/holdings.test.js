@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { LONG_ANSWERS } from '../../src/client/long-answers.js';
+import { LONG_ANSWERS, readAgents } from '../../src/client/long-answers.js';
 import { GaugeWatch } from '../../src/cluster/gauge-watch.js';
 import { Holdings } from '../../src/cluster/holdings.js';
 import { readStateEndpoints } from '../../src/cluster/read-only-endpoints.js';
@@ -159,7 +159,12 @@ test("a large cluster's agents are listed only when the roles show a new reserva
 });
 
 test('a long answer is the same in slices as whole', async () => {
-  for (const [type, decode] of Object.entries(LONG_ANSWERS)) {
+  const byteByByte = (bytes) => readAgents([[...bytes].map((byte) => Buffer.of(byte))]);
+  const none = await byteByByte(master_Response.encode({ type: 'GET_AGENTS', get_agents: {} }));
+  assert.deepEqual(none.get_agents.agents, []);
+  const cut = master_Response.encode(answersTo('ops').get('GET_AGENTS')).subarray(0, -1);
+  await assert.rejects(byteByByte(cut), /cut short/);
+  for (const [type, decode] of Object.entries({ ...LONG_ANSWERS, GET_AGENTS: byteByByte })) {
     const bytes = master_Response.encode(answersTo('ops').get(type));
     const part = type.toLowerCase();
     assert.deepEqual(
