@@ -1,7 +1,7 @@
 // Emits a reader and a writer for every message, on protobufjs's Reader and Writer.
 // They go straight to and from plain objects, which saves the second pass that `toObject` costs.
 import protobuf, { type Enum, type Field, type Root, type Type } from 'protobufjs';
-import { SHARED_LISTS, UNREAD_FIELDS } from './lean.js';
+import { SHARED_STRINGS, SHARED_TYPES, UNREAD_FIELDS } from './lean.js';
 import { descendants, identifier, isEnum, isMessage, scalarKind, shortName } from './schema.js';
 
 const LENGTH_DELIMITED = 2;
@@ -20,7 +20,13 @@ const tag = (field: Field): number => (field.id << 3) | (field.map ? LENGTH_DELI
 
 function readValue(field: Field): string {
   if (isEnum(field.resolvedType)) return `wire.readEnum(r, ${identifier(field.resolvedType)}_names)`;
-  if (field.resolvedType) return `read_${identifier(field.resolvedType)}(r, wire.nestedEnd(r, end))`;
+  if (SHARED_STRINGS.has(shortName(field))) return 'wire.readSharedString(r, end)';
+  if (field.resolvedType) {
+    const read = `read_${identifier(field.resolvedType)}`;
+    return SHARED_TYPES.has(shortName(field.resolvedType))
+      ? `wire.readShared(r, end, ${read})`
+      : `${read}(r, wire.nestedEnd(r, end))`;
+  }
   const kind = scalarKind(field);
   const special = OWN_READERS[kind];
   return special ? `wire.${special}(r)` : `r.${kind}()`;
@@ -47,15 +53,10 @@ function readField(field: Field): string {
   return `{ const v = ${readValue(field)}; if (${target}) ${target}.push(v); else ${target} = [v]; }`;
 }
 
-function readCase(field: Field): string {
-  const skip = UNREAD_FIELDS.has(shortName(field)) && `r.skipType(${wireType(field)});`;
-  const share =
-    field.repeated &&
-    field.resolvedType &&
-    SHARED_LISTS.has(shortName(field.resolvedType)) &&
-    `m.${field.name} = wire.readSharedList(r, end, tag, read_${identifier(field.resolvedType)}, m.${field.name});`;
-  return skip || share ? `if (r.lean) ${skip || share} else ${readField(field)}` : readField(field);
-}
+const readCase = (field: Field): string =>
+  UNREAD_FIELDS.has(shortName(field))
+    ? `if (r.lean) r.skipType(${wireType(field)}); else ${readField(field)}`
+    : readField(field);
 
 function writeField(field: Field): string {
   const source = `m.${field.name}`;

@@ -9,5 +9,26 @@ export const UNREAD_FIELDS = new Set([
   'master.Response.GetAgents.Agent.registered_time',
 ]);
 
-/** A list of these is decoded once, and shared by all the messages that have the same bytes. They hold no byte fields. */
-export const SHARED_LISTS = new Set(['Resource', 'Attribute']);
+/**
+ * These repeat all over a cluster, so those with the same bytes are one object. Add none whose byte fields are commonly
+ * set, because each keeps a chunk of the stream alive.
+ */
+export const SHARED_TYPES = new Set([
+  'Attribute',
+  'DomainInfo',
+  'FrameworkID',
+  'Labels',
+  'Resource',
+  'Resource.AllocationInfo',
+  'Value.Range',
+]);
+
+/** The same for strings. */
+export const SHARED_STRINGS = new Set([
+  'Attribute.name',
+  'Resource.name',
+  'TaskStatus.message',
+  'URL.path',
+  'URL.scheme',
+  'master.Response.GetAgents.Agent.version',
+]);

@@ -1,17 +1,15 @@
 // What the generated codecs call. 64-bit numbers are converted here and nowhere else.
 import protobuf, { type Long, type Writer } from 'protobufjs/minimal.js';
 import { MesosError, messageOf } from '../util/errors.js';
+import { hashOf, MAX_SHARED_BYTES, SharedValues } from './shared-values.js';
 
 export type { Writer };
 
-export type Reader = protobuf.Reader & { buf: Buffer; lean: boolean };
+export type Reader = protobuf.Reader & { buf: Buffer; lean: boolean; words: DataView | undefined };
 
 type Read<T> = (reader: Reader, end: number) => T;
 
 const { BufferReader } = protobuf;
-
-const MAX_SHARED_LISTS = 4096;
-const MAX_SHARED_BYTES = 2048;
 
 export interface MessageType<T> {
   /** As in proto/, without `mesos.v1.`. */
@@ -34,6 +32,7 @@ export function messageType<T>(
   function decode(bytes: Uint8Array, lean: boolean): T {
     const reader = new BufferReader(asBuffer(bytes)) as Reader;
     reader.lean = lean;
+    reader.words = undefined;
     try {
       return read(reader, bytes.length);
     } catch (cause) {
@@ -71,7 +70,9 @@ export function nestedEnd(reader: Reader, outerEnd: number): number {
 
 export const readString = (reader: Reader): string => reader.string();
 
-const toNumber = ({ low, high }: Long, signed: boolean): number => (signed ? high : high >>> 0) * 2 ** 32 + (low >>> 0);
+/** Without the product, V8 keeps a small number in place, not as an object of its own. */
+const toNumber = ({ low, high }: Long, signed: boolean): number =>
+  high === 0 ? low >>> 0 : (signed ? high : high >>> 0) * 2 ** 32 + (low >>> 0);
 
 export const readInt64 = (reader: Reader): number => toNumber(reader.int64(), true);
 
@@ -128,26 +129,23 @@ export function readEntry<T>(
     Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-const sharedLists = new Map<string, { read: Read<unknown>; list: unknown[] }>();
+let shared: SharedValues | undefined;
 
-/** Reads the item whose tag was just read, and all that directly follow it under the same tag. */
-export function readSharedList<T>(reader: Reader, outerEnd: number, tag: number, read: Read<T>, before?: T[]): T[] {
-  const start = reader.pos;
-  let end: number;
-  do reader.pos = end = nestedEnd(reader, outerEnd);
-  while (end < outerEnd && reader.uint32() === tag);
-
-  const key = end - start <= MAX_SHARED_BYTES ? reader.buf.toString('latin1', start, end) : undefined;
-  const shared = key === undefined ? undefined : sharedLists.get(key);
-  let list = shared?.read === read ? (shared.list as T[]) : undefined;
-  if (!list) {
-    reader.pos = start;
-    list = [read(reader, nestedEnd(reader, end))];
-    while (reader.pos < end && reader.uint32() === tag) list.push(read(reader, nestedEnd(reader, end)));
-    if (sharedLists.size >= MAX_SHARED_LISTS) sharedLists.clear();
-    // The copy has no spare room.
-    if (key !== undefined) sharedLists.set(key, { read, list: (list = list.slice()) });
-  }
+/** Reads a nested message. In lean decoding, it is the very object that the same bytes gave lately. */
+export function readShared<T>(reader: Reader, outerEnd: number, read: Read<T>): T {
+  const end = nestedEnd(reader, outerEnd);
+  const { pos: start, buf } = reader;
+  if (!reader.lean || end - start > MAX_SHARED_BYTES) return read(reader, end);
+  const bytes = (reader.words ??= new DataView(buf.buffer, buf.byteOffset, buf.length));
+  const slot = hashOf(bytes, start, end);
+  shared ??= new SharedValues();
+  let value = shared.find(slot, read, bytes, start, end) as T | undefined;
+  if (value === undefined) shared.keep(slot, read, bytes, start, end, (value = read(reader, end)));
   reader.pos = end;
-  return before ? before.concat(list) : list;
+  return value;
 }
+
+const readText: Read<string> = (reader, end) => reader.buf.toString('utf8', reader.pos, (reader.pos = end));
+
+export const readSharedString = (reader: Reader, outerEnd: number): string =>
+  reader.lean ? readShared(reader, outerEnd, readText) : reader.string();

@@ -44,10 +44,16 @@ test('lean decoding agrees on any list of resources, also when other fields inte
   );
 });
 
-test('equal lists are shared by lean decoding alone', () => {
-  const bytes = offerOf([scalarResource('cpus', 1), scalarResource('mem', 2)]);
-  assert.equal(Offer.decodeLean(bytes).resources, Offer.decodeLean(bytes).resources);
-  assert.notEqual(Offer.decode(bytes).resources, Offer.decode(bytes).resources);
+test('equal resources are shared by lean decoding alone, wherever they lie in a message', () => {
+  const cpus = scalarResource('cpus', 1);
+  const [a, b] = [offerOf([cpus]), offerOf([scalarResource('mem', 2), cpus])];
+  assert.equal(Offer.decodeLean(a).resources[0], Offer.decodeLean(b).resources[1]);
+  assert.notEqual(Offer.decode(a).resources[0], Offer.decode(b).resources[1]);
+});
+
+test('lean decoding stays right when there is more to share than it can remember', () => {
+  const bytes = offerOf(Array.from({ length: 50_000 }, (_, index) => scalarResource(`r${index % 7}`, index % 45_000)));
+  assert.equal(JSON.stringify(Offer.decodeLean(bytes)), JSON.stringify(Offer.decode(bytes)));
 });
 
 test('damaged bytes give lean decoding a message or a protocol error, nothing else', () => {
