@@ -20,9 +20,25 @@ import { codeOf, invalid, messageOf } from '../util/errors.js';
 export const JOURNAL_VERSION = 2;
 
 const FORMAT = 'mesos-ts journal';
-const PIECE_BYTES = 2 ** 18;
+const PIECE_BYTES = 2 ** 16;
+const WRITTEN_CHARACTERS = 2 ** 15;
 
-export const encodeEntry = (entry: Entry): string => `${JSON.stringify(entry)}\n`;
+/** A piece at a time, so that their text is never in memory whole. Returns the number of bytes. */
+export function writeEntries(descriptor: number, entries: Iterable<Entry>): number {
+  let bytes = 0;
+  let text = '';
+  function writeText(): void {
+    writeFileSync(descriptor, text);
+    bytes += Buffer.byteLength(text);
+    text = '';
+  }
+  for (const entry of entries) {
+    text += `${JSON.stringify(entry)}\n`;
+    if (text.length >= WRITTEN_CHARACTERS) writeText();
+  }
+  if (text) writeText();
+  return bytes;
+}
 
 /** Whole lines only. What follows the last newline was cut off as it was written. */
 function* linesOf(descriptor: number): Generator<string> {
@@ -103,14 +119,8 @@ export function rewriteJournal(path: string, entries: Iterable<Entry>): { descri
   rmSync(draft, { force: true });
   const descriptor = openSync(draft, 'a', 0o600);
   try {
-    let text = `${JSON.stringify({ format: FORMAT, version: JOURNAL_VERSION })}\n`;
-    for (const entry of entries) {
-      text += encodeEntry(entry);
-      if (text.length < PIECE_BYTES / 4) continue;
-      writeFileSync(descriptor, text);
-      text = '';
-    }
-    writeFileSync(descriptor, text);
+    writeFileSync(descriptor, `${JSON.stringify({ format: FORMAT, version: JOURNAL_VERSION })}\n`);
+    writeEntries(descriptor, entries);
     fdatasyncSync(descriptor);
     const { size } = fstatSync(descriptor);
     renameSync(draft, path);

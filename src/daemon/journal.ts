@@ -1,5 +1,5 @@
 // Appends to the journal in batches, so that one sync covers all that came while the last was under way.
-import { closeSync, fdatasync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasync, fstatSync, ftruncateSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Entry } from '../framework/state/entries.js';
@@ -9,12 +9,11 @@ import { emptyState } from '../framework/state/state.js';
 import type { Journal } from '../framework/store.js';
 import { quietly, syncFolder } from '../system/private-files.js';
 import { codeOf, MesosError, messageOf } from '../util/errors.js';
-import { encodeEntry, JOURNAL_VERSION, replayJournal, rewriteJournal } from './journal-file.js';
+import { JOURNAL_VERSION, replayJournal, rewriteJournal, writeEntries } from './journal-file.js';
 
 const sync = promisify(fdatasync);
 
 const RETRY_MS = 500;
-const PIECE_CHARACTERS = 2 ** 16;
 const MIN_COMPACTION_BYTES = 2 ** 18;
 /** Compaction then costs a fixed share of the writing, and the file stays within this multiple of the live state. */
 const GROWTH_FACTOR = 3;
@@ -23,15 +22,13 @@ const BYTES_PER_ITEM = 450;
 
 export class FileJournal implements Journal {
   readonly state = emptyState();
-  backlog = 0;
   failure: MesosError | undefined;
   private readonly path: string;
   private descriptor: number | undefined;
   private size: number;
   private compactedSize = 0;
-  /** What waits to be written: full pieces, then the text of the next. Bytes take less room than lines. */
-  private pieces: Buffer[] = [];
-  private text = '';
+  /** They take less room than their lines would, because they share most of what they hold with the state. */
+  private waiting: Entry[] = [];
   private callbacks: (() => void)[] = [];
   private flushing = false;
   private readonly copiesOwed: { path: string; entries: Entry[] }[] = [];
@@ -48,14 +45,16 @@ export class FileJournal implements Journal {
     if (size > 0 && version === JOURNAL_VERSION) this.descriptor = openSync(this.path, 'a');
   }
 
+  get backlog(): number {
+    return this.waiting.length;
+  }
+
   get isEmpty(): boolean {
     return this.size === 0 && this.backlog === 0;
   }
 
   append(entry: Entry): void {
-    this.text += encodeEntry(entry);
-    this.backlog++;
-    if (this.text.length > PIECE_CHARACTERS) this.endPiece();
+    this.waiting.push(entry);
     this.flushSoon();
   }
 
@@ -85,11 +84,6 @@ export class FileJournal implements Journal {
     }
   }
 
-  private endPiece(): void {
-    if (this.text) this.pieces.push(Buffer.from(this.text));
-    this.text = '';
-  }
-
   private flushSoon(): void {
     if (this.flushing) return;
     this.flushing = true;
@@ -97,17 +91,14 @@ export class FileJournal implements Journal {
   }
 
   private async flush(): Promise<void> {
-    this.endPiece();
-    const { pieces, backlog, callbacks } = this;
-    this.pieces = [];
-    this.backlog = 0;
+    const { waiting, callbacks } = this;
+    this.waiting = [];
     this.callbacks = [];
     try {
       this.writeCopies();
-      if (backlog > 0) await this.write(pieces);
+      if (waiting.length > 0) await this.write(waiting);
     } catch (error) {
-      this.pieces = pieces.concat(this.pieces);
-      this.backlog += backlog;
+      this.waiting = waiting.concat(this.waiting);
       this.callbacks = callbacks.concat(this.callbacks);
       this.setFailure(error);
       setTimeout(() => void this.flush(), RETRY_MS);
@@ -119,16 +110,16 @@ export class FileJournal implements Journal {
     for (const callback of callbacks) callback();
   }
 
-  private async write(pieces: Buffer[]): Promise<void> {
+  private async write(entries: Entry[]): Promise<void> {
     // The state already holds what the lines say, so a snapshot stands for them.
     if (this.descriptor === undefined) return this.compact();
     const wasDeleted = fstatSync(this.descriptor).nlink === 0;
     if ((wasDeleted || this.isOverdue()) && this.tryToCompact()) return;
     // A write that failed may have left half a line.
     if (this.failure) ftruncateSync(this.descriptor, this.size);
-    for (const piece of pieces) writeFileSync(this.descriptor, piece);
+    const bytes = writeEntries(this.descriptor, entries);
     await sync(this.descriptor);
-    for (const piece of pieces) this.size += piece.length;
+    this.size += bytes;
   }
 
   private isOverdue(): boolean {

@@ -13,6 +13,7 @@ export interface Journal {
   readonly backlog: number;
   /** Why writing fails, while it does. */
   readonly failure: MesosError | undefined;
+  /** It is encoded only when it is written, so nothing in it may change. */
   append(entry: Entry): void;
   /** Calls back once all that was appended so far is on disk, however long that takes. */
   afterStored(callback: () => void): void;
