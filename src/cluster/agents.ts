@@ -4,7 +4,8 @@ import { maintenanceStart } from '../mesos/offers.js';
 import type { AgentState } from '../views/agents.js';
 import { Losses } from './losses.js';
 import { agentStateOf, forgetAllocated, isLost, unknownAgent, type AgentRecord } from './records.js';
-import { shareResources, type TaskRecord } from './task-record.js';
+import { shareResources } from './sharing.js';
+import type { TaskRecord } from './task-record.js';
 
 const KEPT_LOST_AGENTS = 5000;
 /** After a failover, the agents that are still away count as a loss once none has come back for this long. */
@@ -57,9 +58,10 @@ export class Agents {
     agent.pid = listed.pid;
     agent.version = listed.version;
     agent.resources = shareResources(listed.total_resources ?? info.resources);
-    agent.allocated = listed.allocated_resources;
+    agent.allocated = listed.allocated_resources && shareResources(listed.allocated_resources);
     agent.unallocated = undefined;
-    agent.attributes = info.attributes;
+    // A copy has no spare room.
+    agent.attributes = info.attributes?.slice();
     agent.domain = info.domain;
     if (agent.recovered) {
       agent.recovered = false;
@@ -74,7 +76,7 @@ export class Agents {
   putRecovered(info: AgentInfo, at: number): AgentRecord {
     const agent = this.ensure(info.id?.value ?? '');
     agent.hostname = info.hostname;
-    agent.attributes = info.attributes;
+    agent.attributes = info.attributes?.slice();
     agent.domain = info.domain;
     if (agent.resources.length === 0) agent.resources = shareResources(info.resources);
     // The master goes on listing one that an operator has marked gone.
@@ -120,7 +122,7 @@ export class Agents {
     if (complete && agent.hostname !== undefined) return;
     const address = offer.url?.address;
     agent.hostname = offer.hostname;
-    agent.attributes = offer.attributes;
+    agent.attributes = offer.attributes?.slice();
     agent.pid ??= address && `slave(1)@${address.ip ?? address.hostname}:${address.port}`;
     if (agent.resources.length === 0) agent.resources = shareResources(offer.resources);
     agent.unallocated = undefined;

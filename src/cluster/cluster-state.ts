@@ -4,10 +4,12 @@ import type { FrameworkInfo, master, Task } from '../generated/types.js';
 import { isDoubtfulState } from '../mesos/task-states.js';
 import { Ring } from '../util/ring.js';
 import { forEachSliced } from '../util/sliced.js';
+import type { TaskFields } from '../views/tasks.js';
 import { Agents, type AgentObserver } from './agents.js';
 import { EventLog } from './event-log.js';
 import {
   forgetAllocated,
+  isUnchanged,
   NO_EXECUTORS,
   NOT_BACK,
   taskRecordOf,
@@ -15,15 +17,25 @@ import {
   type ClusterTask,
   type FrameworkRecord,
 } from './records.js';
+import { taskFields } from './rows.js';
 import { noteExecutor, StateDraft, type ExecutorsByAgent } from './state-draft.js';
-import { applyReport, endsTask, explainEnd, KEPT_ENDED_TASKS, reportOf, type Report } from './task-record.js';
+import {
+  applyReport,
+  endsTask,
+  explainEnd,
+  KEPT_ENDED_TASKS,
+  reportOf,
+  shareTexts,
+  type Report,
+  type TaskRecord,
+} from './task-record.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
 
 /** What our own framework adds to the cluster state, and hears of it. */
 export interface OwnWork extends AgentObserver {
   /** Undefined if the task is another framework's. */
-  factsOf(task: ClusterTask): { job: string | undefined; attempt: number; kill: ClusterTask['kill'] } | undefined;
+  factsOf(task: ClusterTask): { job: string | undefined; attempt: number; record: TaskRecord } | undefined;
 }
 
 export class ClusterState {
@@ -38,6 +50,8 @@ export class ClusterState {
   private readonly endedTasks = new Ring<ClusterTask>(KEPT_ENDED_TASKS);
   /** Tasks from before a failover, which the new master cannot list until their agents come back. */
   private readonly remembered = new WeakSet<ClusterTask>();
+  /** The events of ends that are known only by their state so far. */
+  private readonly unexplained = new WeakMap<ClusterTask, TaskFields>();
   private loads = 0;
   private loading = false;
   /** When the master last told us anything. Undefined until the first state is read. */
@@ -61,9 +75,9 @@ export class ClusterState {
 
   /** Changes nothing here, so it can be given up half-way. */
   newDraft(): StateDraft {
-    return new StateDraft((frameworkId, taskId) => {
-      const known = this.task(frameworkId, taskId);
-      return known && !this.remembered.has(known) ? known : undefined;
+    return new StateDraft((task) => {
+      const known = this.task(task.frameworkId, task.id);
+      return known && !this.remembered.has(known) && isUnchanged(known, task) ? known : this.withOwnTexts(task);
     });
   }
 
@@ -219,9 +233,15 @@ export class ClusterState {
   private addTask(listed: Task, at: number): void {
     const frameworkId = this.ensureFramework(listed.framework_id.value).id;
     const agentId = this.agents.byId.get(listed.agent_id.value)?.id ?? listed.agent_id.value;
-    const task = taskRecordOf(listed, { frameworkId, agentId }, at);
+    const task = this.withOwnTexts(taskRecordOf(listed, { frameworkId, agentId }, at));
     this.putTask(task);
     this.announce(task, at);
+  }
+
+  private withOwnTexts(task: ClusterTask): ClusterTask {
+    const own = this.own.factsOf(task);
+    if (own) shareTexts(task, own.record);
+    return task;
   }
 
   private putTask(task: ClusterTask): FrameworkRecord {
@@ -252,26 +272,36 @@ export class ClusterState {
     const agentId = task?.agentId ?? status.agent_id?.value;
     if (agentId !== undefined) this.inferAgentLoss(agentId, report, at);
     if (!task) return;
-    const kill = this.own.factsOf(task)?.kill;
-    if (kill) task.kill = kill;
+    const own = this.own.factsOf(task)?.record;
+    if (own?.kill) task.kill = own.kill;
     // The state can run ahead of the status that carries the exit code.
-    if (task.ended) return status.state === task.state ? explainEnd(task, report) : undefined;
+    if (task.ended) return status.state === task.state ? this.explain(task, report) : undefined;
     applyReport(task, state === status.state ? report : { state }, at);
+    if (own) shareTexts(task, own);
     if (isDoubtfulState(task.state) && !endsTask(report)) task.ended = false;
     if (task.ended) {
       this.leaveAgent(task);
       this.keepEnded(task);
     }
-    this.announce(task, at);
+    const event = this.announce(task, at);
+    if (task.ended && state !== status.state) this.unexplained.set(task, event);
   }
 
-  private announce(task: ClusterTask, at: number): void {
+  private explain(task: ClusterTask, report: Report): void {
+    explainEnd(task, report);
+    const { reason, message, exit_code, cause } = taskFields(task, undefined);
+    Object.assign(this.unexplained.get(task) ?? {}, { reason, message, exit_code, cause });
+    this.unexplained.delete(task);
+  }
+
+  private announce(task: ClusterTask, at: number): TaskFields {
     const own = this.own.factsOf(task);
-    this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, own?.job, own?.attempt);
+    return this.events.addUpdate(at, task, this.agents.byId.get(task.agentId)?.hostname, own?.job, own?.attempt);
   }
 
   private joinAgent(task: ClusterTask): void {
     const agent = this.agents.ensure(task.agentId);
+    task.agentId = agent.id;
     this.setTasks(agent, agent.tasks.concat([task]), task);
   }
 

@@ -1,6 +1,7 @@
 import { Ring } from '../util/ring.js';
 import { isoTime } from '../util/time.js';
 import type { EventBody, EventRow, SeenEvent } from '../views/events.js';
+import type { TaskFields } from '../views/tasks.js';
 import { taskFields } from './rows.js';
 import type { TaskRecord } from './task-record.js';
 
@@ -42,9 +43,12 @@ export class EventLog {
     this.ring.push({ seq: ++this.seq, time: isoTime(at), ...body });
   }
 
-  addUpdate(at: number, task: TaskRecord, hostname: string | undefined, job?: string, attempt?: number): void {
+  /** Gives the event. */
+  addUpdate(at: number, task: TaskRecord, hostname: string | undefined, job?: string, attempt?: number): TaskFields {
     const fields = taskFields(task, hostname, job, attempt);
-    this.ring.push({ seq: ++this.seq, time: isoTime(at), type: 'task_update', task_id: task.id, ...fields });
+    const event: SeenEvent = { seq: ++this.seq, time: isoTime(at), type: 'task_update', task_id: task.id, ...fields };
+    this.ring.push(event);
+    return event;
   }
 
   restore(event: EventRow): void {

@@ -3,7 +3,8 @@ import { Task as TaskCodec } from '../generated/codecs.js';
 import type { Attribute, DomainInfo, FrameworkInfo, master, Resource, Task } from '../generated/types.js';
 import { addResources } from '../mesos/resources.js';
 import type { AgentState } from '../views/agents.js';
-import { applyReport, endsTask, reportOf, shareResources, type Report, type TaskRecord } from './task-record.js';
+import { areSameResources, shareResources, shareText } from './sharing.js';
+import { applyReport, endsTask, reportOf, type Report, type TaskRecord } from './task-record.js';
 
 export interface ClusterTask extends TaskRecord {
   /** Its labels, container and the like as an encoded Task, which only `inspect` and a few filters open. */
@@ -89,14 +90,27 @@ export function agentStateOf({ active, deactivated, drain_info: drain }: master.
   return active ? 'active' : 'disconnected';
 }
 
+const NO_ID = { value: '' };
+
 function extrasOf(task: Task): string | undefined {
   const { labels, discovery, container, health_check, kill_policy, user, limits } = task;
   if (!(labels ?? discovery ?? container ?? health_check ?? kill_policy ?? user ?? limits)) return undefined;
-  const none = { value: '' };
-  const required = { name: '', task_id: none, framework_id: none, agent_id: none, state: task.state };
-  const extras = { ...required, labels, discovery, container, health_check, kill_policy, user, limits };
-  // A one-byte string has a fraction of a Buffer's overhead.
-  return TaskCodec.encode(extras).toString('latin1');
+  const extras: Task = {
+    name: '',
+    task_id: NO_ID,
+    framework_id: NO_ID,
+    agent_id: NO_ID,
+    state: 'TASK_STAGING',
+    labels,
+    discovery,
+    container,
+    health_check,
+    kill_policy,
+    user,
+    limits,
+  };
+  // A one-byte string has a fraction of a Buffer's overhead, and the tasks of one app can share it.
+  return shareText(TaskCodec.encode(extras).toString('latin1'));
 }
 
 export const openExtras = (task: ClusterTask | undefined): Task | undefined =>
@@ -110,7 +124,7 @@ export function taskRecordOf(
 ): ClusterTask {
   const record: ClusterTask = {
     id: task.task_id.value,
-    name: task.name,
+    name: shareText(task.name),
     frameworkId: ids.frameworkId,
     agentId: ids.agentId,
     executorId: task.executor_id?.value,
@@ -139,3 +153,8 @@ export function taskRecordOf(
     Object.assign(record, { state: task.state, ended: endsTask({ state: task.state }) });
   return record;
 }
+
+const COMPARED = ['state', 'ended', 'agentId', 'container', 'healthy', 'reason', 'name', 'extras'] as const;
+
+export const isUnchanged = (known: ClusterTask, listed: ClusterTask): boolean =>
+  COMPARED.every((key) => known[key] === listed[key]) && areSameResources(known.resources, listed.resources);

@@ -1,7 +1,8 @@
 // A whole state of the cluster while it is being read. Nothing of it counts until all of it has come.
 import type { AgentInfo, FrameworkInfo, master, Resource, Task } from '../generated/types.js';
 import { taskRecordOf, type ClusterTask } from './records.js';
-import { reportOf, shareResources } from './task-record.js';
+import { shareResources } from './sharing.js';
+import { reportOf } from './task-record.js';
 
 export type ExecutorsByAgent = Map<string, Resource[][]>;
 
@@ -9,18 +10,6 @@ export function noteExecutor(byAgent: ExecutorsByAgent, executor: master.Respons
   const { value: agentId } = executor.agent_id;
   byAgent.set(agentId, (byAgent.get(agentId) ?? []).concat([shareResources(executor.executor_info.resources)]));
 }
-
-const COMPARED = [
-  'state',
-  'ended',
-  'agentId',
-  'container',
-  'healthy',
-  'reason',
-  'name',
-  'resources',
-  'extras',
-] as const;
 
 export class StateDraft {
   readonly agents: master.Response.GetAgents.Agent[] = [];
@@ -34,8 +23,8 @@ export class StateDraft {
   readonly unreachableSince = new Map<string, number | undefined>();
   private readonly ids = new Map<string, string>();
 
-  /** A task that `known` has unchanged keeps that record, so that reading a cluster again takes little more room. */
-  constructor(private readonly known: (frameworkId: string, taskId: string) => ClusterTask | undefined) {}
+  /** `leanest` gives the record to keep for a task, which is the present one if nothing has changed. */
+  constructor(private readonly leanest: (task: ClusterTask) => ClusterTask) {}
 
   add({ get_agents, get_frameworks, get_executors, get_tasks }: master.Response.GetState): this {
     for (const agent of get_agents?.agents ?? []) this.agents.push(agent);
@@ -59,8 +48,7 @@ export class StateDraft {
     const ids = { frameworkId: this.share(listed.framework_id.value), agentId: this.share(listed.agent_id.value) };
     const task = taskRecordOf(listed, ids, undefined);
     task.ended = ended ?? task.ended;
-    const known = this.known(task.frameworkId, task.id);
-    return known && COMPARED.every((key) => known[key] === task[key]) ? known : task;
+    return this.leanest(task);
   }
 
   private share(id: string): string {

@@ -2,9 +2,13 @@
 import type { ContainerID, Resource, TaskStatus } from '../generated/types.js';
 import { causeOfEnd, type Cause } from '../mesos/causes.js';
 import { exitCodeInMessage } from '../mesos/exit-codes.js';
-import { firstInRanges } from '../mesos/ranges.js';
-import { isRanges, summarizeResources, type ResourceSummary } from '../mesos/resource-summary.js';
+import { firstInRanges, normalizeRanges } from '../mesos/ranges.js';
+import { summarizeResources, type ResourceSummary } from '../mesos/resource-summary.js';
+import { addScalars, rangesOf, scalarOf } from '../mesos/resources.js';
 import { isDoubtfulState, isFinalState } from '../mesos/task-states.js';
+import { Memo } from '../util/memo.js';
+import { unpackStates, withState, type PackedStates, type PastState } from './past-states.js';
+import { shareText } from './sharing.js';
 
 /** A status update, cut down to what is used. */
 export interface Report {
@@ -38,16 +42,14 @@ export interface TaskRecord {
   container: string | undefined;
   createdAt: number | undefined;
   updatedAt: number | undefined;
-  /** The states before the present one: time, state, reason and message of each, in one flat list. */
-  earlier: (number | string | undefined | null)[] | undefined;
+  /** The states before the present one. `statesOf` reads them. */
+  earlier: PackedStates | undefined;
 }
 
 export const KEPT_ENDED_TASKS = 10_000;
 
-const KEPT_STATES = 16;
-export const FIELDS_PER_STATE = 4;
 const MAX_MESSAGE_CHARACTERS = 2000;
-const MAX_SHARED_LISTS = 5000;
+const KEPT_SUMMARIES = 2000;
 const MAX_PORTS = 65_536;
 
 const joinContainerIds = ({ value, parent }: ContainerID): string =>
@@ -81,19 +83,31 @@ export function endsTask({ state, reason, unreachableAt }: Report): boolean {
 }
 
 export function applyReport(task: TaskRecord, report: Report, at: number): void {
-  if (task.updatedAt !== undefined) {
-    // `concat` allocates exactly; `push` would reserve half as much again.
-    const present = [task.updatedAt, task.state, task.reason, task.message];
-    task.earlier = task.earlier?.slice(-(KEPT_STATES - 1) * FIELDS_PER_STATE).concat(present) ?? present;
-  }
-  task.state = report.state;
+  const { updatedAt, state, reason, message } = task;
+  if (updatedAt !== undefined) task.earlier = withState(task.earlier, { at: updatedAt, state, reason, message });
+  task.state = shareText(report.state);
   task.ended = endsTask(report);
-  task.reason = report.reason;
+  task.reason = report.reason && shareText(report.reason);
   task.message = report.message;
   task.healthy = isDoubtfulState(task.state) && !task.ended ? undefined : (report.healthy ?? task.healthy);
   task.cause = task.ended ? causeOfEnd(report, task.kill?.cause) : undefined;
   task.container = report.container ?? task.container;
   task.updatedAt = at;
+}
+
+/** Oldest first, up to the present one. A listed task that is still staging has none: Mesos does not say since when. */
+export const statesOf = ({ earlier, updatedAt: at, state, reason, message }: TaskRecord): PastState[] =>
+  at === undefined ? [] : [...unpackStates(earlier), { at, state, reason, message }];
+
+/** When the task first came to this state, as far back as its history goes. */
+export const firstTimeIn = (task: TaskRecord, state: string): number | undefined =>
+  statesOf(task).find((past) => past.state === state)?.at;
+
+/** Our own tasks have two records, from the two streams. This keeps what they agree on in memory once. */
+export function shareTexts(task: TaskRecord, twin: TaskRecord): void {
+  task.id = twin.id;
+  if (task.name === twin.name) task.name = twin.name;
+  if (task.container === twin.container) task.container = twin.container;
 }
 
 /** For the executor's own word on an end that was known only by its state. */
@@ -110,39 +124,18 @@ export const isPresumedLost = ({ state, reason }: TaskRecord): boolean =>
 export const exitCodeOf = (task: TaskRecord): number | null =>
   task.ended ? (exitCodeInMessage(task.message) ?? (task.state === 'TASK_FINISHED' ? 0 : null)) : null;
 
-const sharedLists = new Map<string, Resource[]>();
-let lastAsked: Resource[] | undefined;
-let lastShared: Resource[] = [];
-
-/** Most tasks and agents have the same resources as many others, and can share one list. */
-export function shareResources(resources: Resource[] = []): Resource[] {
-  if (resources === lastAsked) return lastShared;
-  const key = JSON.stringify(resources);
-  if (sharedLists.size >= MAX_SHARED_LISTS) sharedLists.clear();
-  lastAsked = resources;
-  lastShared = sharedLists.get(key) ?? resources;
-  sharedLists.set(key, lastShared);
-  return lastShared;
+/** For going through many tasks, whose lists may all differ. */
+export function scalarAmong(resources: readonly Resource[], name: string): number {
+  let sum = 0;
+  for (const resource of resources) if (resource.name === name) sum = addScalars(sum, scalarOf(resource));
+  return sum;
 }
 
-const summaries = new WeakMap<readonly Resource[], ResourceSummary>();
+const summaries = new Memo<readonly Resource[], ResourceSummary>(KEPT_SUMMARIES, summarizeResources);
 
-export function summaryOf(resources: readonly Resource[]): ResourceSummary {
-  let summary = summaries.get(resources);
-  if (!summary) summaries.set(resources, (summary = summarizeResources(resources)));
-  return summary;
-}
+/** The list must never change, and neither may its summary. */
+export const summaryOf = (resources: readonly Resource[]): ResourceSummary => summaries.get(resources);
 
 export function portsOf({ resources }: TaskRecord): number[] {
-  const ports = summaryOf(resources)['ports'];
-  return ports !== undefined && isRanges(ports) ? firstInRanges(ports, MAX_PORTS) : [];
-}
-
-/** When the task first came to this state, as far back as its history goes. */
-export function firstTimeIn(
-  { earlier = [], state: present, updatedAt }: TaskRecord,
-  state: string,
-): number | undefined {
-  const position = earlier.findIndex((value, at) => at % FIELDS_PER_STATE === 1 && value === state);
-  return position >= 0 ? (earlier[position - 1] as number) : present === state ? updatedAt : undefined;
+  return firstInRanges(normalizeRanges(resources.filter(({ name }) => name === 'ports').flatMap(rangesOf)), MAX_PORTS);
 }

@@ -2,7 +2,7 @@
 import type { Resource } from '../generated/types.js';
 import { unusedResources } from '../mesos/resources.js';
 import type { AgentRecord } from './records.js';
-import { shareResources } from './task-record.js';
+import { shareResources } from './sharing.js';
 
 const MAX_REMEMBERED = 5000;
 

@@ -90,7 +90,7 @@ export class Framework {
       tasksOn: (id) => state.liveByAgent.get(id) ?? [],
       factsOf: ({ frameworkId, id }) => {
         const task = frameworkId === state.frameworkId ? state.tasks.get(id) : undefined;
-        return task && { job: jobNameOf(task), attempt: task.attempt, kill: task.kill };
+        return task && { job: jobNameOf(task), attempt: task.attempt, record: task };
       },
     });
     this.cluster = new ClusterWatch(operator, known, changes, () => options.hasClients() || hasLiveWork(state));

@@ -1,7 +1,7 @@
 // Makes up for the events that the daemon did not see, from what the master knows of tasks' past states and lost agents.
 import { taskFields } from '../../cluster/rows.js';
 import type { AgentRecord, ClusterTask } from '../../cluster/records.js';
-import { FIELDS_PER_STATE, type TaskRecord } from '../../cluster/task-record.js';
+import { statesOf, type TaskRecord } from '../../cluster/task-record.js';
 import type { Framework } from '../../framework/framework.js';
 import { jobNameOf } from '../../framework/state/state.js';
 import { forEachSliced, sortSliced } from '../../util/sliced.js';
@@ -24,22 +24,16 @@ type Unseen = PastState | { agent: AgentRecord; place: number };
 
 export type Moment = Unseen | { seen: SeenEvent; place: number };
 
-/** Oldest first. A task that is still staging has none, because Mesos does not say when it was launched. */
-function statesOf(task: ClusterTask): PastState[] {
-  if (task.updatedAt === undefined) return [];
-  const flat = [...(task.earlier ?? []), task.updatedAt, task.state, task.reason, task.message];
-  const states: PastState[] = [];
-  for (let index = 0; index < flat.length; index += FIELDS_PER_STATE) {
-    const [at, state, reason, message] = flat.slice(index, index + FIELDS_PER_STATE) as [
-      number,
-      string,
-      string?,
-      string?,
-    ];
-    states.push({ task, at, place: at, state, reason, message, isLast: index + FIELDS_PER_STATE === flat.length });
-  }
-  return states;
-}
+const pastOf = (task: ClusterTask): PastState[] =>
+  statesOf(task).map(({ at, state, reason, message }, index, { length }) => ({
+    task,
+    at,
+    place: at,
+    state,
+    reason,
+    message,
+    isLast: index === length - 1,
+  }));
 
 type Sighting = Pick<PastState, 'state' | 'at'>;
 
@@ -87,7 +81,7 @@ export async function momentsSince(framework: Framework, since: number): Promise
   const { state } = framework.cluster;
   const histories: PastState[][] = [];
   await forEachSliced(state.allTasks(), (task) => {
-    if ((task.updatedAt ?? -Infinity) >= since) histories.push(statesOf(task));
+    if ((task.updatedAt ?? -Infinity) >= since) histories.push(pastOf(task));
   });
   // Read only now, so that it has every event that is in those histories.
   const [seen, { seq }] = [state.events.between(0), state.events];

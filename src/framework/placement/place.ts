@@ -1,4 +1,5 @@
 // Chooses where a job's instances go. It is pure but for shrinking the slots, and linear in instances plus slots.
+import { shareResources } from '../../cluster/sharing.js';
 import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import { regionOf } from '../../mesos/domain.js';
@@ -60,7 +61,6 @@ export interface Assignment {
   values: (string | null)[];
 }
 
-const KEPT_CUTS = 5000;
 const MAINTENANCE_NEAR_MS = 3_600_000;
 
 const FAILING: PlacementFailure = {
@@ -92,8 +92,6 @@ interface Group {
 class Placement {
   private readonly rules: Rule[];
   private readonly demand;
-  /** Agents that offer the same share one list of resources, so its cut is worked out once. */
-  private readonly cuts = new Map<Resource[], Cut>();
   /** Kept only where a slot may take a limited number. */
   private readonly taken = new Map<Slot, number>();
   private readonly assignments: Assignment[] = [];
@@ -238,8 +236,7 @@ class Placement {
     }
     const { spec } = this.request;
     const running = this.runningExecutor(slot);
-    const cut = (!running && this.cuts.get(slot.rest)) || cutInstance(spec, this.demand, slot.rest, running);
-    if (!running && this.cuts.size < KEPT_CUTS) this.cuts.set(slot.rest, cut);
+    const cut = cutInstance(spec, this.demand, slot.rest, running);
     if (typeof cut === 'string') {
       this.failures.set(slot.agentId, () => shortage(cut, partsOf(this.demand, slot.rest, !running), slot.rest));
       return undefined;
@@ -295,6 +292,8 @@ class Placement {
       if (usesShared(cut.share)) slot.sharedBy = cut.share.sidecars.length > 0 ? 'group' : 'tasks';
       slot.rest = cut.rest;
       this.count(values);
+      // There may be 100,000 of these at once.
+      cut.share.main = shareResources(cut.share.main);
       return { index, slot, values, share: cut.share };
     }
     return undefined;

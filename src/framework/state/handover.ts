@@ -28,7 +28,8 @@ export function beginHandover(state: State, job: Job, index: number, task: OwnTa
 }
 
 export function endHandover(state: State, instance: Instance): void {
-  const outgoing = instance.movingId === undefined ? undefined : state.tasks.get(instance.movingId);
+  if (instance.movingId === undefined) return;
+  const outgoing = state.tasks.get(instance.movingId);
   instance.movingId = undefined;
   if (outgoing) askKill(state, outgoing, causeOfLeaving(outgoing));
 }

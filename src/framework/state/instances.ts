@@ -73,6 +73,8 @@ export function requeue(state: State, job: Job, index: number): void {
 }
 
 export function setDelay(job: Job, instance: Instance, until: number | undefined, now: number): void {
+  // To store the absence of a field would take room in every instance.
+  if (until === undefined && instance.notBefore === undefined) return;
   if (instance.notBefore !== undefined) job.delays.remove(instance.notBefore, now);
   instance.notBefore = until;
   if (until !== undefined) job.delays.add(until, now);

@@ -96,7 +96,7 @@ export function submitJob(state: State, order: NewJob, at: number): void {
   scaleJob(state, addJob(state, order, at), order.spec.instances);
 }
 
-const newInstance = (): Instance => ({ status: 'queued', attempts: 0, failures: 0, up: false });
+const newInstance = (): Instance => ({ status: 'queued', taskId: undefined, attempts: 0, failures: 0, up: false });
 
 export function scaleJob(state: State, job: Job, size: number, uneven: string[] = []): void {
   addInstances(state, job, Array.from({ length: Math.max(0, size - job.instances.length) }, newInstance));

@@ -1,4 +1,6 @@
 // The state as the journal keeps it, and back. Each field is named, so that a rename in memory changes nothing on disk.
+import { flatStates, packFlatStates } from '../../cluster/past-states.js';
+import { shareText } from '../../cluster/sharing.js';
 import { causeOfEnd } from '../../mesos/causes.js';
 import type { EventRow } from '../../views/events.js';
 import { numberAttempt } from './attempts.js';
@@ -8,15 +10,7 @@ import { addJob } from './jobs.js';
 import type { Instance, Job, OwnTask, State } from './state.js';
 import { addTask, makeTask } from './task-index.js';
 
-function keepInstance({
-  status,
-  taskId,
-  movingId,
-  attempts = 0,
-  failures,
-  notBefore,
-  failedOn,
-}: KeptInstance): Instance {
+function keepInstance({ status, taskId, movingId, attempts, failures, notBefore, failedOn }: Instance): KeptInstance {
   return { status, taskId, movingId, attempts, failures, notBefore, failedOn };
 }
 
@@ -39,8 +33,25 @@ const keepJob = (job: Job): KeptJob => ({
   streaks: [...job.streaks],
 });
 
+/** The fields that few instances have take room only in those. */
+function restoreInstance({
+  status,
+  taskId,
+  movingId,
+  attempts = 0,
+  failures,
+  notBefore,
+  failedOn,
+}: KeptInstance): Instance {
+  const instance: Instance = { status, taskId, attempts, failures, up: false };
+  if (movingId !== undefined) instance.movingId = movingId;
+  if (notBefore !== undefined) instance.notBefore = notBefore;
+  if (failedOn !== undefined) instance.failedOn = failedOn;
+  return instance;
+}
+
 export function restoreJob(state: State, kept: KeptJob, at: number): void {
-  const job = addJob(state, kept, at, kept.instances.map(keepInstance));
+  const job = addJob(state, kept, at, kept.instances.map(restoreInstance));
   job.cancelled = kept.cancelled;
   job.failure = kept.failure;
   job.revision = kept.revision ?? 1;
@@ -68,7 +79,7 @@ const keepTask = (task: OwnTask): KeptTask => ({
   container: task.container,
   createdAt: task.createdAt,
   updatedAt: task.updatedAt,
-  earlier: task.earlier,
+  earlier: flatStates(task.earlier),
   hostname: task.hostname,
   executor: task.executor,
   job: task.job?.key,
@@ -91,15 +102,15 @@ export function restoreTask(state: State, kept: KeptTask, at: number): void {
   const task = makeTask(state, kept, at);
   // Otherwise it shares the state's string.
   if (kept.frameworkId !== task.frameworkId) task.frameworkId = kept.frameworkId;
-  task.state = kept.state;
+  task.state = shareText(kept.state);
   task.ended = kept.ended;
-  task.reason = kept.reason;
-  task.message = kept.message;
+  task.reason = kept.reason && shareText(kept.reason);
+  task.message = kept.message && shareText(kept.message);
   task.healthy = kept.ended || kept.doubtSince === undefined ? kept.healthy : undefined;
   task.container = kept.container;
   task.createdAt = kept.createdAt;
   task.updatedAt = kept.updatedAt;
-  task.earlier = kept.earlier;
+  task.earlier = packFlatStates(kept.earlier);
   task.heard = kept.heard;
   task.launchSeq = kept.launchSeq;
   task.uuid = kept.uuid;
@@ -113,6 +124,9 @@ export function restoreTask(state: State, kept: KeptTask, at: number): void {
   if (kept.attempt === undefined) numberAttempt(task);
   else task.attempt = kept.attempt;
   task.ready = kept.ready ?? passesChecks(task);
+  // So that the id is in memory once.
+  const instance = task.job?.instances[task.index ?? -1];
+  if (instance?.taskId === task.id) instance.taskId = task.id;
   addTask(state, task);
   reindexTask(state, task);
 }

@@ -1,5 +1,5 @@
 // Adds tasks to the state, and keeps the indexes over them true.
-import { shareResources } from '../../cluster/task-record.js';
+import { shareResources, shareValues } from '../../cluster/sharing.js';
 import type { Cause } from '../../mesos/causes.js';
 import { isDoubtfulState } from '../../mesos/task-states.js';
 import type { NewTask } from './entries.js';
@@ -40,7 +40,7 @@ export function makeTask(state: State, task: NewTask, at: number): OwnTask {
     revision: task.revision ?? 1,
     ready: false,
     mainId: task.mainId,
-    placed: task.placed,
+    placed: task.placed && shareValues(task.placed),
     heard: false,
     launchSeq: undefined,
     uuid: undefined,

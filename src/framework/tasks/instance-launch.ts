@@ -7,7 +7,8 @@ export interface InstanceLaunch {
   spec: JobSpec;
   instances: number;
   share: InstanceShare;
-  main: NewTask;
+  /** A stored task is given as its record, which has its job in place of the key. */
+  main: Omit<NewTask, 'job'>;
   sidecars: NewTask[];
   job?: { submittedAt: number };
   /** The main task's record comes first. */

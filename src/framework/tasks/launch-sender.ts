@@ -14,6 +14,11 @@ import { joinLaunches, sizeOf, type Launch, type LaunchBuilder, type PlannedInst
 /** Accepts that are under way at once. */
 const WINDOW = 256;
 
+interface PlannedAccept {
+  offerIds: string[];
+  instances: PlannedInstance[];
+}
+
 const tasksOf = (instances: PlannedInstance[]): OwnTask[] => instances.flatMap(({ tasks }) => tasks);
 
 const isKilled = ({ tasks }: PlannedInstance): boolean => tasks.some(({ kill }) => kill);
@@ -45,21 +50,19 @@ export class LaunchSender {
   sendWhenStored(launches: Map<Slot, PlannedInstance[]>): void {
     const { driver } = this.subscription;
     for (const instances of launches.values()) for (const { id } of tasksOf(instances)) this.unsettled.add(id);
-    this.store.journal.afterStored(() => void this.sendAll(driver, [...launches]));
+    // The slots, with all that was offered, need not wait too.
+    const accepts = Array.from(launches, ([{ offerIds }, instances]) => ({ offerIds, instances }));
+    this.store.journal.afterStored(() => void this.sendAll(driver, accepts));
   }
 
-  private async sendAll(driver: SchedulerDriver | undefined, launches: [Slot, PlannedInstance[]][]): Promise<void> {
-    while (launches.length > 0) {
-      await Promise.all(launches.splice(0, WINDOW).map(([slot, instances]) => this.send(driver, slot, instances)));
+  private async sendAll(driver: SchedulerDriver | undefined, accepts: PlannedAccept[]): Promise<void> {
+    while (accepts.length > 0) {
+      await Promise.all(accepts.splice(0, WINDOW).map((accept) => this.send(driver, accept)));
       await nextTurn();
     }
   }
 
-  private async send(
-    driver: SchedulerDriver | undefined,
-    { offerIds }: Slot,
-    instances: PlannedInstance[],
-  ): Promise<void> {
+  private async send(driver: SchedulerDriver | undefined, { offerIds, instances }: PlannedAccept): Promise<void> {
     const launches: Launch[] = [];
     for (const instance of instances) {
       if (!driver || isKilled(instance)) this.withdraw(instance);

@@ -118,9 +118,8 @@ export class Launcher {
         // The later ones were placed on the assumption that this one is.
         if (!this.runtimes.admit({ spec: plan.spec, executorUri: job.executorUri }, assignment.slot.agentId, now))
           break;
-        const planned = launches.get(assignment.slot) ?? [];
-        planned.push(this.record(job, plan, assignment));
-        launches.set(assignment.slot, planned);
+        const planned = this.record(job, plan, assignment);
+        if (!launches.get(assignment.slot)?.push(planned)) launches.set(assignment.slot, [planned]);
       }
     }
     for (const { offerIds } of launches.keys()) for (const id of offerIds) spent.add(id);
@@ -217,6 +216,6 @@ export class Launcher {
       this.store.record({ kind: 'task', ...task });
       return this.store.state.tasks.get(task.id) as OwnTask;
     });
-    return { job, spec, instances: job.instances.length, share, main, sidecars, tasks };
+    return { job, spec, instances: job.instances.length, share, main: tasks[0] as OwnTask, sidecars, tasks };
   }
 }

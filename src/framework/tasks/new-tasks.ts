@@ -1,10 +1,10 @@
 // Names the tasks of a placed instance.
 import { randomBytes } from 'node:crypto';
+import type { Resource } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
 import { executorKind } from '../placement/executor-share.js';
 import type { Assignment } from '../placement/place.js';
 import type { NewTask } from '../state/entries.js';
-import type { InstanceLaunch } from './instance-launch.js';
 
 const SUFFIX_BYTES = 5;
 
@@ -19,24 +19,38 @@ function newTaskId(name: string): string {
   return [name.replaceAll(/[^\w.-]/g, '_'), suffix].join('.');
 }
 
-/** `owner` is what ties them to their stored job. */
+/** The last argument is what ties them to their stored job. */
 export function newTasksOf(
   spec: JobSpec,
   name: string,
   { index, slot, share, values }: Assignment,
-  owner: Pick<NewTask, 'job' | 'revision'> = {},
-): Pick<InstanceLaunch, 'main' | 'sidecars'> {
-  const id = newTaskId(name);
+  { job, revision }: Pick<NewTask, 'job' | 'revision'> = {},
+): { main: NewTask; sidecars: NewTask[] } {
+  const mainId = newTaskId(name);
   const executor = executorKind(spec);
-  const executorIds = { command: undefined, 'built-in': id, custom: spec.executor?.id ?? id, group: `${id}.group` };
-  const { agentId, hostname } = slot;
-  const common = { agentId, hostname, executor, executorId: executorIds[executor], index, ...owner };
-  const sidecars = share.sidecars.map((resources, position): NewTask => {
-    const sidecarName = `${name}-${spec.sidecars?.[position]?.name}`;
-    return { id: newTaskId(sidecarName), name: sidecarName, ...common, resources, mainId: id };
-  });
-  return {
-    main: { id, name, ...common, resources: share.main, placed: values.length > 0 ? values : undefined },
-    sidecars,
+  const executorIds = {
+    command: undefined,
+    'built-in': mainId,
+    custom: spec.executor?.id ?? mainId,
+    group: `${mainId}.group`,
   };
+  const taskOf = (id: string, taskName: string, resources: Resource[]): NewTask => ({
+    id,
+    name: taskName,
+    agentId: slot.agentId,
+    hostname: slot.hostname,
+    executor,
+    executorId: executorIds[executor],
+    index,
+    job,
+    revision,
+    resources,
+    mainId: id === mainId ? undefined : mainId,
+    placed: id === mainId && values.length > 0 ? values : undefined,
+  });
+  const sidecars = share.sidecars.map((resources, position) => {
+    const sidecarName = `${name}-${spec.sidecars?.[position]?.name}`;
+    return taskOf(newTaskId(sidecarName), sidecarName, resources);
+  });
+  return { main: taskOf(mainId, name, share.main), sidecars };
 }

@@ -1,7 +1,7 @@
 // Takes in status updates: each is stored before it is acknowledged.
 import type { SchedulerDriver } from '../../client/scheduler/driver.js';
 import type { ClusterState } from '../../cluster/cluster-state.js';
-import { reportOf } from '../../cluster/task-record.js';
+import { reportOf, shareTexts } from '../../cluster/task-record.js';
 import { asBuffer } from '../../generated/runtime.js';
 import type { TaskStatus } from '../../generated/types.js';
 import { isDoubtfulState, isFinalState } from '../../mesos/task-states.js';
@@ -115,6 +115,8 @@ export class UpdateIntake {
     if (changed && returns && hasLostItsPlace(this.store.state, task, this.cluster.agents.byId))
       this.store.record({ kind: 'kill', ids: [task.id], cause: 'replaced' });
     if (changed) this.store.record(entry);
+    const twin = entry.container === undefined ? undefined : this.cluster.task(task.frameworkId, task.id);
+    if (twin) shareTexts(twin, task);
     this.onUpdate(task, status, changed);
   }
 

@@ -1,6 +1,6 @@
 // Tasks and agents, of which there may be too many to make a row of each.
 import { openExtras, type AgentRecord, type ClusterTask } from '../../../cluster/records.js';
-import { portsOf, summaryOf, type TaskRecord } from '../../../cluster/task-record.js';
+import { portsOf, scalarAmong, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { fieldValue } from '../../../framework/placement/constraints.js';
 import { isOwn } from '../../../framework/state/state.js';
@@ -65,7 +65,7 @@ export function taskSource(framework: Framework): RowSource<TaskRecord, TaskRow>
     fieldNames: () => Object.keys(TASK_FIELDS),
     rules: VIEWS.tasks.fields,
     sortValue(task, column): SortValue {
-      if (column === 'cpus' || column === 'mem') return scalarIn(summaryOf(task.resources), column);
+      if (column === 'cpus' || column === 'mem') return scalarAmong(task.resources, column);
       if (column === 'age') return task.createdAt && -task.createdAt;
       if (column === 'host:port')
         return portsOf(task)
@@ -82,7 +82,7 @@ export function agentSource(framework: Framework): RowSource<AgentRecord, AgentR
     state: { agents },
   } = framework.cluster;
   const used = (agent: AgentRecord, name: string): number =>
-    framework.tasksOn(agent).reduce((sum, task) => sum + scalarIn(summaryOf(task.resources), name), 0);
+    framework.tasksOn(agent).reduce((sum, task) => sum + scalarAmong(task.resources, name), 0);
   return {
     async items({ quick = false }, remarks) {
       await holdings.refreshOffers(quick);
@@ -105,7 +105,7 @@ export function agentSource(framework: Framework): RowSource<AgentRecord, AgentR
     rules: VIEWS.agents.fields,
     sortValue(agent, column): SortValue {
       if (['cpus', 'mem', 'disk'].includes(column))
-        return used(agent, column) / (scalarIn(summaryOf(agent.resources), column) || 1);
+        return used(agent, column) / (scalarAmong(agent.resources, column) || 1);
       if (column === 'free') return scalarIn(freeOn(framework, agent), 'cpus');
       if (column === 'offered') return scalarIn(summarizeResources(offeredOn(framework, agent)), 'cpus');
       if (column === 'reserved') return scalarIn(summarizeResources(reservedOn(agent)), 'cpus');

@@ -1,6 +1,6 @@
 // The rows of `top`: the tasks that pass the filter say which agents are asked, and which containers are shown.
 import type { AgentRecord } from '../../../cluster/records.js';
-import { summaryOf, type TaskRecord } from '../../../cluster/task-record.js';
+import { scalarAmong, type TaskRecord } from '../../../cluster/task-record.js';
 import {
   containerKey,
   MAX_MEASURED_AGENTS,
@@ -9,7 +9,6 @@ import {
 } from '../../../cluster/usage-watch.js';
 import type { Framework } from '../../../framework/framework.js';
 import { isOwn, jobNameOf } from '../../../framework/state/state.js';
-import { scalarIn } from '../../../mesos/resource-summary.js';
 import { toThousandths } from '../../../mesos/resources.js';
 import type { ListQuery } from '../../../rpc/queries.js';
 import { filterSliced, forEachSliced, mapSliced, sortSliced } from '../../../util/sliced.js';
@@ -40,7 +39,7 @@ const ownJobOf = (task: TaskRecord): string | undefined => (isOwn(task) ? jobNam
 /** Mesos knows no jobs, but other frameworks mostly give the instances of one thing the same name. */
 const jobOf = (task: TaskRecord): string => ownJobOf(task) ?? task.name;
 
-const askedFor = (task: TaskRecord, name: string): number => scalarIn(summaryOf(task.resources), name);
+const askedFor = (task: TaskRecord, name: string): number => scalarAmong(task.resources, name);
 
 async function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): Promise<Some<Item>[]> {
   const groups = new Map<string, Some<Item>>();

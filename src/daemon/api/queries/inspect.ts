@@ -1,7 +1,7 @@
 // Everything that the daemon knows of one thing, with Mesos's own JSON for it.
 import { openExtras, usedBy, type AgentRecord } from '../../../cluster/records.js';
 import { frameworkRow } from '../../../cluster/rows.js';
-import { FIELDS_PER_STATE, type TaskRecord } from '../../../cluster/task-record.js';
+import { statesOf, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { offerRow } from '../../../framework/offers/pool.js';
 import type { Task, TaskState, TaskStatus } from '../../../generated/types.js';
@@ -18,15 +18,8 @@ import { bestOf, Fit, type Match } from '../name-match.js';
 import { awaitNames, catchUp, type ApiRequest } from '../request.js';
 import { instancesOf } from './instances.js';
 
-function historyOf(task: TaskRecord): StateChange[] {
-  const flat = [...(task.earlier ?? []), task.updatedAt, task.state, task.reason, task.message];
-  const history: StateChange[] = [];
-  for (let index = 0; index < flat.length; index += FIELDS_PER_STATE) {
-    const [time, state, reason, message] = flat.slice(index) as [number | undefined, string, string?, string?];
-    if (time) history.push({ time: isoTime(time), state, reason: reason ?? null, message: message ?? null });
-  }
-  return history;
-}
+const historyOf = (task: TaskRecord): StateChange[] =>
+  statesOf(task).map(({ at, state, reason = null, message = null }) => ({ time: isoTime(at), state, reason, message }));
 
 function mesosTask({ cluster }: Framework, task: TaskRecord, history: StateChange[]): Task {
   const ids = { task_id: { value: task.id }, agent_id: { value: task.agentId } };

@@ -1,6 +1,6 @@
 // Waiting for a task's state.
 import { openExtras } from '../../../cluster/records.js';
-import { isPresumedLost, type TaskRecord } from '../../../cluster/task-record.js';
+import { firstTimeIn, isPresumedLost, type TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { serves } from '../../../framework/state/instances.js';
 import { isOwn } from '../../../framework/state/state.js';
@@ -20,7 +20,7 @@ function hasReached(task: TaskRecord, state: string): boolean {
   if (state === 'TASK_UNREACHABLE') return !task.ended && isDoubtfulState(task.state);
   const passing = ['TASK_STAGING', 'TASK_STARTING', 'TASK_RUNNING', 'TASK_KILLING'];
   return (
-    passing.includes(state) && (task.earlier?.includes(state) ?? false) && (task.ended || passing.includes(task.state))
+    passing.includes(state) && (task.ended || passing.includes(task.state)) && firstTimeIn(task, state) !== undefined
   );
 }
 
