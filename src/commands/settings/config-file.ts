@@ -3,12 +3,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { writePrivateFile } from '../../system/private-files.js';
-import { readUserText } from '../../system/user-files.js';
 import { invalid, MesosError } from '../../util/errors.js';
 import { didYouMean } from '../../util/suggest.js';
 import { quote } from '../../util/text.js';
 import { CONTEXT_COLOURS, type ContextColour } from '../../views/colours.js';
-import { configPath } from './config-path.js';
+import { configPath, configText } from './config-path.js';
 import { absoluteSettings, SETTING_KINDS, type Settings } from './settings.js';
 
 const VERSION = 1;
@@ -85,9 +84,8 @@ function inUiSection(text: string, offset: number): boolean {
   return headings.at(-1)?.[0] === 'ui';
 }
 
-export function readConfig(): Config {
+export function readConfig(text = configText()): Config {
   const path = configPath();
-  const text = existsSync(path) ? readUserText(path, 'config file') : '';
   if (new RegExp(`(?:[[{]\\s*|- +){${MAX_DEPTH + 1}}`).test(text)) {
     throw invalid(`${path} is nested deeper than the limit of ${MAX_DEPTH}.`);
   }
@@ -118,7 +116,7 @@ export function readConfig(): Config {
   }
 }
 
-export function contextNamed({ contexts }: Config, name: string): Context {
+export function contextNamed({ contexts }: Pick<Config, 'contexts'>, name: string): Context {
   const context = contexts.get(name);
   if (context) return context;
   const hint = didYouMean(name, [...contexts.keys()]) || " 'mesos-ts context' lists them.";

@@ -9,7 +9,7 @@ import { daemonFolder, type Target } from '../../rpc/target.js';
 import { followMasterFile } from '../../system/master-file.js';
 import { invalid } from '../../util/errors.js';
 import { quote } from '../../util/text.js';
-import { configPath } from './config-path.js';
+import { chosenContext } from './contexts.js';
 import { absoluteMaster, connectionSettings, overriding, type Settings, withLibprocessTls } from './settings.js';
 
 export interface GlobalOptions extends Settings {
@@ -79,14 +79,10 @@ export async function chooseCluster({ context, ...flags }: GlobalOptions): Promi
       inherited: await inheritedBy(named),
     };
   }
-  if (context !== undefined || existsSync(configPath())) {
-    const { contextNamed, readConfig } = await import('./config-file.js');
-    const config = readConfig();
-    const name = context ?? config.current;
-    if (name !== undefined) {
-      const settings = overriding(contextNamed(config, name), flags);
-      return { source: `the context ${quote(name)}`, settings, context: name };
-    }
+  const chosen = await chosenContext(context);
+  if (chosen) {
+    const [name, settings] = chosen;
+    return { source: `the context ${quote(name)}`, settings: overriding(settings, flags), context: name };
   }
   const { path, found } = await readCliConfig();
   const { master, ...inherited } = found;
