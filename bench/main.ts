@@ -14,6 +14,7 @@ import { placement, updates } from './rows/launch.js';
 import { heap, memory } from './rows/memory.js';
 import { message } from './rows/message.js';
 import { million, operator } from './rows/operator.js';
+import { run } from './rows/run.js';
 import { commands, lists, screen } from './rows/starts.js';
 import { why } from './rows/why.js';
 import { closeScenes } from './scene.js';
@@ -28,6 +29,7 @@ const ROWS: Record<string, Row> = {
   operator,
   million,
   message,
+  run,
   commands,
   screen,
   lists,

@@ -1,7 +1,8 @@
 // The yardstick for `run`: the least that a script on the library's driver does to run `true` on the given master.
 import { cutResources, isFinalState, parseResources, SchedulerDriver } from '../../src/index.js';
 
-const driver = new SchedulerDriver({ master: process.argv[2] ?? '' }, { framework: { name: 'bare' } });
+const [master = '', file = ''] = process.argv.slice(2);
+const driver = new SchedulerDriver({ master, credential: { file } }, { framework: { name: 'bare' } });
 const demand = { resources: parseResources('cpus:0.1;mem:64') };
 let launched = false;
 
@@ -11,7 +12,10 @@ driver.on('offers', async ([offer]) => {
   launched = true;
   const { id, agent_id } = offer;
   const command = { shell: false, value: 'true', arguments: ['true'] };
-  await driver.launch([id.value], [{ name: 'true', task_id: { value: 'true' }, agent_id, resources: cut.taken, command }]);
+  await driver.launch(
+    [id.value],
+    [{ name: 'true', task_id: { value: 'true' }, agent_id, resources: cut.taken, command }],
+  );
 });
 
 driver.on('statusUpdate', ({ state }) => {

@@ -17,7 +17,7 @@ async function bench(args, env = process.env) {
 test('at a tiny size, every row gives its figures', onLinux, async () => {
   const lines = await bench(TINY);
   const rows =
-    'decode placement updates memory heap operator million message commands screen lists idle offers why keys views';
+    'decode placement updates memory heap operator million message run commands screen lists idle offers why keys views';
   assert.deepEqual([...new Set(lines.map(({ row }) => row))], rows.split(' '));
   for (const line of lines) {
     assert.ok(Number.isFinite(line.value), JSON.stringify(line));

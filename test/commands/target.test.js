@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { resolveTarget } from '../../src/commands/settings/target.js';
@@ -166,5 +166,38 @@ test('flags that do not go together, or name no usable file, are refused', async
     [{ framework: ' ' }, /framework's name/],
   ]) {
     await assert.rejects(target(Object.assign({ master: 'm1' }, options)), { code: 'invalid', message });
+  }
+});
+
+test('the copy of the contexts follows every edit, and a damaged or unwritable one does no harm', async (t) => {
+  const write = emptyHome(t);
+  const copy = join(write.folder, 'cache/contexts.json');
+  const use = (master, more = '') => write('config.yaml', `current: a\ncontexts:\n  a: { master: ${master}${more} }\n`);
+  const cluster = async () => (await target()).cluster;
+  use('m1');
+  assert.equal(await cluster(), 'm1:5050');
+  write('cache/contexts.json', readFileSync(copy, 'utf8').replace('m1', 'copied'));
+  assert.equal(await cluster(), 'copied:5050');
+  await assert.rejects(target({ context: 'aa' }), { code: 'not_found', message: /no context 'aa'/ });
+
+  use('m2');
+  assert.equal(await cluster(), 'm2:5050');
+  use('m2', ', readonly: true');
+  for (const _ of [1, 2]) await assert.rejects(target(), { message: /line 3: a context has no 'readonly'/ });
+  use('m2');
+  write('cache/contexts.json', '{"version": 1, "ke');
+  assert.equal(await cluster(), 'm2:5050');
+
+  rmSync(join(write.folder, 'cache'), { recursive: true });
+  write('cache', 'not a folder');
+  assert.equal(await cluster(), 'm2:5050');
+});
+
+test('a secret that is typed into a context is not copied', async (t) => {
+  const write = emptyHome(t);
+  for (const context of ["master: 'zk://ops:hush@z1/mesos'", "master: m1, header: 'Authorization: hush'"]) {
+    write('config.yaml', `current: a\ncontexts:\n  a: { ${context} }\n`);
+    assert.match(JSON.stringify(await target()), /hush/);
+    assert.equal(existsSync(join(write.folder, 'cache')), false);
   }
 });
