@@ -40,33 +40,45 @@ export class MasterAnswers {
   async markMaintenance(quick: boolean): Promise<void> {
     if (quick && Date.now() - this.markedAt < MARKS_GOOD_FOR_MS) return;
     this.markedAt = Date.now();
-    await this.maintenance(quick).catch(() => {});
+    await this.schedule(quick).then((windows) => this.mark(windows), () => {});
   }
 
   /** Also marks the agents that have a window. */
   async maintenance(quick: boolean): Promise<MaintenanceRow[]> {
     const windows = await this.schedule(quick);
-    const agents = [...this.agents.byId.values()];
-    for (const agent of agents) agent.maintenanceAt = undefined;
+    const byMachine = this.mark(windows);
     if (windows.length === 0) return [];
     const down = new Set(
       (await this.ask('GET_MAINTENANCE_STATUS', quick))?.get_maintenance_status?.status.down_machines?.map(machineKey),
     );
-    const byMachine = new Map(agents.map((agent) => [machineKey(machineOf(agent)), agent]));
     return windows.flatMap(({ machine_ids: machines = [], unavailability: { start, duration } }) =>
-      machines.map((machine): MaintenanceRow => {
-        const agent = byMachine.get(machineKey(machine));
-        if (agent) agent.maintenanceAt = fromNanoseconds(start);
-        return {
-          hostname: machine.hostname ?? null,
-          ip: machine.ip ?? null,
-          agent_id: agent?.id ?? null,
-          state: down.has(machineKey(machine)) ? 'down' : 'scheduled',
-          starts_at: isoTime(fromNanoseconds(start)),
-          ends_at: timeOrNull(duration && fromNanoseconds(start) + fromNanoseconds(duration)),
-        };
-      }),
+      machines.map((machine): MaintenanceRow => ({
+        hostname: machine.hostname ?? null,
+        ip: machine.ip ?? null,
+        agent_id: byMachine.get(machineKey(machine))?.id ?? null,
+        state: down.has(machineKey(machine)) ? 'down' : 'scheduled',
+        starts_at: isoTime(fromNanoseconds(start)),
+        ends_at: timeOrNull(duration && fromNanoseconds(start) + fromNanoseconds(duration)),
+      })),
     );
+  }
+
+  /** Gives the agents that have a window, by their machines. */
+  private mark(windows: maintenance.Window[]): Map<string, AgentRecord> {
+    const machines = windows.flatMap(({ machine_ids: ids = [], unavailability: { start } }) =>
+      ids.map((id) => ({ id, start: fromNanoseconds(start) })),
+    );
+    const hostnames = new Set(machines.map(({ id }) => id.hostname?.toLowerCase() ?? ''));
+    const byMachine = new Map<string, AgentRecord>();
+    for (const agent of this.agents.byId.values()) {
+      agent.maintenanceAt = undefined;
+      if (hostnames.has(agent.hostname?.toLowerCase() ?? '')) byMachine.set(machineKey(machineOf(agent)), agent);
+    }
+    for (const { id, start } of machines) {
+      const agent = byMachine.get(machineKey(id));
+      if (agent) agent.maintenanceAt = start;
+    }
+    return byMachine;
   }
 
   /** `quick` answers with what it has, and asks in the background if that is old. */
