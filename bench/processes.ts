@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 
@@ -36,14 +36,14 @@ export function emptyNode(): string[] {
   return [process.execPath, join(scratch, 'empty.cjs')];
 }
 
-/** Bundles one of bench/programs as the product is bundled, with the sources of the clone in `folder`. Gives its command. */
-export async function bundled(name: string, folder: string): Promise<string[]> {
-  const outfile = join(mkdtempSync(join(scratch, 'program-')), `${name}.mjs`);
+/** Bundles a program of bench/ as the product is bundled, with the sources of the clone in `folder`. Gives its command. */
+export async function bundled(program: string, folder: string): Promise<[node: string, file: string]> {
+  const outfile = join(mkdtempSync(join(scratch, 'program-')), 'main.mjs');
   await build({
     stdin: {
-      contents: readFileSync(join(import.meta.dirname, 'programs', `${name}.ts`)),
+      contents: readFileSync(join(import.meta.dirname, `${program}.ts`)),
       loader: 'ts',
-      resolveDir: join(folder, 'bench/programs'),
+      resolveDir: join(folder, 'bench', dirname(program)),
     },
     outfile,
     bundle: true,

@@ -7,9 +7,11 @@ import type { Status } from '../src/rpc/queries.js';
 import { isAlive, waitFor } from '../test/support/wait.js';
 import type { Order } from './load/main.js';
 import type { LoadOptions, Orders } from './load/orders.js';
-import type { Build, Plan } from './plan.js';
+import { THIS_CLONE, type Build, type Plan } from './plan.js';
 import { profileOf, profileOfStart, WITH_PROBE } from './probe.js';
-import { ENV, run, scratch, timeRun, watched } from './processes.js';
+import { bundled, ENV, run, scratch, timeRun, watched } from './processes.js';
+
+const [, GENERATOR] = await bundled('load/main', THIS_CLONE);
 
 const PATIENCE_MS = 300_000;
 /** The daemon looks every 2 s whether it has gone quiet, and then compacts its heap. */
@@ -78,8 +80,8 @@ export class Scene {
     this.profiles = profiles;
     this.env = { ...ENV, ...(profiles && WITH_PROBE), ...env, MESOS_TS_HOME: this.home };
     const options: LoadOptions = { agents, tasks, heartbeatSeconds, folder: scratch };
-    this.generator = fork(join(import.meta.dirname, 'load/main.ts'), [JSON.stringify(options)], {
-      execArgv: ['--import=tsx', '--max-old-space-size=4096', '--max-semi-space-size=64'],
+    this.generator = fork(GENERATOR, [JSON.stringify(options)], {
+      execArgv: ['--max-old-space-size=4096', '--max-semi-space-size=64'],
       env: ENV,
     });
     this.generator.on('message', ({ id, output }: { id: number; output: never }) => this.orders[id]?.resolve(output));

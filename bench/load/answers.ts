@@ -18,6 +18,10 @@ function sumOf(all: Amounts[]): Amounts {
   return sum;
 }
 
+/** A master leaves out what is zero. */
+const listed = (amounts: Amounts): unknown =>
+  Object.fromEntries(Object.entries(amounts).filter(([, each]) => each > 0));
+
 export function gauges(
   { cluster, ours }: Ledger,
   { framework }: Listings,
@@ -64,10 +68,10 @@ export function roles({ cluster, othersOffers, ourTally }: Ledger, { tallies, fr
     return {
       name,
       weight: 1 + (index % 3),
-      quota: { role: name, guarantee: {}, limit, consumed },
-      allocated: sumOf(own),
-      offered,
-      reserved,
+      quota: { role: name, guarantee: {}, limit, consumed: listed(consumed) },
+      allocated: listed(sumOf(own)),
+      offered: listed(offered),
+      reserved: listed(reserved),
       resources: sumOf([...own, offered]),
       frameworks: members.filter(({ role }) => role === name).map(({ id }) => id),
     };

@@ -17,7 +17,7 @@ export const decode: Row = (plan) =>
       return ms;
     };
     const go = await peer();
-    const node = await bundled('decode', plan.build.folder);
+    const node = await bundled('programs/decode', plan.build.folder);
     const { lean, whole, theirs } = await alternate(plan.runs * plan.scaled(2), {
       lean: side([...node, 'lean']),
       whole: side([...node, 'whole']),

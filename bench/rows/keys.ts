@@ -15,7 +15,7 @@ const PAGE_TARGET = atMost(0.5, '×');
 
 const presses = ({ lasting }: Plan): number => lasting(100, 3);
 
-const inkTable = shared(({ build }) => bundled('ink-table', build.folder));
+const inkTable = shared(({ build }) => bundled('programs/ink-table', build.folder));
 
 async function plainFrame(plan: Plan): Promise<number> {
   const command = [...(await inkTable(plan)), String(plan.lasting(20, 1))];

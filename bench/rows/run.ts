@@ -18,7 +18,7 @@ async function timeTask({ cli }: Local, ...flags: string[]): Promise<Record<'ms'
 
 export const run: Row = ({ build, runs, lasting, profiles }) =>
   withLocalCluster(build, async (local) => {
-    const script = await bundled('bare-run', build.folder);
+    const script = await bundled('programs/bare-run', build.folder);
     // The first launches start the daemon, and show it that the agent has a Node.js of its own.
     for (const flags of [[], ['-i']]) await local.cli('run', ...flags, '--', 'true');
     const cluster = JSON.parse(await local.cli('local', 'status', '--json')) as Record<

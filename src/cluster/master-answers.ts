@@ -40,7 +40,10 @@ export class MasterAnswers {
   async markMaintenance(quick: boolean): Promise<void> {
     if (quick && Date.now() - this.markedAt < MARKS_GOOD_FOR_MS) return;
     this.markedAt = Date.now();
-    await this.schedule(quick).then((windows) => this.mark(windows), () => {});
+    await this.schedule(quick).then(
+      (windows) => this.mark(windows),
+      () => {},
+    );
   }
 
   /** Also marks the agents that have a window. */
