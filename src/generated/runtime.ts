@@ -11,6 +11,11 @@ type Read<T> = (reader: Reader, end: number) => T;
 
 const { BufferReader } = protobuf;
 
+const MAX_SPARE_BYTES = 2 ** 16;
+
+/** A new writer would grow its buffer step by step for every message. */
+let spareWriter: Writer | undefined;
+
 export interface MessageType<T> {
   /** As in proto/, without `mesos.v1.`. */
   readonly name: string;
@@ -42,9 +47,12 @@ export function messageType<T>(
   return {
     name,
     encode(message) {
-      const writer = protobuf.Writer.create();
+      const writer = spareWriter ?? protobuf.Writer.create();
+      spareWriter = undefined;
       write(message, writer);
-      return asBuffer(writer.finish());
+      const bytes = asBuffer(writer.finish());
+      if (bytes.length <= MAX_SPARE_BYTES) spareWriter = writer.reset();
+      return bytes;
     },
     decode: (bytes) => decode(bytes, false),
     decodeLean: (bytes) => decode(bytes, true),
@@ -131,16 +139,16 @@ export function readEntry<T>(
 
 let shared: SharedValues | undefined;
 
-/** Reads a nested message. In lean decoding, it is the very object that the same bytes gave lately. */
+/** Reads a nested message. In lean decoding, bytes that keep coming give the same object. */
 export function readShared<T>(reader: Reader, outerEnd: number, read: Read<T>): T {
   const end = nestedEnd(reader, outerEnd);
   const { pos: start, buf } = reader;
   if (!reader.lean || end - start > MAX_SHARED_BYTES) return read(reader, end);
   const bytes = (reader.words ??= new DataView(buf.buffer, buf.byteOffset, buf.length));
-  const slot = hashOf(bytes, start, end);
+  const hash = hashOf(bytes, start, end);
   shared ??= new SharedValues();
-  let value = shared.find(slot, read, bytes, start, end) as T | undefined;
-  if (value === undefined) shared.keep(slot, read, bytes, start, end, (value = read(reader, end)));
+  let value = shared.find(hash, read, bytes, start, end) as T | undefined;
+  if (value === undefined) shared.offer(hash, read, bytes, start, end, (value = read(reader, end)));
   reader.pos = end;
   return value;
 }

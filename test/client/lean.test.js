@@ -47,12 +47,15 @@ test('lean decoding agrees on any list of resources, also when other fields inte
 test('equal resources are shared by lean decoding alone, wherever they lie in a message', () => {
   const cpus = scalarResource('cpus', 1);
   const [a, b] = [offerOf([cpus]), offerOf([scalarResource('mem', 2), cpus])];
+  Offer.decodeLean(a);
   assert.equal(Offer.decodeLean(a).resources[0], Offer.decodeLean(b).resources[1]);
   assert.notEqual(Offer.decode(a).resources[0], Offer.decode(b).resources[1]);
 });
 
 test('lean decoding stays right when there is more to share than it can remember', () => {
-  const bytes = offerOf(Array.from({ length: 50_000 }, (_, index) => scalarResource(`r${index % 7}`, index % 45_000)));
+  const bytes = offerOf(
+    Array.from({ length: 60_000 }, (_, index) => scalarResource('a-long-name-'.repeat(4), Math.floor(index / 3))),
+  );
   assert.equal(JSON.stringify(Offer.decodeLean(bytes)), JSON.stringify(Offer.decode(bytes)));
 });
 
