@@ -4,7 +4,9 @@ export type Range = readonly [begin: number, end: number];
 /** Sorted, with overlapping and touching ranges joined. */
 export function normalizeRanges(ranges: readonly Range[]): Range[] {
   const joined: [number, number][] = [];
-  for (const [begin, end] of ranges.toSorted((a, b) => a[0] - b[0])) {
+  // Most come sorted, and to sort even those would take most of the time.
+  const isSorted = ranges.every((range, index) => index === 0 || (ranges[index - 1] as Range)[0] <= range[0]);
+  for (const [begin, end] of isSorted ? ranges : ranges.toSorted((a, b) => a[0] - b[0])) {
     const last = joined.at(-1);
     if (last && begin <= last[1] + 1) last[1] = Math.max(last[1], end);
     else if (begin <= end) joined.push([begin, end]);

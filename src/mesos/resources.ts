@@ -27,7 +27,7 @@ export const reservedRole = (resource: Resource): string => resource.reservation
 
 export function isEmptyResource(resource: Resource): boolean {
   if (resource.type === 'SCALAR') return toThousandths(scalarOf(resource)) <= 0;
-  return (resource.type === 'RANGES' ? rangesOf(resource) : itemsOf(resource)).length === 0;
+  return !(resource.type === 'RANGES' ? resource.ranges?.range : resource.set?.item)?.length;
 }
 
 function kindOf(resource: Resource): string {
@@ -59,7 +59,8 @@ interface Operation {
 
 function combine(a: Resource, b: Resource, operation: Operation): Resource {
   if (a.type === 'SCALAR') return { ...a, scalar: { value: operation.scalar(scalarOf(a), scalarOf(b)) } };
-  if (a.type === 'RANGES') return { ...a, ...rangesResource(a.name, operation.ranges(rangesOf(a), rangesOf(b))) };
+  if (a.type === 'RANGES')
+    return { ...a, ranges: rangesResource(a.name, operation.ranges(rangesOf(a), rangesOf(b))).ranges };
   return { ...a, set: { item: operation.set(itemsOf(a), itemsOf(b)) } };
 }
 

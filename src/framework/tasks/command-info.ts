@@ -1,8 +1,9 @@
 // The command and the environment of a placed instance.
 import type { CommandInfo } from '../../generated/types.js';
 import type { JobSpec } from '../../job/spec.js';
+import { Environment } from './environment.js';
 import type { InstanceLaunch } from './instance-launch.js';
-import { originVariables } from './origin.js';
+import { addOriginVariables } from './origin.js';
 
 export interface LaunchExtras {
   frameworkId: string;
@@ -13,27 +14,28 @@ export interface LaunchExtras {
 export type Program = Pick<JobSpec, 'cmd' | 'args' | 'entrypointArgs'>;
 
 /** `task` is the main task or a sidecar. */
-export function environmentOf(launch: InstanceLaunch, task = launch.main): Record<string, string> {
+export function environmentOf(launch: InstanceLaunch, task = launch.main): Environment {
   const { spec, instances, share, main } = launch;
   // Many programs listen where $HOST and $PORT say, so a task gets them only if its own scheduler would have set them.
   const format = spec.origin?.format;
   const hasPort = format !== 'compose' && format !== 'pod';
-  const ports = share.ports.flatMap((port, index): [string, string][] => {
-    const name = spec.ports?.[index]?.name?.toUpperCase().replaceAll(/\W/g, '_');
-    const names = [`PORT${index}`, ...(index === 0 && hasPort ? ['PORT'] : []), ...(name ? [`PORT_${name}`] : [])];
-    return names.map((variable) => [variable, String(port)]);
-  });
-  return {
+  const env = new Environment().add({
     MESOS_TS_JOB: spec.id,
     MESOS_TS_INDEX: String(main.index),
     MESOS_TS_INSTANCES: String(instances),
     MESOS_TS_TASK_ID: main.id,
-    ...(spec.terminal && { TERM: 'xterm' }),
-    ...(format !== 'compose' && { HOST: main.hostname ?? '' }),
-    ...Object.fromEntries(ports),
-    ...(ports.length > 0 && { PORTS: share.ports.join(',') }),
-    ...originVariables(launch, task.id),
-  };
+    TERM: spec.terminal ? 'xterm' : undefined,
+    HOST: format === 'compose' ? undefined : (main.hostname ?? ''),
+  });
+  for (const [index, port] of share.ports.map(String).entries()) {
+    const name = spec.ports?.[index]?.name?.toUpperCase().replaceAll(/\W/g, '_');
+    env.set(`PORT${index}`, port);
+    if (index === 0 && hasPort) env.set('PORT', port);
+    if (name) env.set(`PORT_${name}`, port);
+  }
+  if (share.ports.length > 0) env.set('PORTS', share.ports.join(','));
+  addOriginVariables(env, launch, task.id);
+  return env;
 }
 
 /**
@@ -55,7 +57,8 @@ export function programOf({ spec, main }: InstanceLaunch): Program {
   const isSignalledWhole = main.executor === 'command' && spec.container?.type !== 'DOCKER';
   const cmd = spec.cmd !== undefined && isSignalledWhole ? OUTLAST_PROGRAMS + spec.cmd : spec.cmd;
   const words = cmd === undefined ? spec.args : ['/bin/sh', '-c', cmd];
-  return spec.terminal && words?.length ? { args: ['/bin/sh', '-c', IN_FOREGROUND, 'sh', ...words] } : { ...spec, cmd };
+  if (spec.terminal && words?.length) return { args: ['/bin/sh', '-c', IN_FOREGROUND, 'sh', ...words] };
+  return { cmd, args: spec.args, entrypointArgs: spec.entrypointArgs };
 }
 
 function invocationOf({ container }: JobSpec, { cmd, args, entrypointArgs }: Program): CommandInfo {
@@ -66,21 +69,12 @@ function invocationOf({ container }: JobSpec, { cmd, args, entrypointArgs }: Pro
   return { shell: false, value: args[0], arguments: container?.type === 'DOCKER' ? args.slice(1) : args };
 }
 
-export function commandOf(
-  spec: JobSpec,
-  run: Program,
-  env: Record<string, string> | undefined,
-  served: CommandInfo.URI[],
-): CommandInfo {
+export function commandOf(spec: JobSpec, run: Program, env: Environment, served: CommandInfo.URI[]): CommandInfo {
   const fetched = (spec.fetch ?? []).map(({ uri, destPath, ...options }) => ({
     value: uri,
     output_file: destPath,
     ...options,
   }));
-  return {
-    ...invocationOf(spec, run),
-    uris: [...fetched, ...served],
-    environment: env && { variables: Object.entries(env).map(([name, value]) => ({ name, value })) },
-    user: spec.user,
-  };
+  const { shell, value, arguments: words } = invocationOf(spec, run);
+  return { shell, value, arguments: words, uris: [...fetched, ...served], environment: env.message, user: spec.user };
 }

@@ -4,6 +4,7 @@ import { killGraceMs } from '../../job/spec.js';
 import { toNanoseconds } from '../../mesos/durations.js';
 import { commandOf, environmentOf, type LaunchExtras } from './command-info.js';
 import { containerOf, networksOf } from './container-info.js';
+import { Environment } from './environment.js';
 import type { InstanceLaunch } from './instance-launch.js';
 import { START_SCRIPT } from './start-script.js';
 
@@ -20,9 +21,9 @@ export function executorInfoOf(launch: InstanceLaunch, { frameworkId, served }: 
     return { ...common, type: 'DEFAULT', container: network_infos && { type: 'MESOS', network_infos } };
   }
   // Tasks that share an executor must describe it alike, so it gets no variables of any one task.
-  const ofTask = spec.executor?.id === undefined ? environmentOf(launch) : {};
+  const env = spec.executor?.id === undefined ? environmentOf(launch) : new Environment();
   // The built-in executor gives the job's variables to the task alone, so that they cannot steer it.
-  const env = spec.executor ? { ...ofTask, ...spec.env } : ofTask;
+  if (spec.executor) env.add(spec.env);
   const cmd = spec.executor?.command ?? START_SCRIPT;
   return {
     ...common,

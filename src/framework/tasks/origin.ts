@@ -2,9 +2,9 @@
 import type { DiscoveryInfo } from '../../generated/types.js';
 import type { JobOrigin, JobSpec } from '../../job/spec.js';
 import { variableName } from '../../job/variable-name.js';
+import { isoTime } from '../../util/time.js';
+import type { Environment, Variables } from './environment.js';
 import type { InstanceLaunch } from './instance-launch.js';
-
-type Variables = Record<string, string | undefined>;
 
 /** Marathon leaves out a label whose variable's name or value would be this long. */
 const MAX_LABEL_LENGTH = 512;
@@ -13,13 +13,11 @@ const LABEL_PREFIX = 'MARATHON_APP_LABEL_';
 /** As Java prints a double. */
 const decimal = (amount = 0): string => (Number.isInteger(amount) ? amount.toFixed(1) : String(amount));
 
-function marathonVariables({ spec, job }: InstanceLaunch, id: string, owner: 'APP' | 'CONTAINER'): Variables {
+function variablesOfSpec(spec: JobSpec, owner: 'APP' | 'CONTAINER'): Variables {
   const labels = Object.entries(spec.labels ?? {})
     .filter(([key, value]) => Math.max(LABEL_PREFIX.length + key.length, value.length) < MAX_LABEL_LENGTH)
     .map(([key, value]) => [variableName(key), value] as const);
   return {
-    MARATHON_APP_ID: id,
-    MARATHON_APP_VERSION: job && new Date(job.submittedAt).toISOString(),
     MARATHON_APP_ENFORCE_GROUP_ROLE: 'FALSE',
     [`MARATHON_${owner}_RESOURCE_CPUS`]: decimal(spec.cpus),
     [`MARATHON_${owner}_RESOURCE_MEM`]: decimal(spec.mem),
@@ -30,38 +28,40 @@ function marathonVariables({ spec, job }: InstanceLaunch, id: string, owner: 'AP
   };
 }
 
-function appVariables(launch: InstanceLaunch, { id }: JobOrigin): Variables {
+const bySpec = new WeakMap<JobSpec, Variables>();
+
+function addMarathonVariables(env: Environment, { spec, job }: InstanceLaunch, { id, format }: JobOrigin): void {
+  if (!bySpec.has(spec)) bySpec.set(spec, variablesOfSpec(spec, format === 'pod' ? 'CONTAINER' : 'APP'));
+  env.add({ MARATHON_APP_ID: id, MARATHON_APP_VERSION: job && isoTime(job.submittedAt) }).add(bySpec.get(spec));
+}
+
+function addAppVariables(env: Environment, launch: InstanceLaunch, origin: JobOrigin): void {
   const { container, ports = [] } = launch.spec;
-  const variables = marathonVariables(launch, id, 'APP');
-  if (container?.type === 'DOCKER') variables['MARATHON_APP_DOCKER_IMAGE'] = container.image;
+  addMarathonVariables(env, launch, origin);
+  if (container?.type === 'DOCKER') env.set('MARATHON_APP_DOCKER_IMAGE', container.image);
   for (const [index, port] of launch.share.ports.entries()) {
     const { name, containerPort, servicePort } = ports[index] ?? {};
     for (const alias of [containerPort ?? servicePort ?? port, name?.toUpperCase()]) {
-      if (alias !== undefined) variables[`PORT_${alias}`] = String(port);
+      if (alias !== undefined) env.set(`PORT_${alias}`, String(port));
     }
   }
-  return variables;
 }
 
-function podVariables(launch: InstanceLaunch, { id, container }: JobOrigin): Variables {
+function addPodVariables(env: Environment, launch: InstanceLaunch, origin: JobOrigin): void {
   const { spec, share, main } = launch;
-  const variables: Variables = {
-    ...marathonVariables(launch, id, 'CONTAINER'),
-    MARATHON_CONTAINER_ID: container,
-    MESOS_EXECUTOR_ID: main.executorId ?? main.id,
-  };
+  addMarathonVariables(env, launch, origin);
+  env.add({ MARATHON_CONTAINER_ID: origin.container, MESOS_EXECUTOR_ID: main.executorId ?? main.id });
   for (const [index, port] of share.ports.entries()) {
     const { name = String(index), containerPort } = spec.ports?.[index] ?? {};
     const inside = spec.container?.network === 'BRIDGE' ? containerPort : undefined;
-    variables[`ENDPOINT_${variableName(name)}`] = String(inside ?? port);
-    variables[`EP_HOST_${variableName(name)}`] = String(port);
-    variables[`EP_CONTAINER_${variableName(name)}`] = containerPort?.toString();
+    env.set(`ENDPOINT_${variableName(name)}`, String(inside ?? port));
+    env.set(`EP_HOST_${variableName(name)}`, String(port));
+    env.set(`EP_CONTAINER_${variableName(name)}`, containerPort?.toString());
   }
-  return variables;
 }
 
-function chronosVariables({ spec, main, job, tasks }: InstanceLaunch, { id }: JobOrigin): Variables {
-  return {
+function addChronosVariables(env: Environment, { spec, main, job, tasks }: InstanceLaunch, { id }: JobOrigin): void {
+  env.add({
     mesos_task_id: main.id,
     CHRONOS_JOB_NAME: id,
     CHRONOS_JOB_OWNER: '',
@@ -70,23 +70,21 @@ function chronosVariables({ spec, main, job, tasks }: InstanceLaunch, { id }: Jo
     CHRONOS_RESOURCE_DISK: decimal(spec.disk),
     CHRONOS_JOB_RUN_TIME: job?.submittedAt.toString(),
     CHRONOS_JOB_RUN_ATTEMPT: String((tasks?.[0]?.attempt ?? 1) - 1),
-  };
+  });
 }
 
-const VARIABLES: Record<JobOrigin['format'], (launch: InstanceLaunch, origin: JobOrigin) => Variables> = {
-  marathon: appVariables,
-  pod: podVariables,
-  chronos: chronosVariables,
-  compose: () => ({}),
+const ADDERS: Record<JobOrigin['format'], typeof addAppVariables | undefined> = {
+  marathon: addAppVariables,
+  pod: addPodVariables,
+  chronos: addChronosVariables,
+  compose: undefined,
 };
 
-export function originVariables(launch: InstanceLaunch, taskId: string): Record<string, string> {
+export function addOriginVariables(env: Environment, launch: InstanceLaunch, taskId: string): void {
   const { origin } = launch.spec;
-  if (!origin) return {};
-  const variables: Variables = { MESOS_TASK_ID: taskId, ...VARIABLES[origin.format](launch, origin) };
-  return Object.fromEntries(
-    Object.entries(variables).filter((entry): entry is [string, string] => entry[1] !== undefined),
-  );
+  if (!origin) return;
+  env.set('MESOS_TASK_ID', taskId);
+  ADDERS[origin.format]?.(env, launch, origin);
 }
 
 export const isMarathons = ({ origin }: JobSpec): boolean => origin?.format === 'marathon' || origin?.format === 'pod';

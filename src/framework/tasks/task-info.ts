@@ -56,13 +56,13 @@ function baseTask(spec: JobSpec, task: NewTask): TaskInfo {
 /** `executor` is undefined for a command task. */
 export function taskInfoOf(launch: InstanceLaunch, extras: LaunchExtras, executor: ExecutorInfo | undefined): TaskInfo {
   const { spec, main } = launch;
-  const task = { ...baseTask(spec, main), health_check: healthCheckOf(launch), discovery: discoveryOf(launch) };
-  if (executor) return { ...task, executor, data: dataOf(spec) };
-  return {
-    ...task,
-    command: commandOf(spec, programOf(launch), { ...environmentOf(launch), ...spec.env }, extras.served),
-    container: spec.terminal ? { type: 'MESOS', ...containerOf(launch), tty_info: {} } : containerOf(launch),
-  };
+  const task = baseTask(spec, main);
+  task.health_check = healthCheckOf(launch);
+  task.discovery = discoveryOf(launch);
+  if (executor) return Object.assign(task, { executor, data: dataOf(spec) });
+  task.command = commandOf(spec, programOf(launch), environmentOf(launch).add(spec.env), extras.served);
+  task.container = spec.terminal ? { type: 'MESOS', ...containerOf(launch), tty_info: {} } : containerOf(launch);
+  return task;
 }
 
 export function groupOperationOf(launch: InstanceLaunch, extras: LaunchExtras): Offer.Operation {
@@ -73,7 +73,9 @@ export function groupOperationOf(launch: InstanceLaunch, extras: LaunchExtras): 
       timeoutSeconds: spec.timeoutSeconds,
     };
     const own = { ...launch, spec: sidecar };
-    const env = { ...(spec.terminal && { TERM: 'xterm' }), ...environmentOf(own, task), ...sidecar.env };
+    const env = environmentOf(own, task)
+      .set('TERM', spec.terminal ? 'xterm' : undefined)
+      .add(sidecar.env);
     const command = commandOf(sidecar, sidecar, env, extras.served);
     return { ...baseTask(sidecar, task), command, container: containerOf(own), health_check: healthCheckOf(own) };
   });
