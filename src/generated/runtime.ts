@@ -1,7 +1,7 @@
 // What the generated codecs call. 64-bit numbers are converted here and nowhere else.
 import protobuf, { type Long, type Writer } from 'protobufjs/minimal.js';
 import { MesosError, messageOf } from '../util/errors.js';
-import { hashOf, MAX_SHARED_BYTES, SharedValues } from './shared-values.js';
+import { hashOf, MAX_SHARED_BYTES, SharedValues } from '../util/shared-values.js';
 
 export type { Writer };
 
