@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { localOnly, useCli } from '../support/cli.js';
+import { isAlive, waitFor } from '../support/wait.js';
 
 const cli = useCli();
 
@@ -99,6 +100,28 @@ void describe('services', { concurrency: 3 }, () => {
       [32, 32],
     );
     await own.ok('cancel api');
+  });
+
+  test('no old task goes for a new one that was healthy and died while no daemon ran', async () => {
+    const own = cli.as('absent');
+    const [gate, seen] = [`${cli.home}/absent-gate`, `${cli.home}/absent-seen`];
+    await own.ok(...submit(service('brief'), '--wait'));
+    const [old] = await own.json('tasks');
+    const healthCheck = { ...check(`test -e ${gate} && echo >> ${seen}`), gracePeriodSeconds: 600 };
+    const cmd = `until test "$(cat ${seen} | wc -l)" -ge 2; do sleep 0.1; done; exit 1`;
+    await own.ok(...submit(service('brief', { cmd: `echo $$ > ${gate}.pid; ${cmd}`, healthCheck }), '--replace'));
+    await own.row('tasks', ({ attempt, state }) => attempt === 2 && state === 'TASK_RUNNING');
+    const pid = await waitFor('its process id', () => Number(readFileSync(`${gate}.pid`, 'utf8')));
+    process.kill((await own.json('status')).pid, 'SIGKILL');
+    cli.file('absent-gate', '');
+    await waitFor('the new task to die', () => !isAlive(pid));
+
+    assert.match((await own.run('wait brief --state healthy')).stderr, /rollout of brief has stopped/);
+    assert.deepEqual(
+      (await own.json('tasks')).map(({ id, state }) => [id, state]),
+      [[old.id, 'TASK_RUNNING']],
+    );
+    await own.ok('cancel brief');
   });
 
   test(

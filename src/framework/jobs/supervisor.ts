@@ -1,5 +1,5 @@
 // Gives each job's plan its facts, and records what the plan asks for. The launcher does the starting.
-import type { OwnTask, Job } from '../state/state.js';
+import { isService, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { Obstacles } from './obstacles.js';
 import { planJob, type JobPlan } from './plan.js';
@@ -9,6 +9,12 @@ import { planJob, type JobPlan } from './plan.js';
  * seems to have room, and many if one does, because a quota or another framework's hold does not show there.
  */
 const STALLED_MS = { noRoom: 1000, room: 15_000 };
+
+/**
+ * What a task reported while no daemon listened comes one update at a time, and the master's own answer is as old as
+ * the first of them. So a service is judged only once its tasks have been quiet for a moment.
+ */
+const CATCH_UP_MS = { quiet: 3000, most: 30_000 };
 
 export interface Lookout {
   /** The tasks that the master has been asked about and has not answered for. Undefined with no subscription. */
@@ -20,6 +26,9 @@ export interface Lookout {
 export class Supervisor {
   private readonly changed = new Set<Job>();
   private readonly stalls = new WeakMap<Job, { since: number; inTheWay: OwnTask[] }>();
+  /** When the subscription began, and when each job last heard of a task from before that. */
+  private subscribedAt = Date.now();
+  private readonly lastNewsAt = new WeakMap<Job, number>();
 
   constructor(
     private readonly store: Store,
@@ -30,16 +39,22 @@ export class Supervisor {
     return planJob(job, { state: this.store.state, now, inTheWay: this.stalls.get(job)?.inTheWay });
   }
 
-  /** The jobs with a task that counts as running, but that the master has yet to confirm. */
+  /** The jobs with a task that counts as running, but may have ended unheard. Undefined with no subscription. */
   unsureJobs(): Set<Job | undefined> | undefined {
     const unconfirmed = this.lookout.unconfirmed();
-    return (
-      unconfirmed && new Set([...unconfirmed].filter(({ state }) => state === 'TASK_RUNNING').map(({ job }) => job))
-    );
+    if (!unconfirmed) return undefined;
+    const unanswered = [...unconfirmed].filter(({ state }) => state === 'TASK_RUNNING').map(({ job }) => job);
+    return new Set([...unanswered, ...this.catchingUp(Date.now())]);
   }
 
-  onTaskChanged({ job }: OwnTask): void {
-    if (job) this.changed.add(job);
+  onSubscribed(now: number): void {
+    this.subscribedAt = now;
+  }
+
+  onTaskChanged(task: OwnTask): void {
+    if (!task.job) return;
+    this.changed.add(task.job);
+    if (this.sawAbsence(task)) this.lastNewsAt.set(task.job, Date.now());
   }
 
   /** For after any change. A job that waits for others is among the waiting. */
@@ -53,6 +68,19 @@ export class Supervisor {
     const jobs = [...this.store.state.jobs.values()].filter((job) => !job.cancelled);
     for (const job of jobs) this.watchStall(job, now);
     this.carryOut(jobs, now);
+  }
+
+  private sawAbsence({ createdAt = 0 }: OwnTask): boolean {
+    return createdAt < this.subscribedAt;
+  }
+
+  private catchingUp(now: number): Job[] {
+    if (now >= this.subscribedAt + CATCH_UP_MS.most) return [];
+    return [...this.store.state.jobsByName.values()].filter((job) => {
+      const [oldest] = job.live;
+      const lastAt = Math.max(this.subscribedAt, this.lastNewsAt.get(job) ?? 0);
+      return isService(job) && oldest !== undefined && this.sawAbsence(oldest) && now < lastAt + CATCH_UP_MS.quiet;
+    });
   }
 
   private watchStall(job: Job, now: number): void {

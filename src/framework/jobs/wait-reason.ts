@@ -42,7 +42,7 @@ export function reasonsToWait(reason: WaitReason): Reason[] {
     case 'refused':
       return [{ kind: 'refused', message: reason.message }];
     case 'no_fit':
-      return reason.reasons.map((each) => ({ ...each, message: `By its offers: ${each.message}.` }));
+      return reason.reasons.map((each) => ({ ...each, message: `No offer has fitted so far (${each.message}).` }));
     case 'no_offer':
       return [];
   }
