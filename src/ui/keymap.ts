@@ -9,12 +9,18 @@ import type { Hint } from './dialogs/dialog.js';
 const inForce = (app: App, { views, when }: Binding): boolean =>
   (!views || views.some((view) => view === app.view)) && (when?.(app) ?? true);
 
-export function bindingFor(app: App, key: string): Binding | undefined {
+/** By key. Of two that share a key, the earlier one has it. */
+function bindingsInForce(app: App): Map<string, Binding> {
+  const found = new Map<string, Binding>();
   for (const [name, keys] of Object.entries(app.settings.keys)) {
     const binding = BINDINGS[name];
-    if (binding && keys.includes(key) && inForce(app, binding)) return binding;
+    if (binding && inForce(app, binding)) for (const key of keys) found.set(key, found.get(key) ?? binding);
   }
-  return undefined;
+  return found;
+}
+
+export function bindingFor(app: App, key: string): Binding | undefined {
+  return bindingsInForce(app).get(key);
 }
 
 /** A narrow screen shows few hints, so the key that is wanted most comes no later than this. */
@@ -25,9 +31,9 @@ export function hintsFor(app: App): { main: Hint[]; last: Hint[] } {
   const { page, subject } = app;
   const labelOf = (name: string): string => (name === 'filter' && page?.filterLabel) || (BINDINGS[name]?.label ?? name);
   const hint = (name: string): Hint => [keyOf(app, name), labelOf(name)];
+  const byKey = bindingsInForce(app);
   const usable = Object.entries(BINDINGS)
-    .filter(([, binding]) => inForce(app, binding) && (binding.hinted?.(app) ?? true))
-    .filter(([name, binding]) => bindingFor(app, keyOf(app, name)) === binding)
+    .filter(([name, binding]) => byKey.get(keyOf(app, name)) === binding && (binding.hinted?.(app) ?? true))
     .filter(([, { needs }]) => needs !== 'row' || subject);
   // Beside a page's own keys, `x kill` would seem to be about the selected file or line.
   const hasOwnKeys = usable.some(([, { group }]) => group);

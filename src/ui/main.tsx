@@ -46,7 +46,7 @@ export async function runUi(host: UiHost): Promise<void> {
     app.cluster.watch(!app.readOnly && (app.view === 'offers' || app.panesInSight.includes(app.panes.offers)));
     // A frame of empty panes would only delay the full one that is about to follow.
     const loaded = app.cluster.status !== undefined && app.panesInSight.every((pane) => pane.settled);
-    if (started || urgent || loaded) painter.paint(rows, size.width, urgent || !started);
+    if (started || urgent || loaded) painter.paint(rows, size.width);
     started ||= urgent || loaded;
     if (Number.isFinite(changesEveryMs)) nextTick = setTimeout(redraw, changesEveryMs - (now % changesEveryMs));
   }

@@ -55,9 +55,9 @@ const status = { connected: true, subscription: 'connected', cluster: 'live', fr
   agents: 1, offers: 1, available: {}, tasks: {}, preemptions: [] };
 
 function textOf(row) {
-  const { props } = Array.isArray(row) ? row[0].element : row;
-  const spans = [props.line, props.left, props.cells, props.right].flatMap((line) => line ?? []);
-  return `${props.selected ? '▸' : ''}${props.title ?? ''}${spans.map((span) => span.text).join('')}`;
+  const props = Array.isArray(row) ? { line: row } : row.props;
+  const spans = [props.line, props.left, props.right].flatMap((line) => line ?? []);
+  return `${props.title ?? ''}${spans.map((span) => span.text).join('')}`;
 }
 
 /** The test must have mocked `setTimeout`. */

@@ -16,8 +16,9 @@ const hintLine = (hints: Hint[]): Line => hints.flatMap(([key, label]) => [stron
 function hints(app: App, width: number): ScreenRow {
   const { main, last } = app.dialog ? { main: app.dialog.hints, last: [] } : hintsFor(app);
   const right = hintLine(last);
-  const fitting = main.filter((_, index) => lineWidth(hintLine(main.slice(0, index + 1))) + lineWidth(right) <= width);
-  return <Bar left={hintLine(fitting)} right={right} />;
+  let room = width - lineWidth(right);
+  const fitting = main.map((hint) => hintLine([hint])).filter((line) => (room -= lineWidth(line)) >= 0);
+  return <Bar left={fitting.flat()} right={right} />;
 }
 
 function notice({ message, tone, done = 0, total }: Omit<Notice, 'at'>, width: number): ScreenRow[] {

@@ -1,23 +1,22 @@
 // Ink lays out and styles every cell of whatever it is given, which takes tens of milliseconds for a large screen.
-// So a frame is one element for each row, and Ink is given only the elements that it has not lately drawn.
+// So a frame is a list of rows, and Ink is given only the elements and the styles that it has not lately drawn.
 import { Box, renderToString } from 'ink';
 import { Fragment, type ReactElement } from 'react';
-import { ThemeContext, WidthContext } from './parts.js';
+import { printable } from '../../util/text.js';
+import { TextLine, ThemeContext, WidthContext } from './parts.js';
+import { cutLine, type Line, type Span } from './text.js';
 import type { Theme } from './theme.js';
 
-/** One line high, starting at column `x`. Its props are plain data, and are all that it depends on. */
-export interface Piece {
-  x: number;
-  element: ReactElement;
-}
+/**
+ * An element is one line high, and its props are plain data and all that it depends on. The text of a table or a page
+ * is a `Line`: a key can change all of it at once, and it is laid out already, so it takes only its styles from Ink.
+ */
+export type ScreenRow = ReactElement | Line;
 
-/** Later pieces lie on top of the first, so that a countdown can change without its row being drawn again. */
-export type ScreenRow = ReactElement | Piece[];
-
-/** How many pieces are drawn between two looks at the keyboard, when the change came from the cluster. */
-const SLICE = 4;
-/** How many are remembered beyond those on screen. */
+/** How many drawings are remembered beyond those that are on screen. */
 const REMEMBERED = 200;
+/** It stands for the text in the drawing of a style. */
+const SAMPLE = '#';
 
 const BEGIN_UPDATE = '\x1b[?2026h';
 const END_UPDATE = '\x1b[?2026l';
@@ -25,96 +24,93 @@ const END_UPDATE = '\x1b[?2026l';
 const identity = ({ type, props }: ReactElement): string =>
   `${typeof type === 'string' ? type : type.name}${JSON.stringify(props)}`;
 
-export class Painter {
-  private width = 0;
-  private rows: { x: number; id: string }[][] = [];
-  private wanted = new Map<string, ReactElement>();
-  /** What Ink made of each piece, the least recently wanted first. */
+const styleOf = ({ shade, bold, inverse, look }: Span): string =>
+  `${shade ?? ''}${bold ? ' bold' : ''}${inverse ? ' inverse' : ''}${look ? JSON.stringify(look) : ''}`;
+
+/** What Ink has made of elements, by their keys. */
+class Drawings {
+  /** The oldest come first. */
   private readonly drawn = new Map<string, string>();
-  private shown: (string | undefined)[] = [];
-  private nextSlice: NodeJS.Immediate | undefined;
 
   constructor(
     private readonly theme: Theme,
-    private readonly write: (text: string) => void,
+    readonly width: number,
   ) {}
 
-  /** Forgets what the terminal shows, so that the next frame writes every row. */
-  reset(): void {
-    clearImmediate(this.nextSlice);
-    this.nextSlice = undefined;
-    this.wanted = new Map();
-    this.rows = [];
-    this.shown = [];
+  get(key: string): string {
+    return this.drawn.get(key) ?? '';
   }
 
-  /** What an `urgent` frame changes is written at once, even ahead of an earlier frame that is still being drawn. */
-  paint(rows: ScreenRow[], width: number, urgent: boolean): void {
-    if (width !== this.width) this.drawn.clear();
-    this.width = width;
-    const before = this.wanted;
-    this.wanted = new Map();
-    this.rows = rows.map((row) =>
-      (Array.isArray(row) ? row : [{ x: 0, element: row }]).map((piece) => this.want(piece)),
-    );
-    for (const id of this.drawn.keys()) {
-      if (this.drawn.size <= this.wanted.size + REMEMBERED) break;
-      this.drawn.delete(id);
-    }
-    if (urgent) {
-      this.draw(this.missing().filter((id) => !before.has(id)));
-      this.flush();
-    }
-    this.carryOn();
-  }
-
-  private want({ x, element }: Piece): { x: number; id: string } {
-    const id = identity(element);
-    this.wanted.set(id, element);
-    const text = this.drawn.get(id);
-    if (text !== undefined && this.drawn.delete(id)) this.drawn.set(id, text);
-    return { x, id };
-  }
-
-  private missing(): string[] {
-    return [...this.wanted.keys()].filter((id) => !this.drawn.has(id));
-  }
-
-  private carryOn(): void {
-    if (this.missing().length === 0) return this.flush();
-    this.nextSlice ??= setImmediate(() => {
-      this.nextSlice = undefined;
-      this.draw(this.missing().slice(0, SLICE));
-      this.carryOn();
-    });
-  }
-
-  private draw(ids: string[]): void {
-    if (ids.length === 0) return;
+  prepare(wanted: Map<string, ReactElement>): void {
+    const missing = [...wanted.keys()].filter((key) => !this.drawn.has(key));
+    if (missing.length === 0) return;
     const lines = renderToString(
       <ThemeContext value={this.theme}>
         <WidthContext value={this.width}>
           <Box flexDirection="column">
-            {ids.map((id) => (
-              <Fragment key={id}>{this.wanted.get(id)}</Fragment>
+            {missing.map((key) => (
+              <Fragment key={key}>{wanted.get(key)}</Fragment>
             ))}
           </Box>
         </WidthContext>
       </ThemeContext>,
       { columns: this.width },
     ).split('\n');
-    ids.forEach((id, index) => this.drawn.set(id, lines[index] ?? ''));
+    missing.forEach((key, index) => this.drawn.set(key, lines[index] ?? ''));
+    for (const key of this.drawn.keys()) {
+      if (this.drawn.size <= wanted.size + REMEMBERED) break;
+      if (!wanted.has(key)) this.drawn.delete(key);
+    }
+  }
+}
+
+export class Painter {
+  private elements: Drawings | undefined;
+  private readonly styles: Drawings;
+  private shown: string[] = [];
+
+  constructor(
+    private readonly theme: Theme,
+    private readonly write: (text: string) => void,
+  ) {
+    this.styles = new Drawings(theme, SAMPLE.length);
   }
 
-  private flush(): void {
+  /** Forgets what the terminal shows, so that the next frame writes every row. */
+  reset(): void {
+    this.shown = [];
+  }
+
+  paint(rows: ScreenRow[], width: number): void {
     let output = '';
-    this.rows.forEach((pieces, y) => {
-      if (!pieces.every(({ id }) => this.drawn.has(id))) return;
-      const text = pieces.map(({ x, id }) => (x > 0 ? `\x1b[${x + 1}G` : '') + this.drawn.get(id)).join('');
-      if (text === this.shown[y]) return;
-      this.shown[y] = text;
-      output += `\x1b[${y + 1}H\x1b[2K${text}`;
+    this.draw(rows, width).forEach((text, y) => {
+      if (text !== this.shown[y]) output += `\x1b[${y + 1}H\x1b[2K${(this.shown[y] = text)}`;
     });
     if (output) this.write(BEGIN_UPDATE + output + END_UPDATE);
+  }
+
+  private draw(rows: ScreenRow[], width: number): string[] {
+    if (this.elements?.width !== width) this.elements = new Drawings(this.theme, width);
+    const { elements, styles } = this;
+    const wanted = { elements: new Map<string, ReactElement>(), styles: new Map<string, ReactElement>() };
+    const keyed = rows.map((row) => {
+      if (!Array.isArray(row)) {
+        const key = identity(row);
+        wanted.elements.set(key, row);
+        return key;
+      }
+      return cutLine(row, width).map((part) => {
+        const style = styleOf(part);
+        if (!wanted.styles.has(style)) wanted.styles.set(style, <TextLine line={[{ ...part, text: SAMPLE }]} />);
+        return { style, text: printable(part.text) };
+      });
+    });
+    elements.prepare(wanted.elements);
+    styles.prepare(wanted.styles);
+    return keyed.map((row) =>
+      typeof row === 'string'
+        ? elements.get(row)
+        : row.map(({ style, text }) => styles.get(style).replace(SAMPLE, () => text)).join(''),
+    );
   }
 }

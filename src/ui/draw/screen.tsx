@@ -8,7 +8,7 @@ import { columnsOf } from '../settings.js';
 import { footer } from './footer.js';
 import { banners, header } from './header.js';
 import type { ScreenRow } from './painter.js';
-import { TextLine, Title } from './parts.js';
+import { Title } from './parts.js';
 import { table } from './table.js';
 import { paragraph, quiet, span, strong, type Line } from './text.js';
 
@@ -29,10 +29,10 @@ const FOOTER_ROWS = 2;
 /** The columns whose text depends on the time. */
 const TICKS: Record<string, number> = { left: 1000, maintenance: 1000, age: 20_000 };
 
-const indented = (line: Line): ScreenRow => <TextLine line={[span('  '), ...line]} />;
+const indented = (line: Line): ScreenRow => [span('  '), ...line];
 
 const filledTo = (rows: ScreenRow[], height: number): ScreenRow[] =>
-  Array.from({ length: height }, (_, index) => rows[index] ?? <TextLine line={[]} />);
+  Array.from({ length: height }, (_, index) => rows[index] ?? []);
 
 const stack = (parts: Drawn[]): Drawn => ({
   rows: parts.flatMap((part) => part.rows),
@@ -127,8 +127,7 @@ function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
 export function composeScreen(app: App, { width, height }: Area, now: number): Drawn {
   if (width < SMALLEST.width || height < SMALLEST.height) {
     const text = paragraph(`The terminal is too small. Make it at least ${SMALLEST.width}x${SMALLEST.height}.`, width);
-    const rows = text.map((line) => <TextLine line={line} />);
-    return { rows: filledTo(rows, height), changesEveryMs: Infinity };
+    return { rows: filledTo(text, height), changesEveryMs: Infinity };
   }
   const top = [...header(app, width), ...banners(app, width).slice(0, Math.floor(height / 4))];
   const area = { width, height: height - top.length - FOOTER_ROWS };

@@ -1,9 +1,9 @@
 // Adds agents up into cells and groups, and their tasks into frameworks' shares.
 import type { AgentRecord } from '../../../cluster/records.js';
-import { summaryOf, type TaskRecord } from '../../../cluster/task-record.js';
+import type { TaskRecord } from '../../../cluster/task-record.js';
 import { allocationsOn } from '../../../cluster/unallocated.js';
 import type { Framework } from '../../../framework/framework.js';
-import { scalarIn, type ResourceSummary } from '../../../mesos/resource-summary.js';
+import type { Resource } from '../../../generated/types.js';
 import { AGENT_STATES } from '../../../views/agents.js';
 import { isAway, type Gauge, type Share, type Tally } from '../../../views/overview/overview.js';
 
@@ -19,8 +19,8 @@ function add(amounts: Amounts, name: string, amount: number): void {
   amounts.set(name, (amounts.get(name) ?? 0) + amount);
 }
 
-function addScalars(amounts: Amounts, summary: ResourceSummary): void {
-  for (const name in summary) if (typeof summary[name] === 'number') add(amounts, name, scalarIn(summary, name));
+function addScalars(amounts: Amounts, resources: readonly Resource[]): void {
+  for (const { name, scalar } of resources) if (scalar) add(amounts, name, scalar.value);
 }
 
 export class AgentSum {
@@ -33,11 +33,11 @@ export class AgentSum {
   addAgent(agent: AgentRecord, tasks: readonly TaskRecord[]): void {
     add(this.states, agent.state, 1);
     this.tasks += tasks.length;
-    if (isAway(agent.state)) return addScalars(this.lost, summaryOf(agent.resources));
-    addScalars(this.total, summaryOf(agent.resources));
+    if (isAway(agent.state)) return addScalars(this.lost, agent.resources);
+    addScalars(this.total, agent.resources);
     // Without the master's list of tasks, ours are all that is known.
     const allocations = tasks === agent.tasks ? allocationsOn(agent) : tasks.map(({ resources }) => resources);
-    for (const resources of allocations) addScalars(this.allocated, summaryOf(resources));
+    for (const resources of allocations) addScalars(this.allocated, resources);
   }
 
   addSum(other: AgentSum): void {
@@ -81,7 +81,7 @@ export class FrameworkSums {
       let sum = this.sums.get(frameworkId);
       if (!sum) this.sums.set(frameworkId, (sum = { tasks: 0, used: new Map() }));
       sum.tasks++;
-      addScalars(sum.used, summaryOf(resources));
+      addScalars(sum.used, resources);
     }
   }
 

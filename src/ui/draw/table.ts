@@ -1,5 +1,4 @@
 // The one table, which draws every view.
-import type { ReactElement } from 'react';
 import { printable } from '../../util/text.js';
 import type { Column } from '../../views/columns.js';
 import { fitColumns, GAP, totalWidth } from '../../views/fit-columns.js';
@@ -7,10 +6,7 @@ import { viewNamed } from '../../views/index.js';
 import type { Tone } from '../../views/tone.js';
 import type { Pane } from '../pane.js';
 import type { Row } from '../views.js';
-import type { ScreenRow } from './painter.js';
-import { Bar, TextLine } from './parts.js';
-import { bar, lineWidth, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
-import type { Shade } from './theme.js';
+import { bar, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
 
 /** The selection's pointer and the mark. */
 const GUTTER = 2;
@@ -18,14 +14,6 @@ const WIDE_GAP = 3;
 /** No terminal is wider, and measuring the rest of a huge cell would be slow. */
 const MAX_CELL = 600;
 const STATE_COLUMNS = ['state', 'health'];
-
-interface TableRowProps {
-  cells: Line;
-  selected: boolean;
-  marked: boolean;
-  /** The colour of the selection. */
-  shade: Shade | undefined;
-}
 
 /** Each span costs time to draw, so neighbours of one colour become one. */
 function joined(cells: Line): Line {
@@ -38,29 +26,10 @@ function joined(cells: Line): Line {
   return line;
 }
 
-function TableRow({ cells, selected, marked, shade }: TableRowProps): ReactElement {
-  const mark: Span = marked ? { text: '*', shade: 'accent', bold: true } : { text: ' ' };
-  if (!selected) return <TextLine line={joined([{ text: ' ' }, mark, ...cells])} />;
-  const text = `▸${mark.text}${cells.map((cell) => cell.text).join('')}`;
-  return <Bar left={[{ text, shade, inverse: true }]} fill={{ text: ' ', shade, inverse: true }} />;
-}
-
-/** The countdown is a piece of its own. Its few texts come round again and again, and are drawn only once. */
-function withCountdown(props: TableRowProps, at: number): ScreenRow {
-  const cell = props.cells[at];
-  if (!cell) return <TableRow {...props} />;
-  const rest = props.cells.with(at, { text: at === props.cells.length - 1 ? '' : ' '.repeat(widthOf(cell.text)) });
-  return [
-    { x: 0, element: <TableRow {...props} cells={rest} /> },
-    {
-      x: GUTTER + lineWidth(rest.slice(0, at)),
-      element: (
-        <TextLine
-          line={[{ text: cell.text, shade: props.selected ? props.shade : cell.shade, inverse: props.selected }]}
-        />
-      ),
-    },
-  ];
+/** The selection is a bar across the screen, in the colour of its row. */
+function selectedLine(cells: Line, marked: boolean, tone: Tone | undefined, width: number): Line {
+  const text = `▸${marked ? '*' : ' '}${cells.map((cell) => cell.text).join('')}`;
+  return [{ text: pad(text, width), shade: tone === 'quiet' ? undefined : tone, inverse: true }];
 }
 
 function cellOf(column: Column<Row>, row: Row, now: number, barWidth: number): Span {
@@ -85,7 +54,7 @@ export interface TableOptions {
 }
 
 /** The head and the rows in sight, and the keys of the columns that have something in them. */
-export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; filled: string[] } {
+export function table(pane: Pane, options: TableOptions): { rows: Line[]; filled: string[] } {
   const { columns, width, focused, now } = options;
   const { sort, descending } = pane.query;
   const { inSight } = pane;
@@ -112,16 +81,15 @@ export function table(pane: Pane, options: TableOptions): { rows: ScreenRow[]; f
       const padded = pad(cell.text, entry.width, entry.column.alignRight);
       return { ...cell, text: index === shown.length - 1 ? padded.trimEnd() : padded + ' '.repeat(gap) };
     });
-  const countdown = shown.findIndex((entry) => entry.column.key === 'left');
   const titles = lineOf(({ title }) => ({ text: title })).map((cell) => cell.text);
   return {
     rows: [
-      <TextLine line={[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }]} />,
+      [{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }],
       ...inSight.map(({ row, selected, marked }, index) => {
         const tone = rowTone(pane, row, now);
         const cells = lineOf((entry) => entry.cells[index]).map((cell) => ({ ...cell, shade: cell.shade ?? tone }));
-        const shade = tone === 'quiet' ? undefined : tone;
-        return withCountdown({ cells, selected: selected && focused, marked, shade }, countdown);
+        if (selected && focused) return selectedLine(cells, marked, tone, width);
+        return joined([marked ? { text: ' *', shade: 'accent', bold: true } : { text: '  ' }, ...cells]);
       }),
     ],
     filled: shown.filter((entry) => entry.filled).map((entry) => entry.column.key),
