@@ -1,7 +1,7 @@
 // The small components that the screen is made of.
 import { Box, Text } from 'ink';
 import { createContext, use, type ReactElement } from 'react';
-import { cutLine, lineWidth, type Line, type Span } from './text.js';
+import { cutLine, spread, type Line, type Span } from './text.js';
 import { THEMES, type Shade, type Theme } from './theme.js';
 
 export const ThemeContext = createContext<Theme>(THEMES.default);
@@ -46,19 +46,9 @@ interface BarProps {
   fill?: Span;
 }
 
-/** A line as wide as the screen. Where both ends do not fit, the left one gives way. */
+/** A line as wide as the screen. */
 export function Bar({ left, right = [], fill = { text: ' ' } }: BarProps): ReactElement {
-  const room = use(WidthContext) - lineWidth(right);
-  const kept = cutLine(left, room);
-  const between = { ...fill, text: fill.text.repeat(Math.max(0, room - lineWidth(kept))) };
-  return <TextLine line={[...kept, between, ...right]} />;
-}
-
-/** The rule above a pane or a page. It is heavy where the focus is, which shows without colour. */
-export function Title({ left, right, focused }: { left: Line; right: Line; focused: boolean }): ReactElement {
-  const fill: Span = focused ? { text: '━', shade: 'accent' } : { text: '─', shade: 'quiet' };
-  const spaced = (line: Line): Line => (line.length > 0 ? [{ text: ' ' }, ...line, { text: ' ' }] : []);
-  return <Bar left={[fill, ...spaced(left)]} right={[...spaced(right), fill]} fill={fill} />;
+  return <TextLine line={spread(left, right, fill, use(WidthContext))} />;
 }
 
 /** News that must not be missed. */

@@ -41,6 +41,13 @@ export function cutLine(line: Line, width: number): Line {
   return kept;
 }
 
+/** `fill` is repeated between the two ends. Where both do not fit, the left one gives way. */
+export function spread(left: Line, right: Line, fill: Span, width: number): Line {
+  const room = width - lineWidth(right);
+  const kept = cutLine(left, room);
+  return [...kept, { ...fill, text: fill.text.repeat(Math.max(0, room - lineWidth(kept))) }, ...right];
+}
+
 /** Breaks at spaces where it can. */
 export function wrap(text: string, width: number): string[] {
   const lines: string[] = [];

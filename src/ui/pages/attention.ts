@@ -11,8 +11,8 @@ import { drawExplanation } from './why.js';
 
 const LEAST_REST_MS = 1000;
 const REST_FACTOR = 30;
-/** What counts as recent changes with time alone. */
-const GOOD_FOR_MS = 60_000;
+/** Some concerns come with no event: time makes them, or only a poll of the master shows them. */
+export const GOOD_FOR_MS = 20_000;
 
 export class Attention {
   private answer: Explanation | undefined;
@@ -30,14 +30,14 @@ export class Attention {
     return this.answer?.missing.includes(sentence) ?? false;
   }
 
-  /** The cluster has changed. */
+  /** Something has happened in the cluster. */
   refresh(): void {
     this.changed = true;
     if (!this.asking) void this.ask();
   }
 
   lines(width: number, height: number): Line[] {
-    if (Date.now() - this.askedAt > GOOD_FOR_MS) this.refresh();
+    if (Math.floor(Date.now() / GOOD_FOR_MS) > Math.floor(this.askedAt / GOOD_FOR_MS)) this.refresh();
     const lines = [
       ...(this.problem ? paragraph(this.problem, width, 'warning') : []),
       ...(this.answer ? drawExplanation(this.answer, width) : []),

@@ -10,7 +10,7 @@ import type { App } from '../app.js';
 import { withKeys } from '../binding.js';
 import { paragraph, quiet, span, strong, type Line } from '../draw/text.js';
 import { clamp } from '../pane.js';
-import { Attention } from './attention.js';
+import { Attention, GOOD_FOR_MS } from './attention.js';
 import { ListPage } from './list.js';
 import { Page } from './page.js';
 
@@ -22,7 +22,7 @@ const tallyAt = ({ group, cell }: Place): Tally => group.cells[cell ?? -1] ?? gr
 export class OverviewPage extends Page {
   override filterHint = 'only the agents that match, such as zone:a !state:drained';
   override arrowsLabel = 'move';
-  override changesEveryMs = 60_000;
+  override changesEveryMs = GOOD_FOR_MS;
   private picture: Picture | undefined;
   private problem: string | undefined;
   private places: Place[] = [];
@@ -32,6 +32,7 @@ export class OverviewPage extends Page {
   private asked: { query: OverviewQuery; stop: AbortController } | undefined;
   /** What the picture on screen answers. */
   private answered: OverviewQuery = {};
+  private seq: number | undefined;
   private readonly attention: Attention;
 
   constructor(private readonly app: App) {
@@ -48,8 +49,11 @@ export class OverviewPage extends Page {
     this.filter = text;
   }
 
+  /** Asking makes the daemon poll the master, and each answer counts as a change. So only an event leads to asking. */
   override refresh(): void {
-    this.attention.refresh();
+    const { seq } = this.app.cluster.status ?? {};
+    if (seq !== this.seq) this.attention.refresh();
+    this.seq = seq;
   }
 
   override close(): void {
@@ -171,6 +175,7 @@ export class OverviewPage extends Page {
       this.problem = undefined;
       this.places = picture.plan ? placesOn(picture.overview, picture.plan) : [];
       this.notes = [span('  '), ...describeTally(picture.overview)];
+      this.attention.refresh();
       if (this.app.page === this) return this.app.redraw();
       stop.abort();
       this.asked = undefined;

@@ -12,7 +12,8 @@ import { AgentSum, FrameworkSums } from './sums.js';
 /** Fewer than a filter takes at once, because each agent brings its tasks. */
 const SLICE = 1024;
 const LEAST_REST_MS = 500;
-const REST_FACTOR = 30;
+/** A picture is followed by a rest this many times as long as it took: after an event, and after any other change. */
+const REST_FACTOR = { event: 30, other: 600 };
 /** A filter takes these for the agent's own, and never for an attribute. */
 const FIELDS_OF_AGENTS = ['id', 'agent', 'host', 'hostname', 'name', 'state'];
 
@@ -55,17 +56,26 @@ async function pictureOf(framework: Framework, query: OverviewQuery): Promise<Pi
   return { overview: { ...tally, resources, frameworks: shares, by, attributes, groups, missing }, plan };
 }
 
+/** It differs once a task, an agent or a framework has come, gone or changed its state. */
+function newsOf({ cluster: { state, gauges, warning, phase } }: Framework): string {
+  const connected = Array.from(state.frameworks.values(), (each) => each.connected && !each.removed);
+  return [state.events.seq, state.agents.byId.size, gauges.unreachable, phase, warning, connected].join();
+}
+
 async function follow({ framework, signal, send }: ApiRequest<Picture>, query: OverviewQuery): Promise<never> {
   const { changes } = framework;
   for (let sent = ''; ;) {
-    const { version } = changes;
+    const [{ version }, news] = [changes, newsOf(framework)];
     const started = performance.now();
     const picture = await pictureOf(framework, query);
     const costMs = performance.now() - started;
     const text = JSON.stringify(picture);
     if (text !== sent) await send(picture);
     sent = text;
-    await sleep(Math.max(LEAST_REST_MS, costMs * REST_FACTOR), signal);
+    await sleep(Math.max(LEAST_REST_MS, costMs * REST_FACTOR.event), signal);
+    // Each answer to a poll of the master counts as a change, though few of them change the picture.
+    const restMs = started + costMs * REST_FACTOR.other - performance.now();
+    await changes.within(Math.max(0, restMs), () => newsOf(framework) !== news, signal);
     await changes.until(() => changes.version !== version, signal);
   }
 }

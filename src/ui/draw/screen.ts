@@ -8,9 +8,8 @@ import { columnsOf } from '../settings.js';
 import { footer } from './footer.js';
 import { banners, header } from './header.js';
 import type { ScreenRow } from './painter.js';
-import { Title } from './parts.js';
 import { table } from './table.js';
-import { paragraph, quiet, span, strong, type Line } from './text.js';
+import { paragraph, quiet, span, spread, strong, type Line, type Span } from './text.js';
 
 interface Area {
   width: number;
@@ -39,6 +38,13 @@ const stack = (parts: Drawn[]): Drawn => ({
   changesEveryMs: Math.min(...parts.map((part) => part.changesEveryMs)),
 });
 
+/** The rule above a pane or a page. It is heavy where the focus is, which shows without colour. */
+function titleRule(left: Line, right: Line, focused: boolean, width: number): Line {
+  const fill: Span = focused ? { text: '━', shade: 'accent' } : { text: '─', shade: 'quiet' };
+  const spaced = (line: Line): Line => (line.length > 0 ? [{ text: ' ' }, ...line, { text: ' ' }] : []);
+  return spread([fill, ...spaced(left)], [...spaced(right), fill], fill, width);
+}
+
 function whyEmpty(app: App, pane: Pane): string {
   const { status } = app.cluster;
   if (pane.outdated || !status) return 'Loading…';
@@ -46,7 +52,8 @@ function whyEmpty(app: App, pane: Pane): string {
   if (status.error && !status.connected) return withKeys(app, 'Not connected. Type {command}doctor to see why.');
   if (pane.within) return `No ${pane.view}.`;
   if (pane.view === 'offers') {
-    if (pane.query.everyFramework) return withKeys(app, 'No framework holds an offer. Press {agents} to see what is free.');
+    if (pane.query.everyFramework)
+      return withKeys(app, 'No framework holds an offer. Press {agents} to see what is free.');
     if (app.readOnly) return withKeys(app, 'A read-only UI holds no offers. Press {agents} to see what is free.');
     if (status.paused) return withKeys(app, 'Offers are paused. Press {pause} to resume.');
     return withKeys(app, 'Waiting for offers. Press {agents} to see what is free.');
@@ -57,7 +64,7 @@ function whyEmpty(app: App, pane: Pane): string {
   return withKeys(app, empty.ui ?? empty.text);
 }
 
-function paneTitle(pane: Pane, focused: boolean): ScreenRow {
+function paneTitle(pane: Pane, focused: boolean, width: number): Line {
   const { filter, everyFramework, ended, foldOffers, by } = pane.query;
   const shared = ['offers', 'tasks', 'events', 'executors'].includes(pane.view) && !pane.within;
   const notes = [
@@ -72,14 +79,14 @@ function paneTitle(pane: Pane, focused: boolean): ScreenRow {
   ].filter((note) => typeof note === 'object' && note !== null);
   const left = [strong(VIEWS[pane.view].title), span(` ${pane.total}`), ...notes];
   const position = focused && pane.total > pane.height ? [quiet(`${pane.cursor + 1}/${pane.total}`)] : [];
-  return <Title left={left} right={position} focused={focused} />;
+  return titleRule(left, position, focused, width);
 }
 
 function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): Drawn {
   pane.resize(Math.max(1, height - 2));
   pane.drawn(app.now());
   const focused = pane === app.pane;
-  const title = paneTitle(pane, focused);
+  const title = paneTitle(pane, focused, width);
   if (pane.total === 0) {
     const text = paragraph(pane.problem ?? whyEmpty(app, pane), width - 4, pane.problem ? 'bad' : 'quiet');
     return { rows: filledTo([title, ...text.map(indented)], height), changesEveryMs: Infinity };
@@ -112,13 +119,8 @@ function drawPage(app: App, page: Page, area: Area, now: number): Drawn {
   const top = page.fit(lines.length, height - 1);
   const inSight = lines.slice(top, top + height - 1).map((line) => (lines === found ? page.highlight(line) : line));
   const position = lines.length > inSight.length ? [quiet(`${top + 1}-${top + inSight.length}/${lines.length}`)] : [];
-  const title = (
-    <Title
-      left={[strong(page.title), ...page.notes, ...page.filterNotes]}
-      right={page.position ?? position}
-      focused={!page.pane}
-    />
-  );
+  const heading = [strong(page.title), ...page.notes, ...page.filterNotes];
+  const title = titleRule(heading, page.position ?? position, !page.pane, area.width);
   const text = { rows: filledTo([title, ...inSight.map(indented)], height), changesEveryMs: page.changesEveryMs };
   return page.pane ? stack([text, drawPane(app, page.pane, { ...area, height: area.height - height }, now)]) : text;
 }
