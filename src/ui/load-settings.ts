@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { remembered } from '../system/remembered.js';
 import { readUserText } from '../system/user-files.js';
 import { messageOf } from '../util/errors.js';
 import { BINDINGS } from './bindings.js';
@@ -15,8 +17,9 @@ async function fromFile(path: string): Promise<Settings> {
     const text = existsSync(path) ? readUserText(path, 'config file') : '';
     // Most files have no such section, and the YAML parser takes time to load.
     if (!/\bui\b/.test(text)) return defaultSettings();
-    const { parseSettings } = await import('./settings-file.js');
-    return parseSettings(text, path, defaultSettings());
+    return await remembered('ui', [text], async () =>
+      (await import('./settings-file.js')).parseSettings(text, path, defaultSettings()),
+    );
   } catch (error) {
     return { ...defaultSettings(), problem: messageOf(error) };
   }
@@ -24,5 +27,6 @@ async function fromFile(path: string): Promise<Settings> {
 
 export async function loadSettings(path: string): Promise<Settings> {
   const settings = await fromFile(path);
-  return process.env['NO_COLOR'] ? { ...settings, theme: THEMES.mono } : settings;
+  const isMono = process.env['NO_COLOR'] || isDeepStrictEqual(settings.theme, THEMES.mono);
+  return isMono ? { ...settings, theme: THEMES.mono } : settings;
 }

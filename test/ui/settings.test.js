@@ -12,7 +12,15 @@ import { launch, openUi } from '../support/ui.js';
 
 delete process.env.NO_COLOR;
 const cli = useCli();
-const load = (content) => loadSettings(cli.file('settings.yaml', content));
+
+/** It reads twice, since the second time the settings come from their copy. */
+async function load(content) {
+  process.env.MESOS_TS_HOME = cli.env.MESOS_TS_HOME;
+  const path = cli.file('settings.yaml', content);
+  const parsed = await loadSettings(path);
+  assert.equal(JSON.stringify(await loadSettings(path)), JSON.stringify(parsed));
+  return parsed;
+}
 
 test('the generated pages of the manual are current', async () => {
   for (const { name, path, text } of await generatedPages())

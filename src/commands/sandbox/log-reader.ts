@@ -61,6 +61,8 @@ export class LogReader {
         awaySince = undefined;
         if (lastRound) return;
       } catch (error) {
+        // Our own closing of the connection is no outage.
+        sandbox.signal.throwIfAborted();
         if (codeOf(error) === 'unreachable') {
           if (lastRound && Date.now() - (awaySince ?? Date.now()) > LAST_LINES_MS) throw error;
           if (lastRound && !sandbox.place.agent_url) throw error;

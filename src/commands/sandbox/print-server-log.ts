@@ -47,6 +47,7 @@ async function* piecesOf(
       await log.poll();
       isAway = false;
     } catch (error) {
+      cli.signal.throwIfAborted();
       if (!options.follow || codeOf(error) !== 'unreachable') throw error;
       if (!isAway) cli.warn(`${messageOf(error)} Waiting for it.`);
       isAway = true;
