@@ -42,7 +42,7 @@ test('a replacement may use what the replaced tasks hold', localOnly, async () =
   cli.file('big.json', { ...WEB, instances: 3, cpus: 4 });
   assert.equal((await cli.json('submit big.json --replace --dry-run')).tasks.length, 3);
   const { stderr } = await cli.succeeds('submit big.json --dry-run');
-  assert.match(stderr, /Add --replace.* This shows what that would do\./);
+  assert.match(stderr, /Add --replace.* This dry run is as with --replace\./);
 });
 
 test('with no terminal, a context that asks refuses whatever would kill, and names --yes', async () => {
