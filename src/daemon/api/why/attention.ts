@@ -3,7 +3,6 @@ import type { TaskRecord } from '../../../cluster/task-record.js';
 import type { Framework } from '../../../framework/framework.js';
 import { reasonsToWait } from '../../../framework/jobs/wait-reason.js';
 import type { Job } from '../../../framework/state/state.js';
-import { refreshCapacity } from '../../../framework/waits/capacity.js';
 import { agentName } from '../../../framework/waits/wording.js';
 import { filterSliced } from '../../../util/sliced.js';
 import { count, listSome } from '../../../util/text.js';
@@ -141,7 +140,7 @@ export async function explainCluster(request: WhyRequest): Promise<Answer> {
   const { cluster } = framework;
   if (!quick) await needFrameworkOrCluster(request);
   if (cluster.loaded)
-    await Promise.all([refreshCapacity(cluster, quick), quick ? undefined : framework.surveys.refresh()]);
+    await Promise.all([cluster.holdings.refreshOffers(quick), quick ? undefined : framework.surveys.refresh()]);
   const tasks = await noteworthyTasks(framework);
   const concerns = [
     lostAgents(framework),
