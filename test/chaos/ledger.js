@@ -3,9 +3,12 @@ import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { shellQuote } from '../../src/util/text.js';
 
-/** A shell command. `what` is `start`, `done` for work that is complete, or `stop` for a task that was told to end. */
-export const sign = ({ ledger }, what) =>
-  `echo "${what} $MESOS_TS_JOB-$MESOS_TS_INDEX $HOST $$" >> ${shellQuote(ledger)}`;
+/**
+ * A shell command. `what` is `start`, `healthy` for a check that has passed, `done` for work that is complete, or
+ * `stop` for a task that was told to end.
+ */
+export const sign = ({ ledger }, what, pid = '$$') =>
+  `echo "${what} $MESOS_TS_JOB-$MESOS_TS_INDEX $HOST ${pid}" >> ${shellQuote(ledger)}`;
 
 export const noteLoss = ({ ledger }, host) => appendFileSync(ledger, `lost - ${host}\n`);
 
@@ -55,14 +58,16 @@ export function checkRanAfter(world, job, dependency) {
 export function checkMinimum(world, service) {
   const names = instancesOf(service);
   const minimum = Math.ceil(names.length * service.upgradeStrategy.minimumHealthCapacity);
-  const [serving, excused] = [new Map(), new Set()];
+  const [running, healthy, excused] = [new Map(), new Set(), new Set()];
   for (const line of readLedger(world)) {
     const { what, instance, host, pid } = line;
-    if (what === 'lost') for (const task of serving.values()) if (task.host === host) excused.add(task.instance);
+    if (what === 'lost') for (const task of running.values()) if (task.host === host) excused.add(task.instance);
     if (!names.includes(instance)) continue;
-    if (what === 'start') serving.set(pid, line);
-    if (what !== 'stop' || !serving.delete(pid)) continue;
-    const up = new Set([...excused, ...[...serving.values()].map((task) => task.instance)]);
+    if (what === 'start') running.set(pid, line);
+    if (what === 'healthy') healthy.add(pid);
+    if (what !== 'stop' || !running.delete(pid) || !healthy.delete(pid)) continue;
+    const serving = [...running.values()].filter((task) => healthy.has(task.pid));
+    const up = new Set([...excused, ...serving.map((task) => task.instance)]);
     assert.ok(up.size >= minimum, `the end of ${instance} left ${up.size} up, and the minimum is ${minimum}`);
   }
 }

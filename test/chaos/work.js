@@ -35,10 +35,10 @@ export const service = (world) => ({
   cpus: 0.1,
   // The trap's text is a variable, which saves quoting it twice.
   env: { STOP: `${sign(world, 'stop')}; exit` },
-  cmd: `trap "$STOP" TERM; ${sign(world, 'start')}; touch up; sleep 600 & wait`,
+  cmd: `trap "$STOP" TERM; ${sign(world, 'start')}; echo $$ > up; sleep 600 & wait`,
   healthCheck: {
     protocol: 'COMMAND',
-    command: 'sleep 0.2; test -e up',
+    command: `sleep 0.2; test -s up && ${sign(world, 'healthy', '$(cat up)')}`,
     delaySeconds: 0,
     intervalSeconds: 2,
     gracePeriodSeconds: 600,
