@@ -218,6 +218,7 @@ export class Framework {
     this.cluster.state.agents.announcing ||= this.cluster.phase !== 'loading';
     // After an absence, offers may come before the first tick.
     this.giveUpOverdue(Date.now());
+    this.supervisor.onSubscribed(Date.now());
     this.reconciler.askAboutAll();
     this.killer.forgetSent();
     this.killer.sendDue();

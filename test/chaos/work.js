@@ -36,9 +36,10 @@ export const service = (world) => ({
   // The trap's text is a variable, which saves quoting it twice.
   env: { STOP: `${sign(world, 'stop')}; exit` },
   cmd: `trap "$STOP" TERM; ${sign(world, 'start')}; echo $$ > up; sleep 600 & wait`,
+  // The check is slow, so that an old task which goes too early is seen to.
   healthCheck: {
     protocol: 'COMMAND',
-    command: `sleep 0.2; test -s up && ${sign(world, 'healthy', '$(cat up)')}`,
+    command: `sleep 1; test -s up && ${sign(world, 'healthy', '$(cat up)')}`,
     delaySeconds: 0,
     intervalSeconds: 2,
     gracePeriodSeconds: 600,
