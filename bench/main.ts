@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/util/errors.js';
 import { HEADING, markdown } from './figures.js';
-import { buildIn, THIS_CLONE, type Build, type Plan, type Row } from './plan.js';
+import { buildIn, commitOf, THIS_CLONE, type Build, type Plan, type Row } from './plan.js';
 import { timed } from './processes.js';
 import { decode } from './rows/decode.js';
 import { idle, offers } from './rows/idle.js';
@@ -104,7 +104,10 @@ for (const signal of ['SIGINT', 'SIGTERM'])
   process.once(signal, () => void closeScenes().finally(() => process.exit(130)));
 
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
-if (!json) console.log(`Node ${process.version} on ${machine}. Medians, with the least and the most.\n\n${HEADING}`);
+if (!json)
+  console.log(
+    `${commitOf(plan.build)}, with Node ${process.version} on ${machine}. Medians, with the least and the most.\n\n${HEADING}`,
+  );
 for (const [row, measure] of Object.entries(ROWS).filter(([name]) => plan.rows.includes(name))) {
   try {
     const ms = await timed(async () => {
@@ -118,3 +121,4 @@ for (const [row, measure] of Object.entries(ROWS).filter(([name]) => plan.rows.i
   }
 }
 await closeScenes();
+console.error(`All took ${(performance.now() / 60_000).toFixed(1)} minutes.`);

@@ -1,6 +1,7 @@
 // What a run of the benchmark measures, and at which size.
-import { join, resolve } from 'node:path';
-import type { Line } from './figures.js';
+import { spawnSync } from 'node:child_process';
+import { basename, join, resolve } from 'node:path';
+import type { Line, Other } from './figures.js';
 
 /** A clone of mesos-ts that has been built. */
 export interface Build {
@@ -36,7 +37,17 @@ export type Row = (plan: Plan) => Promise<Line[]>;
 
 export const THIS_CLONE = join(import.meta.dirname, '..');
 
-export const NEEDS_AGAINST = '--against';
+/** The side of a comparison that the build of --against gives. `how` follows its name. */
+export const otherBuild = ({ against }: Plan, how: string, samples: number[]): Other => [
+  against ? `${commitOf(against)}${how}` : 'another build',
+  samples,
+  '--against',
+];
+
+/** Outside a repository, it is the folder's name. */
+export const commitOf = ({ folder }: Build): string =>
+  spawnSync('git', ['describe', '--always', '--dirty'], { cwd: folder, encoding: 'utf8' }).stdout?.trim() ||
+  basename(folder);
 
 export const buildIn = (folder: string): Build => ({
   folder: resolve(folder),

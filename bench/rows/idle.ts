@@ -1,7 +1,7 @@
 // What a UI costs that nobody touches: this machine's time, and the master's offers.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { atMost, compared, figure, number } from '../figures.js';
-import { NEEDS_AGAINST, shared, tenthOf, type Plan, type Row } from '../plan.js';
+import { otherBuild, shared, tenthOf, type Plan, type Row } from '../plan.js';
 import { watched } from '../processes.js';
 import type { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
@@ -57,7 +57,7 @@ export const offers: Row = async (plan) => {
   const target = atMost(3 * MAX_OFFERS);
   return [
     {
-      ...compared(what, [whole.offers], 'offers', ['the other build', theirs ? [theirs.offers] : [], NEEDS_AGAINST]),
+      ...compared(what, [whole.offers], 'offers', otherBuild(plan, '', theirs ? [theirs.offers] : [])),
       ...figure(what, [whole.offers], 'offers', target),
     },
     figure(`The same, of ${number(small.agents)} agents`, [tenth.offers], 'offers', target),

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../test/support/wait.js';
 import { alternate, atLeast, atMost, compared, generatorLoad, number, pluck, type Line } from '../figures.js';
-import { NEEDS_AGAINST, shared, tenthOf, type Build, type Plan, type Row } from '../plan.js';
+import { otherBuild, shared, tenthOf, type Build, type Plan, type Row } from '../plan.js';
 import { ENV, NEEDS_PEER, peer, run } from '../processes.js';
 import { Scene } from '../scene.js';
 
@@ -62,13 +62,7 @@ export const placement: Row = async (plan) => {
   const times = pluck(whole, 'ms');
   const what = `Placing ${number(plan.tasks)} instances on ${number(plan.agents)} agents`;
   return [
-    compared(
-      what,
-      times,
-      'ms',
-      ["the other build, on its own benchmark's cluster", other, NEEDS_AGAINST],
-      atMost(1, '×'),
-    ),
+    compared(what, times, 'ms', otherBuild(plan, ", on its own benchmark's cluster", other), atMost(1, '×')),
     compared('The same', times, 'ms', ['a tenth', pluck(tenth, 'ms')], atMost(12, '×')),
     generatorLoad(pluck(whole, 'percent')),
   ];

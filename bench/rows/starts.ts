@@ -1,6 +1,6 @@
 // From a program's start to its answer, or to its first screen.
 import { alternate, atMost, compared, figure, number, type Other } from '../figures.js';
-import { NEEDS_AGAINST, type Plan, type Row } from '../plan.js';
+import { otherBuild, type Plan, type Row } from '../plan.js';
 import { emptyNode, timeRun } from '../processes.js';
 import type { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
@@ -10,7 +10,7 @@ const PAGE = ['--limit', '40'];
 
 const starts = ({ runs, lasting }: Plan, each: number): number => runs * lasting(each, 1);
 
-const withoutConfig = (samples: number[]): Other => ['the other build, with no config.yaml', samples, NEEDS_AGAINST];
+const withoutConfig = (plan: Plan, samples: number[]): Other => otherBuild(plan, ', with none', samples);
 
 export const commands: Row = async (plan) => {
   const [scene, other] = [await ourScene(plan), await otherScene(plan)];
@@ -25,7 +25,7 @@ export const commands: Row = async (plan) => {
   await scene.profiledStart('status', (env) => timeRun([...scene.build.command, 'status'], env));
   const node: Other = ['empty Node', times.node];
   return [
-    compared('`status`, with a config.yaml', times.status, 'ms', withoutConfig(times.other), atMost(1, '×')),
+    compared('`status`, with a config.yaml', times.status, 'ms', withoutConfig(plan, times.other), atMost(1, '×')),
     compared('The same', times.status, 'ms', node),
     compared('`inspect` by id', times.byId, 'ms', node),
     compared('`inspect` by name', times.byName, 'ms', node),
@@ -68,7 +68,13 @@ export const screen: Row = async (plan) => {
   const times = await alternate(starts(plan, 3), { ours: side(scene), other: other && side(other), node: nothing });
   await scene.profiledStart('screen', (env) => firstScreen(scene, env));
   return [
-    compared('First full screen, with a config.yaml', times.ours, 'ms', withoutConfig(times.other), atMost(1, '×')),
+    compared(
+      'First full screen, with a config.yaml',
+      times.ours,
+      'ms',
+      withoutConfig(plan, times.other),
+      atMost(1, '×'),
+    ),
     compared('The same', times.ours, 'ms', ['empty Node', times.node]),
   ];
 };
