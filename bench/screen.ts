@@ -53,14 +53,27 @@ export class Screen extends Terminal {
     return /^▸ (\S+)/m.exec(this.text)?.[1];
   }
 
+  /** Its colon and first word. */
+  get commandLine(): string | undefined {
+    return /^ *(:\S*)/.exec(this.lines.at(-2) ?? '')?.[1];
+  }
+
   async zoom(on: boolean): Promise<void> {
     this.type('z');
     await (on ? this.seesNo(/─ Events/) : this.sees(/─ Events/));
   }
 
   async openCommandLine(): Promise<void> {
+    await this.until('the last command line to close', () => this.commandLine === undefined);
     this.type(':');
-    await this.until('the command line', () => /^ *:/.test(this.lines.at(-2) ?? ''));
+    await this.until('the command line', () => this.commandLine);
+  }
+
+  async returnToTasks(): Promise<void> {
+    if (this.commandLine) this.type(KEYS.escape);
+    await this.until('the command line to close', () => this.commandLine === undefined);
+    this.type('2');
+    await this.sees(/^━ Tasks [1-9][^]*^▸ [^]*^─ Events/m);
   }
 
   /** Unlike a hang-up, this lets the program run to its end. */

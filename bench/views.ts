@@ -7,6 +7,8 @@ export interface View {
   name: string;
   title: string;
   open: (ui: Screen) => Promise<unknown>;
+  /** From the tasks, for what would otherwise stay. */
+  undo?: (ui: Screen) => Promise<unknown>;
   /** Without these, the arrows move among the view's rows. */
   moves?: Moves;
   /** Each key moves by a whole page. */
@@ -17,10 +19,18 @@ export interface View {
 
 const HEADING = /^━ [A-Z].*/m;
 
-const byKey = (key: string, shown: string | RegExp) => (ui: Screen) => {
-  ui.type(key);
-  return ui.sees(shown);
-};
+type Step = [key: string, shown: string | RegExp];
+
+const byKeys =
+  (...steps: Step[]) =>
+  async (ui: Screen) => {
+    for (const [key, shown] of steps) {
+      ui.type(key);
+      await ui.sees(shown);
+    }
+  };
+
+const TO_OFFERS: Step = ['1', /^━ Offers/m];
 
 const byCommand = (command: string, shown: RegExp) => async (ui: Screen) => {
   await ui.openCommandLine();
@@ -36,12 +46,12 @@ const list = (name: string, more: Partial<View> = {}): View => ({
 });
 
 /** For a view with nothing to move among, or whose rows move by themselves. */
-const TYPING: Moves = { keys: ['z', KEYS.backspace], reach: 10, read: (ui) => /:z*/.exec(ui.lines.at(-2) ?? '')?.[0] };
+const TYPING: Moves = { keys: ['z', KEYS.backspace], reach: 10, read: (ui) => ui.commandLine };
 
 const log = (name: string, title: string, keys: Moves['keys'], pages: boolean): View => ({
   name,
   title,
-  open: byKey('l', /request \d+ GET/),
+  open: byKeys(['l', /request \d+ GET/]),
   moves: { keys, reach: 100, read: (ui) => /request \d+ GET/.exec(ui.text)?.[0] },
   pages,
   asksMore: !pages,
@@ -53,19 +63,25 @@ const VIEWS: View[] = [
   ...['agents', 'jobs', 'frameworks', 'executors', 'maintenance'].map((name) => list(name)),
   list('roles', { asksMore: true }),
   list('reservations', { asksMore: true }),
-  { name: 'all-offers', title: '`offers -A`', open: byCommand('offers -A', /marathon-0/), asksMore: true },
+  {
+    name: 'all-offers',
+    title: '`offers -A`',
+    open: byKeys(TO_OFFERS, ['A', /^━ Offers [1-9].*\n.*FRAMEWORK/m]),
+    undo: byKeys(TO_OFFERS, ['A', /^━ Offers.*\n(?!.*FRAMEWORK)/m], ['2', /^━ Tasks/m]),
+    asksMore: true,
+  },
   list('top', { open: byCommand('view top', /^━ Top [1-9][^]* [\d.]+\/[\d.]+ /m), asksMore: true }),
   {
     name: 'overview',
     title: 'the overview',
-    open: byKey('v', /▸ rack[^]*Needs attention/),
+    open: byKeys(['v', /▸ [^]*Needs attention/]),
     moves: { keys: [KEYS.right, KEYS.left], reach: 10, read: (ui) => /▸ .*/.exec(ui.text)?.[0] },
     asksMore: true,
   },
   {
     name: 'why',
     title: '`why`',
-    open: (ui) => byKey('5', /^━ Messages/m)(ui).then(() => byKey('w', 'What needs attention')(ui)),
+    open: byKeys(['5', /^━ Messages/m], ['w', 'What needs attention']),
     moves: TYPING,
     asksMore: true,
   },
@@ -75,11 +91,10 @@ const VIEWS: View[] = [
 
 export const VIEW_NAMES = VIEWS.map(({ name }) => name);
 
-/** The tasks come first, since the others are compared with them. */
-export const chosenViews = (names: string[]): [View, ...View[]] => [
-  list('tasks'),
-  ...VIEWS.filter(({ name }) => names.includes(name)),
-];
+export const viewsNamed = (names: string[]): View[] => VIEWS.filter(({ name }) => names.includes(name));
+
+/** What the others are compared with. */
+export const TASKS = list('tasks');
 
 /** Makes the open view ready for its keys. */
 export async function movesIn(view: View, ui: Screen): Promise<Moves> {

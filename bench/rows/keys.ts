@@ -1,13 +1,12 @@
 // From a key to the screen while updates arrive: among the tasks, and then in every view.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS } from '../../test/support/terminal.js';
-import { alternate, atMost, compared, figure, median, number, percentile } from '../figures.js';
-import type { Line, Other } from '../figures.js';
+import { alternate, atMost, compared, figure, median, number, percentile, type Other } from '../figures.js';
 import { ARROWS, betweenKeys, PAGES, selectedRow, timeMoves, underLoad, type Moves } from '../keys.js';
 import { shared, type Plan, type Row } from '../plan.js';
 import { bundled, ENV, run } from '../processes.js';
 import { Screen } from '../screen.js';
-import { chosenViews, movesIn, type View } from '../views.js';
+import { movesIn, TASKS, viewsNamed, type View } from '../views.js';
 import { ourScene } from '../watched-cluster.js';
 
 const ARROW_TARGET = atMost(0.25, '×');
@@ -83,34 +82,39 @@ export const keys: Row = async (plan) => {
 export const views: Row = async (plan) => {
   const scene = await ourScene(plan);
   /** The wait for acknowledgements includes the opening of the view. */
-  async function visit(view: View): Promise<{ key: number; typed: boolean; ack: number }> {
-    async function measure(ui: Screen): Promise<{ key: number; typed: boolean }> {
+  async function visit(ui: Screen, view: View): Promise<{ view: View; key: number; typed: boolean; ack: number }> {
+    async function measure(): Promise<{ key: number; typed: boolean }> {
       await sleep(plan.lasting(500, 0));
       await scene.order('longestWait');
       await view.open(ui);
       const moves = await movesIn(view, ui);
       return { key: await slowMoves(plan, ui, moves), typed: moves.keys[1] === KEYS.backspace };
     }
-    const { result } = await Screen.onTasks(scene, (ui) =>
-      scene.profiled(`view-${view.name}`, () => underLoad(scene, plan, () => measure(ui)), ui),
-    );
-    return { ...result, ack: await scene.order('longestWait') };
+    const { result } = await scene.profiled(`view-${view.name}`, () => underLoad(scene, plan, measure), ui);
+    const ack = await scene.order('longestWait');
+    await ui.returnToTasks();
+    await view.undo?.(ui);
+    await scene.settle();
+    return { view, ...result, ack };
   }
-  const [usual, ...others] = chosenViews(plan.views);
-  const lines: Line[] = [];
   const frames = [await plainFrame(plan)];
-  const usualWaits = [(await visit(usual)).ack];
-  const visits = [];
-  for (const view of others) visits.push({ view, ...(await visit(view)) });
+  const visits = await Screen.onTasks(scene, async (ui) => {
+    const made = [];
+    for (const view of [TASKS, ...viewsNamed(plan.views), TASKS]) made.push(await visit(ui, view));
+    return made;
+  });
   frames.push(await plainFrame(plan));
-  usualWaits.push((await visit(usual)).ack);
-  for (const { view, key, typed } of visits) {
-    const what = `Key to screen, 95th percentile: ${view.title}${typed ? ', typing a command' : ''}`;
-    lines.push(compared(what, [key], 'ms', ['plain Ink frame', frames], view.pages ? PAGE_TARGET : ARROW_TARGET));
-  }
-  for (const { view, ack } of visits.filter((each) => each.view.asksMore)) {
-    const what = `Longest wait for an acknowledgement: ${view.title}`;
-    lines.push(compared(what, [ack], 'ms', ['on the tasks', usualWaits], atMost(2, '×')));
-  }
-  return lines;
+  const usualWaits = visits.filter(({ view }) => view === TASKS).map(({ ack }) => ack);
+  return [
+    ...visits.slice(1, -1).map(({ view, key, typed }) => {
+      const what = `Key to screen, 95th percentile: ${view.title}${typed ? ', typing a command' : ''}`;
+      return compared(what, [key], 'ms', ['plain Ink frame', frames], view.pages ? PAGE_TARGET : ARROW_TARGET);
+    }),
+    ...visits
+      .filter(({ view }) => view.asksMore)
+      .map(({ view, ack }) => {
+        const what = `Longest wait for an acknowledgement: ${view.title}`;
+        return compared(what, [ack], 'ms', ['on the tasks', usualWaits], atMost(2, '×'));
+      }),
+  ];
 };
