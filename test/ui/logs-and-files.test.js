@@ -12,7 +12,7 @@ const saved = (path) => readFileSync(join(cli.home, path), 'utf8');
 
 test("a job's logs: colours, both streams, the attempt before, every task, and saving", localOnly, async (t) => {
   const cmd = String.raw`i=$MESOS_TS_INDEX; if [ $i = 1 ] && mkdir ${cli.home}/once 2>&-; then echo crashed; exit 3; fi
-    printf '\033[31mred\033[0m %s\n' $i; echo "I20261225 11:56:15.769083  7653 exec.cpp:164] Version" >&2; echo moan $i >&2; sleep 600`;
+    printf '\033[38;5;160mred\033[0m %s\n' $i; echo "I20261225 11:56:15.769083  7653 exec.cpp:164] Version" >&2; echo moan $i >&2; sleep 600`;
   await cli.succeeds('submit', [
     cli.file('pair.json', { id: 'pair', instances: 2, retries: 1, cpus: 0.1, mem: 32, cmd }),
   ]);
@@ -22,7 +22,7 @@ test("a job's logs: colours, both streams, the attempt before, every task, and s
 
   ui.type('l');
   await ui.sees(/Logs of pair-1 stdout · following .*\n +red 1/);
-  assert.equal(ui.cell(2, ui.lines.indexOf('  red 1')).getFgColor(), 1);
+  assert.equal(ui.cell(2, ui.lines.indexOf('  red 1')).getFgColor(), 160);
   ui.type('O');
   await ui.sees(/stdout\+stderr.*\n +out │ red 1\n +err │ moan 1\n\n/);
   ui.type('E');

@@ -47,7 +47,7 @@ test('R replaces the tasks of a service, whose address shows among the tasks', l
   await cli.row('tasks', ({ job, id, state }) => job === 'web' && id !== old.id && state === 'TASK_RUNNING');
 });
 
-test("a read-only UI shows another framework's offers and events, and hints at no change", localOnly, async (t) => {
+test("another framework's offers and events show, also read-only, and its offers cannot be answered", localOnly, async (t) => {
   await launch(cli.as('other'), 'theirs');
   const holder = await openUi(t, cli.as('other'));
   await holder.sees(/[1-9] offers? held/);
@@ -56,6 +56,12 @@ test("a read-only UI shows another framework's offers and events, and hints at n
   await launch(cli.as('other'), 'later');
   await ui.sees(/TIME +TYPE +EVENT[^]*later running/);
   assert.doesNotMatch(ui.text, /SEQ|x kill/);
+
+  const rival = await openUi(t, cli, { columns: 140 });
+  rival.type('A');
+  await select(rival, '1', 'framework:other', /O\d+ +a\d +other /);
+  await press(rival, 'a');
+  await rival.sees('was made to other, which alone can answer it');
 });
 
 test('the help starts with the keys of the page that it was opened on', localOnly, async (t) => {

@@ -107,7 +107,15 @@ async function launch(app: App, offer: OfferRow, job: JobSpec): Promise<void> {
   app.say(`${message} ${withKeys(app, `Press {tasks}, then ${next}.`)}`, 'good');
 }
 
+/** The list of every framework's offers has some that are not ours to answer. */
+function refusesForeign(app: App, offers: OfferRow[]): boolean {
+  const foreign = offers.find(({ framework_id: id }) => id !== undefined && id !== app.cluster.status?.framework_id);
+  if (foreign) app.say(`Offer ${shortId(foreign.id)} was made to ${foreign.framework}, which alone can answer it.`, 'bad');
+  return foreign !== undefined;
+}
+
 export function acceptOffer(app: App, offer: OfferRow): void {
+  if (refusesForeign(app, [offer])) return;
   const elsewhere = new Elsewhere(app);
   app.dialog = new Form<keyof Values>(app, {
     id: 'accept',
@@ -138,6 +146,7 @@ export function acceptOffer(app: App, offer: OfferRow): void {
 }
 
 export function declineOffers(app: App, offers: OfferRow[]): void {
+  if (refusesForeign(app, offers)) return;
   const doing = `Declining ${count(offers.length, 'offer')}…`;
   attempt(app, 'decline', { offers: offers.map((offer) => offer.id) }, { doing });
 }

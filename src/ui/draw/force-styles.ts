@@ -1,7 +1,9 @@
 // Ink decides, as it loads, whether to style text at all, and `CI` makes it say no. The selection needs reverse
 // video on any terminal, so this module is loaded first. `NO_COLOR` is honoured by the theme.
 const before = process.env['FORCE_COLOR'];
-process.env['FORCE_COLOR'] = '1';
+// The level also limits the colours, and a log's are not only the first sixteen.
+const depth = process.stdout.isTTY ? process.stdout.getColorDepth() : 1;
+process.env['FORCE_COLOR'] = depth >= 24 ? '3' : depth >= 8 ? '2' : '1';
 
 /** To be called once Ink has loaded, so that child processes get the operator's own environment. */
 export function restoreEnvironment(): void {
