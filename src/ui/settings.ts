@@ -18,6 +18,15 @@ export interface Settings {
   problem?: string;
 }
 
+export type ShownColumn = Column<Row> & { title?: string };
+
+/** Beside the host, a narrow screen needs only the ports, and would cut exactly those off. */
+function narrowed(column: Column<Row>): ShownColumn {
+  if (column.key === 'attributes') return { ...column, title: 'attrs' };
+  if (column.key !== 'host:port') return column;
+  return { ...column, title: 'port', text: (row, now) => column.text(row, now).replace(/^.*:/, '') };
+}
+
 function tellingOfFolds(column: Column<Row>): Column<Row> {
   if (column.key !== 'event') return column;
   return {
@@ -27,10 +36,11 @@ function tellingOfFolds(column: Column<Row>): Column<Row> {
 }
 
 /** Columns that the operator chose all show. Of the default ones, those that say nothing new here are left out. */
-export function columnsOf({ columns }: Settings, { view, query }: Pane, width: number): Column<Row>[] {
+export function columnsOf({ columns }: Settings, { view, query }: Pane, width: number): ShownColumn[] {
   const all = viewNamed(view).columns.map(tellingOfFolds);
   const chosen = columns[view]?.flatMap((key) => all.filter((column) => column.key === key));
   if (chosen) return chosen.map((column) => ({ ...column, dropRank: undefined }));
   if (view === 'events') return all.filter(({ key, dropRank }) => (width < ROOMY ? !dropRank : key !== 'seq'));
-  return all.filter((column) => !column.everyFramework || query.everyFramework);
+  const shown = all.filter((column) => !column.everyFramework || query.everyFramework);
+  return width < ROOMY ? shown.map(narrowed) : shown;
 }

@@ -40,29 +40,36 @@ test('R replaces the tasks of a service, whose address shows among the tasks', l
   await submit({ id: 'web', restart: 'always', ports: [{}], cmd: 'sleep 600' });
   const old = await cli.row('tasks', ({ job, state }) => job === 'web' && state === 'TASK_RUNNING');
   const ui = await openUi(t, cli);
+  await ui.sees(new RegExp(`HOST +PORT[^]* ${old.hostname} +${old.ports[0]} `));
+  ui.resize(200, 30);
   await ui.sees(`${old.hostname}:${old.ports[0]}`);
+  assert.match(ui.lines[1], /v Overview +T Top +:maintenance/);
   await select(ui, '6', 'web', /web +running/);
   await press(ui, 'R');
   await confirm(ui, /web.*\?/);
   await cli.row('tasks', ({ job, id, state }) => job === 'web' && id !== old.id && state === 'TASK_RUNNING');
 });
 
-test("another framework's offers and events show, also read-only, and its offers cannot be answered", localOnly, async (t) => {
-  await launch(cli.as('other'), 'theirs');
-  const holder = await openUi(t, cli.as('other'));
-  await holder.sees(/[1-9] offers? held/);
-  const ui = await openUi(t, cli.as('watcher'), { args: ['--read-only'], columns: 140, rows: 40 });
-  await ui.sees(/Offers [1-9] · every framework[^]*O\d+ +a\d +other /);
-  await launch(cli.as('other'), 'later');
-  await ui.sees(/TIME +TYPE +EVENT[^]*later running/);
-  assert.doesNotMatch(ui.text, /SEQ|x kill/);
+test(
+  "another framework's offers and events show, also read-only, and its offers cannot be answered",
+  localOnly,
+  async (t) => {
+    await launch(cli.as('other'), 'theirs');
+    const holder = await openUi(t, cli.as('other'));
+    await holder.sees(/[1-9] offers? held/);
+    const ui = await openUi(t, cli.as('watcher'), { args: ['--read-only'], columns: 140, rows: 40 });
+    await ui.sees(/Offers [1-9] · every framework[^]*O\d+ +a\d +other /);
+    await launch(cli.as('other'), 'later');
+    await ui.sees(/TIME +TYPE +EVENT[^]*later running/);
+    assert.doesNotMatch(ui.text, /SEQ|x kill/);
 
-  const rival = await openUi(t, cli, { columns: 140 });
-  rival.type('A');
-  await select(rival, '1', 'framework:other', /O\d+ +a\d +other /);
-  await press(rival, 'a');
-  await rival.sees('was made to other, which alone can answer it');
-});
+    const rival = await openUi(t, cli, { columns: 140 });
+    rival.type('A');
+    await select(rival, '1', 'framework:other', /O\d+ +a\d +other /);
+    await press(rival, 'a');
+    await rival.sees('was made to other, which alone can answer it');
+  },
+);
 
 test('the help starts with the keys of the page that it was opened on', localOnly, async (t) => {
   const ui = await openUi(t, cli);

@@ -110,7 +110,8 @@ async function launch(app: App, offer: OfferRow, job: JobSpec): Promise<void> {
 /** The list of every framework's offers has some that are not ours to answer. */
 function refusesForeign(app: App, offers: OfferRow[]): boolean {
   const foreign = offers.find(({ framework_id: id }) => id !== undefined && id !== app.cluster.status?.framework_id);
-  if (foreign) app.say(`Offer ${shortId(foreign.id)} was made to ${foreign.framework}, which alone can answer it.`, 'bad');
+  if (foreign)
+    app.say(`Offer ${shortId(foreign.id)} was made to ${foreign.framework}, which alone can answer it.`, 'bad');
   return foreign !== undefined;
 }
 

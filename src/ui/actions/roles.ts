@@ -19,7 +19,8 @@ export function setQuota(app: App, { name: role, limits, guarantees }: RoleRow):
     },
     note: (_, width) => paragraph(`${now} What you do not name is kept.`, width, 'quiet'),
     submit(values) {
-      const read = (label: string, text: string) => (text.trim() ? parseEntry(label, text, parseQuantities) : undefined);
+      const read = (label: string, text: string) =>
+        text.trim() ? parseEntry(label, text, parseQuantities) : undefined;
       const input = { role, limits: read('Limits', values.limits), guarantees: read('Guarantees', values.guarantees) };
       if (!input.limits && !input.guarantees) throw invalid('Type a limit or a guarantee, such as cpus:18.');
       return perform(app, 'setQuota', input, { doing: `Setting the quota of ${role}…` });

@@ -5,6 +5,7 @@ import { fitColumns, GAP, totalWidth } from '../../views/fit-columns.js';
 import { viewNamed } from '../../views/index.js';
 import type { Tone } from '../../views/tone.js';
 import type { Pane } from '../pane.js';
+import type { ShownColumn } from '../settings.js';
 import type { Row } from '../views.js';
 import { bar, pad, ROOMY, widthOf, type Line, type Span } from './text.js';
 
@@ -47,7 +48,7 @@ function rowTone({ view }: Pane, row: Row, now: number): Tone | undefined {
 }
 
 export interface TableOptions {
-  columns: Column<Row>[];
+  columns: ShownColumn[];
   width: number;
   focused: boolean;
   now: number;
@@ -58,11 +59,9 @@ export function table(pane: Pane, options: TableOptions): { rows: Line[]; filled
   const { columns, width, focused, now } = options;
   const { sort, descending } = pane.query;
   const { inSight } = pane;
-  const roomy = width >= ROOMY;
-  const barWidth = roomy ? 12 : 6;
+  const barWidth = width >= ROOMY ? 12 : 6;
   const candidates = columns.map((column) => {
-    const name = !roomy && column.key === 'attributes' ? 'attrs' : column.key;
-    const title = name.toUpperCase() + (column.key === sort ? (descending ? '↓' : '↑') : '');
+    const title = (column.title ?? column.key).toUpperCase() + (column.key === sort ? (descending ? '↓' : '↑') : '');
     const cells = inSight.map(({ row }) => cellOf(column, row, now, barWidth));
     const widest = Math.max(0, ...cells.map((cell) => widthOf(cell.text)));
     const content = Math.max(pane.widths.get(column.key) ?? 0, widest);

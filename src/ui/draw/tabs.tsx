@@ -2,6 +2,7 @@
 import { VIEWS, type ViewName } from '../../views/index.js';
 import type { App } from '../app.js';
 import { keyOf } from '../binding.js';
+import { BINDINGS } from '../bindings.js';
 import { OverviewPage } from '../pages/overview.js';
 import { MORE_VIEWS, TABS } from '../views.js';
 import type { ScreenRow } from './painter.js';
@@ -36,7 +37,8 @@ function* choices(app: App): Generator<Line> {
   const short = TABS.map((view) => tab(keyOf(app, view), VIEWS[view].short ?? VIEWS[view].title, view));
   const overview = { key: app.settings.keys['overview']?.[0] ?? ':', name: 'Overview', focused: onOverview };
   const more = MORE_VIEWS.map((view) => {
-    const [key] = app.settings.keys[view] ?? [];
+    // `maintenance` also names a key that acts on agents.
+    const [key] = (!BINDINGS[view]?.views && app.settings.keys[view]) || [];
     return key ? tab(key, VIEWS[view].title, view) : tab(':', view, view);
   }).sort((a, b) => Number(a.key === ':') - Number(b.key === ':'));
   const rest = [overview, ...more.filter(({ focused }) => focused)];

@@ -62,7 +62,11 @@ export class DetailPage extends Page {
     this.title = title;
     const top = this.factLines([...facts, ...this.usage.facts(width)], width);
     if (this.subject.view === 'jobs') {
-      const instances = instanceFacts(this.detail?.instances ?? [], this.subject.row.instances, this.app.terminal.size.height - 8);
+      const instances = instanceFacts(
+        this.detail?.instances ?? [],
+        this.subject.row.instances,
+        this.app.terminal.size.height - 8,
+      );
       return [...top, ...section('Instances', this.factLines(instances, width))];
     }
     if (this.pane) return top;
