@@ -54,6 +54,15 @@ export function checkRanAfter(world, job, dependency) {
     );
 }
 
+export function checkAllHealthy(world, service) {
+  const healthy = readLedger(world).filter(({ what }) => what === 'healthy');
+  assert.deepEqual(
+    new Set(healthy.map(({ instance }) => instance)),
+    new Set(instancesOf(service)),
+    'the service is up',
+  );
+}
+
 /** What becomes of an instance whose agent is lost is not the rollout's doing, so from then on it counts as up. */
 export function checkMinimum(world, service) {
   const names = instancesOf(service);

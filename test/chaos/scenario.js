@@ -11,7 +11,14 @@ import { Gateway } from '../support/gateway.js';
 import { FaultyProxy } from '../support/proxy.js';
 import { isAlive, waitFor } from '../support/wait.js';
 import { FAULTS } from './faults.js';
-import { checkFinishedStayFinished, checkMinimum, checkRanAfter, checkRanOnce, readLedger } from './ledger.js';
+import {
+  checkAllHealthy,
+  checkFinishedStayFinished,
+  checkMinimum,
+  checkRanAfter,
+  checkRanOnce,
+  readLedger,
+} from './ledger.js';
 import { batchJobs, CHANGES, nextVersion, service } from './work.js';
 
 const SLOW_DISK = join(import.meta.dirname, 'slow-disk.cjs');
@@ -140,6 +147,7 @@ async function play(world) {
   const jobs = batchJobs(world);
   world.web = service(world);
   await cli.succeeds(...nextVersion(world), '--wait');
+  checkAllHealthy(world, world.web);
   await cli.succeeds('submit', [cli.file('jobs.json', Object.values(jobs))]);
   await cli.succeeds(...nextVersion(world));
   world.daemon = (await cli.json('status')).pid;
@@ -149,7 +157,8 @@ async function play(world) {
     const name = random.pick([...Object.keys(FAULTS), 'kill the daemon', 'kill the daemon']);
     story.push(name);
     await FAULTS[name](world);
-    await sleep(random.below(400));
+    // A rollout stands still just after the daemon has subscribed, so it needs a lull now and then.
+    await sleep(random.chance(0.2) ? 2000 + random.below(1500) : random.below(400));
     if (world.operatorRandom.chance(0.35)) await change(world);
   }
   while (outages.size > 0) await Promise.all(outages.values());

@@ -14,7 +14,7 @@ const STALLED_MS = { noRoom: 1000, room: 15_000 };
  * What a task reported while no daemon listened comes one update at a time, and the master's own answer is as old as
  * the first of them. So a service is judged only once its tasks have been quiet for a moment.
  */
-const CATCH_UP_MS = { quiet: 3000, most: 30_000 };
+const CATCH_UP_MS = { quiet: 2000, most: 30_000 };
 
 export interface Lookout {
   /** The tasks that the master has been asked about and has not answered for. Undefined with no subscription. */
