@@ -142,6 +142,16 @@ async function change(world) {
   assert.ok([0, 1, 4, 124].includes(code), stderr);
 }
 
+/** A rollout stands still just after the daemon has subscribed. This lets it move, so the next fault strikes mid-step. */
+async function nextStepOfRollout(world) {
+  const steps = () =>
+    readLedger(world).filter(({ what, instance }) => what !== 'healthy' && instance.startsWith('web-'));
+  const before = steps().length;
+  await waitFor('a task of the service to start or stop', () => steps().length > before, { timeout: 4000 }).catch(
+    () => {},
+  );
+}
+
 async function play(world) {
   const { cli, random, proxy, outages, story } = world;
   const jobs = batchJobs(world);
@@ -157,8 +167,7 @@ async function play(world) {
     const name = random.pick([...Object.keys(FAULTS), 'kill the daemon', 'kill the daemon']);
     story.push(name);
     await FAULTS[name](world);
-    // A rollout stands still just after the daemon has subscribed, so it needs a lull now and then.
-    await sleep(random.chance(0.2) ? 2000 + random.below(1500) : random.below(400));
+    await (random.chance(0.4) ? nextStepOfRollout(world) : sleep(random.below(400)));
     if (world.operatorRandom.chance(0.35)) await change(world);
   }
   while (outages.size > 0) await Promise.all(outages.values());
