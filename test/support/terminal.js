@@ -140,8 +140,8 @@ export class Terminal {
   }
 
   /** Closes the window: the program gets a hang-up. */
-  close() {
-    return (this.#closing ??= this.#hangUp());
+  async close() {
+    await (this.#closing ??= this.#hangUp());
   }
 
   async #hangUp() {

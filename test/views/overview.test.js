@@ -113,18 +113,17 @@ test("a place's filter names its agents by id wherever an attribute would not do
   assert.equal(await filterOf({ by: 'state', group: 'x' }), 'id:S3');
 });
 
-test('a fault domain groups the map before other attributes, and a serial number never does', () => {
+test('a fault domain groups the map before other attributes, and a serial number never does', async () => {
   const ranked = (make) => rankAttributes(times(60, (n) => agent(n, make(n))));
   const others = (n) => ({ os: 'linux', serial: `s${n}`, kind: `k${n % 2}`, pod: `p${n % 6}` });
-  assert.deepEqual(
-    ranked((n) => ({ ...others(n), zone: `z${n % 3}`, rack_id: `r${n % 20}` })),
-    ['rack_id', 'zone', 'pod', 'kind'],
-  );
-  assert.equal(ranked((n) => ({ ...others(n), rack: 'only' }))[0], 'pod');
-  assert.deepEqual(
-    ranked((n) => ({ os: 'linux', serial: `s${n}` })),
-    [],
-  );
+  assert.deepEqual(await ranked((n) => ({ ...others(n), zone: `z${n % 3}`, rack_id: `r${n % 20}` })), [
+    'rack_id',
+    'zone',
+    'pod',
+    'kind',
+  ]);
+  assert.equal((await ranked((n) => ({ ...others(n), rack: 'only' })))[0], 'pod');
+  assert.deepEqual(await ranked((n) => ({ os: 'linux', serial: `s${n}` })), []);
 });
 
 test('a hostname loses its domain, and an address stays whole', () => {

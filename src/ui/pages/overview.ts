@@ -2,9 +2,9 @@
 import type { OverviewQuery, Picture } from '../../rpc/overview.js';
 import { messageOf } from '../../util/errors.js';
 import { describeTally, mapHeading, mapLines, placesOn, type Place } from '../../views/overview/map.js';
-import { shortHost } from '../../views/overview/map-plan.js';
+import { shortHost, type Room } from '../../views/overview/map-plan.js';
 import { meters } from '../../views/overview/meters.js';
-import { groupLabel, type Tally } from '../../views/overview/overview.js';
+import { groupLabel, type Overview, type Tally } from '../../views/overview/overview.js';
 import { heading, percent } from '../../views/overview/text.js';
 import type { App } from '../app.js';
 import { withKeys } from '../binding.js';
@@ -32,6 +32,8 @@ export class OverviewPage extends Page {
   private asked: { query: OverviewQuery; stop: AbortController } | undefined;
   /** What the picture on screen answers. */
   private answered: OverviewQuery = {};
+  /** All that moving the selection leaves as it is. */
+  private drawn: (Room & { overview: Overview; above: Line[]; title: Line; map: Line[] }) | undefined;
   private seq: number | undefined;
   private readonly attention: Attention;
 
@@ -97,25 +99,28 @@ export class OverviewPage extends Page {
 
   protected compose(width: number): Line[] {
     const { height } = this;
-    const mostMeters = clamp(Math.floor(height / 4.5), 3, 8);
     // The banners come and go, and the map must not be planned anew each time.
     this.follow({ width, height: Math.max(2, Math.floor((this.app.terminal.size.height - 10) * 0.55)) });
     const problem = this.problem ? paragraph(this.problem, width, 'bad') : [];
     if (!this.picture?.plan) return this.problem ? problem : [[quiet('Loading…')]];
     const { overview, plan } = this.picture;
     const { selected } = this;
-    const map = selected
-      ? [...mapLines(overview, plan, this.places, selected), this.describe(selected)]
-      : [[quiet(this.whyEmpty)]];
+    if (this.drawn?.overview !== overview || this.drawn.width !== width || this.drawn.height !== height) {
+      const above = meters(overview, width, clamp(Math.floor(height / 4.5), 3, 8));
+      const [title, map] = [mapHeading(overview, plan, width), mapLines(overview, plan, this.places)];
+      this.drawn = { overview, width, height, above, title, map };
+    }
+    const { above, title, map } = this.drawn;
+    const inLine = this.places.filter(({ y }) => y === selected?.y);
+    const chosen = selected && mapLines(overview, plan, inLine, selected)[selected.y];
     const agents = [
-      mapHeading(overview, plan, width),
-      ...map,
+      title,
+      ...(chosen ? [...map.with(selected.y, chosen), this.describe(selected)] : [[quiet(this.whyEmpty)]]),
       ...problem,
       ...overview.missing
         .filter((text) => !this.attention.says(text))
         .flatMap((text) => paragraph(text, width, 'warning')),
     ];
-    const above = meters(overview, width, mostMeters);
     const spare = height - above.length - agents.length;
     const gap = (rank: number): Line[] => (spare - ATTENTION_LINES >= rank ? [[]] : []);
     const lines = spare < 0 ? agents : [...gap(3), ...above, ...gap(1), ...agents, ...gap(2)];

@@ -85,7 +85,7 @@ function noSuchAttribute(by: string, agents: AgentRecord[]): Error {
 
 export async function mapAgents(framework: Framework, query: OverviewQuery): Promise<AgentMap> {
   const agents = await agentsShown(framework, query);
-  const attributes = rankAttributes(agents);
+  const attributes = await rankAttributes(agents);
   const by = query.by === undefined ? (attributes[0] ?? null) : query.by;
   const groups = await grouped(agents, by);
   if (by !== null && groups[0]?.[0] === null && !query.follow) throw noSuchAttribute(by, agents);

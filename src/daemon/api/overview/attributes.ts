@@ -1,6 +1,7 @@
 // Which attributes divide the agents in a way that is worth looking at.
 import type { AgentRecord } from '../../../cluster/records.js';
 import { fieldValue } from '../../../framework/placement/constraints.js';
+import { forEachSliced } from '../../../util/sliced.js';
 
 /** What tends to fail together, the smallest first. */
 const FAULT_DOMAINS = [/rack/i, /zone|^az$/i, /^dc$|data_?cent|^site$/i, /region/i];
@@ -17,18 +18,21 @@ export const attributesOf = ({ attributes = [], domain }: AgentRecord): string[]
 ];
 
 /** The best first: one that is named as a fault domain, and then one that most agents have, in many groups. */
-export function rankAttributes(agents: readonly AgentRecord[]): string[] {
+export async function rankAttributes(agents: readonly AgentRecord[]): Promise<string[]> {
   const count = Math.min(agents.length, MOST_SAMPLED);
   const found = new Map<string, { agents: number; values: Set<string | null> }>();
-  for (let at = 0; at < count; at++) {
-    const agent = agents[Math.floor((at * agents.length) / count)] as AgentRecord;
+  const sample = Array.from(
+    { length: count },
+    (_, at) => agents[Math.floor((at * agents.length) / count)] as AgentRecord,
+  );
+  await forEachSliced(sample, (agent) => {
     for (const name of attributesOf(agent)) {
       const entry = found.get(name) ?? { agents: 0, values: new Set() };
       found.set(name, entry);
       entry.agents++;
       entry.values.add(valueOn(agent, name));
     }
-  }
+  });
   const scored = [...found].flatMap(([name, { agents: having, values }]) => {
     const domain = FAULT_DOMAINS.findIndex((pattern) => pattern.test(name));
     const divides = values.size > 1 || having < count;

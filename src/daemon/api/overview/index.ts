@@ -9,8 +9,8 @@ import { needCluster, type ApiRequest } from '../request.js';
 import { mapAgents } from './agent-map.js';
 import { AgentSum, FrameworkSums } from './sums.js';
 
-/** Fewer than a filter takes at once, because each agent brings its tasks. */
-const SLICE = 1024;
+/** How many agents are summed up, with their tasks, before acknowledgements get a turn. */
+const SLICE = 256;
 const LEAST_REST_MS = 500;
 /** A picture is followed by a rest this many times as long as it took: after an event, and after any other change. */
 const REST_FACTOR = { event: 30, other: 600 };
