@@ -1,10 +1,10 @@
 // Keeps the daemon's memory near what it really holds. Left alone, V8 keeps the room of its busiest moment.
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 const LOOK_MS = 2000;
 const QUIET_CPU_SHARE = 0.05;
 /** Less than this is not worth a pause. */
-const GROWTH_BYTES = 64 * 2 ** 20;
+const WORTHWHILE_BYTES = 64 * 2 ** 20;
 
 /** Of the ways to ask for a collection, only this one moves what lives together and returns the rest. */
 async function compactHeap(): Promise<void> {
@@ -14,20 +14,28 @@ async function compactHeap(): Promise<void> {
   await session.post('HeapProfiler.collectGarbage').finally(() => session.disconnect());
 }
 
+function weighHeap(): { used: number; spare: number } {
+  const { used_heap_size: used, total_heap_size: total } = getHeapStatistics();
+  return { used, spare: total - used };
+}
+
 export function keepMemorySmall(): void {
   // With much memory in the machine, the default is 300.
   setFlagsFromString('--heap-growing-percent=30');
 
-  let settled = process.memoryUsage.rss();
+  let settled = weighHeap();
   let used = process.cpuUsage();
   async function compactAfterBurst(): Promise<void> {
     const { user, system } = process.cpuUsage(used);
     used = process.cpuUsage();
     const quiet = (user + system) / 1000 < LOOK_MS * QUIET_CPU_SHARE;
-    if (!quiet || process.memoryUsage.rss() < settled + GROWTH_BYTES) return;
+    const heap = weighHeap();
+    // What it has grown by may be garbage. What it has shrunk by has become spare room.
+    const gain = Math.max(0, heap.used - settled.used) + heap.spare - settled.spare;
+    if (!quiet || gain < WORTHWHILE_BYTES) return;
     // Node can be built without its inspector.
     await compactHeap().catch(() => {});
-    settled = process.memoryUsage.rss();
+    settled = weighHeap();
   }
   setInterval(() => void compactAfterBurst(), LOOK_MS).unref();
 }
