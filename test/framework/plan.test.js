@@ -41,6 +41,12 @@ test("a service's backoff grows to its limit, shows as a crash loop, and starts 
   assert.deepEqual([world.holds(), crash(), job.restarts], [[], '2000 backoff', 5]);
 });
 
+test('a service that exits with 0 is told why that is a crash', (t) => {
+  const { job, live, report } = upAndRunning(t, {});
+  report(live()[0], 'FINISHED');
+  assert.equal(job.lastCrash.failure, 'job-0 exited with status 0, but a service must keep running');
+});
+
 test('with no health check, an old task goes only once the new one has run for a few seconds', (t) => {
   const { change, offer, run, live, tick, reconciler } = upAndRunning(t, { healthCheck: undefined });
   change({ mem: 64 });

@@ -89,7 +89,11 @@ function blameAgent(job: Job, instance: Instance, { agentId, hostname }: OwnTask
 
 /** A rollout stops once a new task has crashed more often than `retries` allows. */
 function onCrash(state: State, job: Job, instance: Instance, task: OwnTask, at: number): void {
-  const crash = (job.lastCrash = { taskId: culpritOf(state, task).id, failure: failureOf(state, task) });
+  const failure =
+    task.state === 'TASK_FINISHED'
+      ? `${task.name} exited with status 0, but a service must keep running`
+      : failureOf(state, task);
+  const crash = (job.lastCrash = { taskId: culpritOf(state, task).id, failure });
   const isUntried = isRolling(job) && task.revision !== job.rollout?.from;
   if (isUntried && instance.failures > (job.spec.retries ?? 0)) stopRollout(state, job, crash, at);
 }
