@@ -5,7 +5,7 @@ import { messageOf } from '../util/errors.js';
 import { App } from './app.js';
 import { Painter } from './draw/painter.js';
 import { composeScreen } from './draw/screen.js';
-import { themeIn } from './draw/theme.js';
+import { paletteOf } from './draw/theme.js';
 import { farewell, farewells, placeName } from './farewell.js';
 import { History } from './history.js';
 import { Input } from './input.js';
@@ -77,8 +77,8 @@ export async function runUi(host: UiHost): Promise<void> {
       quit,
       now: () => performance.now(),
     });
-    const theme = themeIn(settings.theme, on.context?.colour);
-    return { app: first, input: new Input(first), painter: new Painter(theme, (text) => terminal.write(text)) };
+    const palette = paletteOf(settings.theme, on.context?.colour);
+    return { app: first, input: new Input(first), painter: new Painter(palette, (text) => terminal.write(text)) };
   }
 
   function replace(next: UiHost): App {

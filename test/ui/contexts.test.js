@@ -53,6 +53,11 @@ test(':context leaves nothing of the old cluster, and keys typed ahead reach nei
   await ui.sees(/^ prod [^]*on-prod +running[^]*Switched to prod/);
   assert.doesNotMatch(ui.text, /on-dev|marked|Kill/);
   assert.equal(ui.cell(1, 0).getFgColor(), RED);
+  ui.type('v');
+  await ui.sees('Agents by rack');
+  const heading = ui.lines.findIndex((line) => line.includes('Agents by rack'));
+  assert.notEqual(ui.cell(2, heading).getFgColor(), RED, 'inside the frame, red means trouble');
+  ui.type('2');
   await on('dev').row('tasks', ({ state, kill_pending }) => state === 'TASK_RUNNING' && !kill_pending);
   assert.equal(await cli.ok('context current'), 'dev');
 

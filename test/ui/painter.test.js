@@ -7,14 +7,14 @@ import fc from 'fast-check';
 import { createElement } from 'react';
 import { Painter } from '../../src/ui/draw/painter.js';
 import { TextLine } from '../../src/ui/draw/parts.js';
-import { THEMES } from '../../src/ui/draw/theme.js';
+import { paletteOf, THEMES } from '../../src/ui/draw/theme.js';
 import { holds } from '../support/property.js';
 
 const WIDTH = 30;
 
 async function painted(...frames) {
   const terminal = new xterm.Terminal({ cols: WIDTH, rows: frames[0].length, allowProposedApi: true });
-  const painter = new Painter(THEMES.default, (text) => terminal.write(text));
+  const painter = new Painter(paletteOf(THEMES.default), (text) => terminal.write(text));
   for (const rows of frames) painter.paint(rows, WIDTH);
   await new Promise((resolve) => terminal.write('', resolve));
   return frames[0].map((_, y) => terminal.buffer.active.getLine(y));

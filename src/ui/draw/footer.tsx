@@ -44,7 +44,7 @@ export function footer(app: App, width: number, height: number): ScreenRow[] {
     const rows = [...(app.notice ? notice(app.notice, width) : []), ...last];
     return rows.length > 1 ? rows : [<TextLine line={[]} />, ...rows];
   }
-  const { title, shade = 'accent' } = dialog;
+  const { title, shade = 'context' } = dialog;
   if (title === undefined) {
     return [...dialog.lines(width - 1, height - last.length).map((line) => <TextLine line={line} />), ...last];
   }

@@ -35,8 +35,8 @@ function counts(status: Status, readOnly: boolean): Span[] {
   return [
     readOnly && strong('read-only', 'warning'),
     status.paused && strong('paused', 'warning'),
-    !readOnly && span(`${count(status.offers, 'offer')} held`),
     status.agents_lost > 0 && strong(`${count(status.agents_lost, 'agent')} lost`, 'bad'),
+    !readOnly && span(`${count(status.offers, 'offer')} held`),
     ...live.map(([state, n]) => span(`${n} ${shortState(state)}`, stateTone(state))),
     status.queued > 0 && span(`${status.queued} queued`, 'busy'),
     span(count(status.agents, 'agent')),
@@ -52,7 +52,7 @@ function summary(app: App, width: number): ScreenRow {
   const why = app.host.defaulted && roomy ? ' (built in: no master was given)' : ' (built in)';
   const leader = roomy && status?.leader && !status.leader.includes(cluster) ? ` at ${status.leader}` : '';
   const left: Line = [
-    ...(context ? [{ ...strong(` ${cut(context.name, Math.floor(width / 3))} `, 'accent'), inverse: true }] : []),
+    ...(context ? [{ ...strong(` ${cut(context.name, Math.floor(width / 3))} `, 'context'), inverse: true }] : []),
     ...(roomy && !context ? [strong(' mesos-ts ', 'accent')] : []),
     ...(roomy ? [quiet(' master')] : []),
     strong(` ${cluster}`),

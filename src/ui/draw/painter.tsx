@@ -5,7 +5,7 @@ import { Fragment, type ReactElement } from 'react';
 import { printable } from '../../util/text.js';
 import { TextLine, ThemeContext, WidthContext } from './parts.js';
 import { cutLine, type Line, type Span } from './text.js';
-import type { Theme } from './theme.js';
+import type { Palette } from './theme.js';
 
 /**
  * An element is one line high, and its props are plain data and all that it depends on. The text of a table or a page
@@ -33,7 +33,7 @@ class Drawings {
   private readonly drawn = new Map<string, string>();
 
   constructor(
-    private readonly theme: Theme,
+    private readonly palette: Palette,
     readonly width: number,
   ) {}
 
@@ -45,7 +45,7 @@ class Drawings {
     const missing = [...wanted.keys()].filter((key) => !this.drawn.has(key));
     if (missing.length === 0) return;
     const lines = renderToString(
-      <ThemeContext value={this.theme}>
+      <ThemeContext value={this.palette}>
         <WidthContext value={this.width}>
           <Box flexDirection="column">
             {missing.map((key) => (
@@ -70,10 +70,10 @@ export class Painter {
   private shown: string[] = [];
 
   constructor(
-    private readonly theme: Theme,
+    private readonly palette: Palette,
     private readonly write: (text: string) => void,
   ) {
-    this.styles = new Drawings(theme, SAMPLE.length);
+    this.styles = new Drawings(palette, SAMPLE.length);
   }
 
   /** Forgets what the terminal shows, so that the next frame writes every row. */
@@ -90,7 +90,7 @@ export class Painter {
   }
 
   private draw(rows: ScreenRow[], width: number): string[] {
-    if (this.elements?.width !== width) this.elements = new Drawings(this.theme, width);
+    if (this.elements?.width !== width) this.elements = new Drawings(this.palette, width);
     const { elements, styles } = this;
     const wanted = { elements: new Map<string, ReactElement>(), styles: new Map<string, ReactElement>() };
     const keyed = rows.map((row) => {

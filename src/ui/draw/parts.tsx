@@ -2,9 +2,9 @@
 import { Box, Text } from 'ink';
 import { createContext, use, type ReactElement } from 'react';
 import { cutLine, spread, type Line, type Span } from './text.js';
-import { THEMES, type Shade, type Theme } from './theme.js';
+import { paletteOf, THEMES, type Shade } from './theme.js';
 
-export const ThemeContext = createContext<Theme>(THEMES.default);
+export const ThemeContext = createContext(paletteOf(THEMES.default));
 export const WidthContext = createContext(80);
 
 const hueOf = (colour: string | undefined): string | undefined =>

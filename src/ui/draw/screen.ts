@@ -40,7 +40,7 @@ const stack = (parts: Drawn[]): Drawn => ({
 
 /** The rule above a pane or a page. It is heavy where the focus is, which shows without colour. */
 function titleRule(left: Line, right: Line, focused: boolean, width: number): Line {
-  const fill: Span = focused ? { text: '━', shade: 'accent' } : { text: '─', shade: 'quiet' };
+  const fill: Span = focused ? { text: '━', shade: 'context' } : { text: '─', shade: 'quiet' };
   const spaced = (line: Line): Line => (line.length > 0 ? [{ text: ' ' }, ...line, { text: ' ' }] : []);
   return spread([fill, ...spaced(left)], [...spaced(right), fill], fill, width);
 }

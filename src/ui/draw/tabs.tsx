@@ -21,7 +21,7 @@ function tabLine(all: Tab[], padded: boolean): Line {
     const key = inside + tab.key;
     const name = `${tab.key === ':' ? '' : ' '}${tab.name}`.trimEnd() + inside;
     if (!tab.focused) return [strong(between + key), quiet(name)];
-    return [span(between), { ...strong(key + name, 'accent'), inverse: true }];
+    return [span(between), { ...strong(key + name, 'context'), inverse: true }];
   });
 }
 

@@ -2,11 +2,14 @@
 import { HUES, type ContextColour } from '../../views/colours.js';
 import type { Tone } from '../../views/tone.js';
 
-export type Shade = Tone | 'accent';
+/** `context` is for the frame around what is shown. Inside it, a red context would pass for trouble. */
+export type Shade = Tone | 'accent' | 'context';
 
 export const COLOURS = ['default', 'dim', 'bold', ...HUES, ...HUES.map((hue) => `${hue}Bright` as const)] as const;
 
-export type Theme = Record<Shade, (typeof COLOURS)[number]>;
+export type Theme = Record<Exclude<Shade, 'context'>, (typeof COLOURS)[number]>;
+
+export type Palette = Record<Shade, (typeof COLOURS)[number]>;
 
 export const THEMES = {
   default: { accent: 'cyan', good: 'green', busy: 'cyan', warning: 'yellow', bad: 'red', quiet: 'dim' },
@@ -15,6 +18,8 @@ export const THEMES = {
   mono: { accent: 'default', good: 'default', busy: 'default', warning: 'bold', bad: 'bold', quiet: 'dim' },
 } satisfies Record<string, Theme>;
 
-/** A context's colour takes the place of the accent, unless there is to be no colour at all. */
-export const themeIn = (theme: Theme, colour: ContextColour | undefined): Theme =>
-  colour && theme !== THEMES.mono ? { ...theme, accent: colour } : theme;
+/** Without a colour of its own, or if there is to be no colour at all, a context has the accent. */
+export const paletteOf = (theme: Theme, colour?: ContextColour): Palette => ({
+  ...theme,
+  context: colour && theme !== THEMES.mono ? colour : theme.accent,
+});
