@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { clock } from '../../src/util/time.js';
 import { startWorld } from '../daemon/world.js';
 import { followPage } from '../docs/follow-page.js';
 import { askMaster, frameworkInfo, Scheduler } from '../local/wire.js';
@@ -36,6 +37,8 @@ test('-A with a time begins with what the master still knows, in order and once'
   const { stdout, stderr } = await cli.succeeds('--read-only --json events -A --since 1h');
   assert.equal(stdout, follower.stdout);
   assert.match(stderr, /watched the cluster since [\d: -]+\.\nEarlier events are rebuilt .* back to [\d: -]+\.\n$/);
+  const { time: first } = JSON.parse(stdout.split('\n')[0]);
+  assert.ok(stderr.includes(`${clock(first)}.\n`), `${stderr} does not name the time of the first event, ${first}.`);
   const events = stdout
     .trim()
     .split('\n')

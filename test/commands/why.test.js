@@ -76,6 +76,7 @@ describe('why', { concurrency: 2 }, () => {
     await spark.start();
     t.after(() => spark.abort());
     assert.match((await because(cli, 'offered', '--cpus 1')).reasons[0].message, /^3 agents are on offer to spark/);
+    assert.deepEqual((await cli.json('why --cpus 1')).remedies, ['mesos-ts why spark']);
     assert.equal((await because(cli, 'offered', 'spark')).reasons[0].agents, 3);
     assert.match((await because(cli, 'offered', 'a1')).reasons[0].message, /on offer to spark/);
     await spark.abort();

@@ -76,7 +76,7 @@ test('a spent quota comes first, and the agents are counted as if it were lifted
     summary: 'train waits.',
     reasons,
     agents: { total: found.total, fitting: found.fitting.length },
-    remedies: remediesOf(found, 4),
+    remedies: remediesOf(found, 4, String),
     missing: [],
   });
   assert.deepEqual(
@@ -166,7 +166,7 @@ test('where no agent is large enough, the quota does not decide, and raising it 
   const quotas = [role('batch', { limits: { cpus: 6 } })];
   const { kinds, found } = await ask([agent('a1')], { cpus: 100 }, { quotas });
   assert.deepEqual(kinds, ['size', 'quota']);
-  assert.deepEqual(remediesOf(found, 1), []);
+  assert.deepEqual(remediesOf(found, 1, String), []);
 });
 
 test('every agent is counted once, and those that fit are those on which placement puts a task', () => {

@@ -121,12 +121,16 @@ function quotaRemedy(block: QuotaBlock, instances: number): string[] {
 }
 
 /** For the deciding reason alone, and only where one command does it. */
-export function remediesOf({ fitting, quota, tallies: [nearest] }: Survey, instances: number): string[] {
+export function remediesOf(
+  { fitting, quota, tallies: [nearest] }: Survey,
+  instances: number,
+  frameworkName: Capacity['frameworkName'],
+): string[] {
   if (fitting.length > 0) return quota ? quotaRemedy(quota, instances) : [];
   const [agent] = nearest?.agents ?? [];
   const [holder] = nearest?.holders ?? [];
   if (nearest?.kind === 'offered' && holder !== undefined)
-    return quota ? quotaRemedy(quota, instances) : [`mesos-ts why ${shellQuote(holder)}`];
+    return quota ? quotaRemedy(quota, instances) : [`mesos-ts why ${shellQuote(frameworkName(holder))}`];
   const isSwitchedOff =
     nearest?.kind === 'agent_state' && (agent?.state === 'drained' || agent?.state === 'deactivated');
   return isSwitchedOff ? [`mesos-ts agent reactivate ${shellQuote(agentName(agent))}`] : [];

@@ -100,7 +100,8 @@ export const dryRun: Handler<'dryRun'> = {
     for (const { spec, existing, step } of steps) {
       const foreign = foreignRolesWarning(spec, capacity.roles);
       if (foreign) await send({ message: foreign, warning: true });
-      if (step === 'refuse') await send({ message: `${differs(spec)} This dry run is as with --replace.`, warning: true });
+      if (step === 'refuse')
+        await send({ message: `${differs(spec)} This dry run is as with --replace.`, warning: true });
       if (existing && step === 'keep')
         await send({ message: `Nothing would be launched: ${unchanged(existing)}`, warning: true });
     }

@@ -148,7 +148,7 @@ export async function explainAgent({ framework, quick }: WhyRequest, agent: Agen
     ...(await ownJobReasons(framework, agent, capacity)),
     ...demandReasons(framework, agent, capacity),
   ];
-  const has = `${agentName(agent)} runs ${count(framework.tasksOn(agent).length, 'task')}. Free: ${free}.`;
+  const has = `${agentName(agent)} runs ${count(framework.tasksOn(agent).length, 'task')}. Not in use: ${free}.`;
   return {
     summary: reasons.length > 0 ? has : `${has} Nothing that Mesos tells of keeps tasks away.`,
     reasons,

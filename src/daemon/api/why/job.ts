@@ -74,7 +74,7 @@ async function explainWaiting(request: WhyRequest, job: Job): Promise<Answer> {
     summary: serviceSummary(job) ?? summary,
     reasons,
     agents: found?.reasons.length ? countsOf(found.survey) : null,
-    remedies: remedies.length > 0 || !found ? remedies : remediesOf(found.survey, wanted),
+    remedies: remedies.length > 0 || !found ? remedies : remediesOf(found.survey, wanted, cluster.state.frameworkName),
     missing: found ? cluster.holdings.gaps : [],
   };
 }

@@ -22,7 +22,7 @@ export async function explainNewTask(request: WhyRequest, spec: JobSpec, role: s
     summary: reasons.length > 0 ? `${task} would wait.` : `${task} could start: ${roomIn(found)}.`,
     reasons,
     agents: countsOf(found),
-    remedies: remediesOf(found, 1),
+    remedies: remediesOf(found, 1, capacity.frameworkName),
     missing: framework.cluster.holdings.gaps,
   };
 }
