@@ -16,6 +16,7 @@ export type ReasonKind =
   | 'suppressed'
   | 'disconnected'
   | 'refused'
+  | 'no_offer'
   | 'backoff'
   | 'dependency'
   | 'max_parallel'

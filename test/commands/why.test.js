@@ -167,6 +167,16 @@ describe('why', { concurrency: 2 }, () => {
     assert.match(missing[0], /operator API is closed/);
   });
 
+  test('a job that gets no offer for no known reason still counts as waiting', async (t) => {
+    const world = await startWorld(t);
+    const { cli } = world;
+    await world.start();
+    // The call seems taken, but never reaches the master.
+    world.gateway.judge = ({ type }) => (type === 'REVIVE' ? 202 : undefined);
+    await cli.succeeds('submit', [cli.file('late.json', { id: 'late', cmd: 'true' })]);
+    assert.equal((await because(cli, 'no_offer')).reasons[0].message, 'late waits. No offer has come for it.');
+  });
+
   test('a name that means nothing, or one that comes with a size, is refused', async (t) => {
     const { cli } = await startWorld(t);
     await cli.fails(3, /There is no job, task, framework or agent 'nope'/, 'why nope');

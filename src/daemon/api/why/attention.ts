@@ -18,6 +18,7 @@ import { standstill } from './job.js';
 const RECENT_MS = 3_600_000;
 /** A start or an offer that takes less than this is nobody's concern. */
 const OVERLONG_MS = 60_000;
+const FIRST_OFFERS_MS = 5000;
 const MOST_OF_A_KIND = 5;
 
 interface Concern {
@@ -77,13 +78,17 @@ function troubledServices(framework: Framework): Concern {
   return { headline: `${count(reasons.length, 'service')} in trouble`, reasons, list: 'jobs' };
 }
 
+/** What is left when no cause shows, as where ACLs hide who has the offers. */
+const unanswered = ({ submittedAt }: Job): Reason | undefined =>
+  Date.now() - submittedAt > FIRST_OFFERS_MS ? { kind: 'no_offer', message: 'No offer has come for it.' } : undefined;
+
 function waitingJobs(framework: Framework): Concern {
   const stopped = standstill(framework)?.reason;
   const reasons = [...framework.state.jobs.values()].flatMap((job): Reason[] => {
     if (job.cancelled || isTroubled(job)) return [];
     const waiting = framework.waitReason(job);
     const surveyed = waiting?.kind === 'no_fit' ? framework.surveys.decidingReason(job) : undefined;
-    const reason = waiting && (stopped ?? surveyed ?? reasonsToWait(waiting)[0]);
+    const reason = waiting && (stopped ?? surveyed ?? reasonsToWait(waiting)[0] ?? unanswered(job));
     return reason ? [{ kind: reason.kind, message: `${job.spec.id} waits. ${reason.message}` }] : [];
   });
   return { headline: `${count(reasons.length, 'job')} waiting`, reasons, list: 'jobs' };
