@@ -18,7 +18,7 @@ const MIN_COMPACTION_BYTES = 2 ** 18;
 /** Compaction then costs a fixed share of the writing, and the file stays within this multiple of the live state. */
 const GROWTH_FACTOR = 3;
 /** Roughly what a snapshot takes for one task or one event. */
-const BYTES_PER_ITEM = 450;
+const BYTES_PER_ITEM = 800;
 
 export class FileJournal implements Journal {
   readonly state = emptyState();

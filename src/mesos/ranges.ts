@@ -29,8 +29,15 @@ export function subtractRanges(from: readonly Range[], taken: readonly Range[]):
   return rest;
 }
 
-export const intersectRanges = (a: readonly Range[], b: readonly Range[]): Range[] =>
-  subtractRanges(a, subtractRanges(a, b));
+export function intersectRanges(a: readonly Range[], b: readonly Range[]): Range[] {
+  const others = normalizeRanges(b);
+  const common: Range[] = [];
+  for (const [begin, end] of normalizeRanges(a)) {
+    for (const [from, to] of others)
+      if (from <= end && to >= begin) common.push([Math.max(begin, from), Math.min(end, to)]);
+  }
+  return common;
+}
 
 export const countInRanges = (ranges: readonly Range[]): number =>
   ranges.reduce((count, [begin, end]) => count + end - begin + 1, 0);

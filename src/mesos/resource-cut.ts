@@ -56,6 +56,7 @@ function take(rest: Resource[], taken: Resource[], wanted: Resource, revocable: 
       if (isEmptyResource(piece)) continue;
       taken.push(piece);
       rest[index] = lessAmount(offered, piece);
+      if (piece.scalar && scalarOf(piece) === scalarOf(missing)) return true;
       missing = lessAmount(missing, piece);
       if (isEmptyResource(missing)) return true;
     }

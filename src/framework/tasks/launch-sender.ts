@@ -11,8 +11,9 @@ import type { Store } from '../store.js';
 import type { Subscription } from '../subscription.js';
 import { joinLaunches, sizeOf, type Launch, type LaunchBuilder, type PlannedInstance } from './launch-builder.js';
 
-/** Accepts that are under way at once. */
-const WINDOW = 256;
+/** Accepts go out in batches, and the next is built while the master works on those before it. */
+const BATCH = 32;
+const BATCHES_UNDER_WAY = 4;
 
 interface PlannedAccept {
   offerIds: string[];
@@ -49,15 +50,18 @@ export class LaunchSender {
 
   sendWhenStored(launches: Map<Slot, PlannedInstance[]>): void {
     const { driver } = this.subscription;
-    for (const instances of launches.values()) for (const { id } of tasksOf(instances)) this.unsettled.add(id);
+    for (const instances of launches.values())
+      for (const { tasks } of instances) for (const { id } of tasks) this.unsettled.add(id);
     // The slots, with all that was offered, need not wait too.
     const accepts = Array.from(launches, ([{ offerIds }, instances]) => ({ offerIds, instances }));
     this.store.journal.afterStored(() => void this.sendAll(driver, accepts));
   }
 
   private async sendAll(driver: SchedulerDriver | undefined, accepts: PlannedAccept[]): Promise<void> {
+    const underWay: Promise<unknown>[] = [];
     while (accepts.length > 0) {
-      await Promise.all(accepts.splice(0, WINDOW).map((accept) => this.send(driver, accept)));
+      underWay.push(Promise.all(accepts.splice(0, BATCH).map((accept) => this.send(driver, accept))));
+      if (underWay.length === BATCHES_UNDER_WAY) await underWay.shift();
       await nextTurn();
     }
   }
@@ -73,7 +77,7 @@ export class LaunchSender {
         );
     }
     const doubted = tasksOf(driver ? await this.accept(driver, offerIds, this.stillWanted(instances, launches)) : []);
-    for (const { id } of tasksOf(instances)) this.unsettled.delete(id);
+    for (const { tasks } of instances) for (const { id } of tasks) this.unsettled.delete(id);
     for (const task of doubted) this.doubted.add(task);
     if (doubted.length > 0) this.onDoubt(doubted);
   }
