@@ -18,7 +18,7 @@ import { restingResources } from '../placement/resting.js';
 import { hasGpus, joinOffers, slotOn, UNHEARD, type Slot } from '../placement/slots.js';
 import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
 import { unfinishedOf } from '../state/jobs.js';
-import { executorKey, type Job, type OwnTask } from '../state/state.js';
+import { executorKey, isService, type Job, type OwnTask } from '../state/state.js';
 import type { Store } from '../store.js';
 import type { PlannedInstance } from './launch-builder.js';
 import type { LaunchSender } from './launch-sender.js';
@@ -54,10 +54,11 @@ export class Launcher {
     this.gpuPatience = new GpuPatience(agents);
   }
 
-  /** Those with an instance that could be launched now. */
+  /** Those with an instance that could be launched now. Services come first, or a long queue would keep them down. */
   readyJobs(): Job[] {
     const now = Date.now();
-    return [...this.store.state.waitingJobs].filter((job) => this.isReady(job, now));
+    const ready = [...this.store.state.waitingJobs].filter((job) => this.isReady(job, now));
+    return ready.sort((a, b) => Number(isService(b)) - Number(isService(a)));
   }
 
   hasReadyWork(): boolean {
