@@ -124,8 +124,8 @@ export function eventOf(framework: Framework, moment: Moment): EventRow {
 /** The time of the oldest state that the master has told of. */
 export async function oldestState({ cluster }: Framework): Promise<number | undefined> {
   let oldest = Infinity;
-  await forEachSliced(cluster.state.allTasks(), ({ earlier, updatedAt = Infinity }) => {
-    oldest = Math.min(oldest, (earlier?.[0] as number | undefined) ?? updatedAt);
+  await forEachSliced(cluster.state.allTasks(), (task) => {
+    oldest = Math.min(oldest, statesOf(task)[0]?.at ?? Infinity);
   });
   return oldest === Infinity ? undefined : oldest;
 }
