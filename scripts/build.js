@@ -57,7 +57,7 @@ const mapComment = (map) =>
  * CommonJS starts faster than ES modules, and chunks let a command load only what it uses.
  * esbuild splits only ES modules, so each chunk is converted afterwards.
  */
-async function buildSplitPrograms(options) {
+async function buildPrograms(options) {
   const result = await build({ ...commonJs, format: 'esm', splitting: true, write: false, ...options });
   const texts = new Map(result.outputFiles.map(({ path, text }) => [path, text]));
   const chunks = [...texts.keys()].filter((path) => path.endsWith('.cjs'));
@@ -83,10 +83,12 @@ rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
 
 const results = await Promise.all([
-  buildSplitPrograms({ entryPoints: { cli: 'src/commands/main.ts' }, plugins: [oneStartupChunk(project)] }),
-  buildSplitPrograms({
+  buildPrograms({ entryPoints: { cli: 'src/commands/main.ts' }, plugins: [oneStartupChunk(project)] }),
+  buildPrograms({
     entryPoints: { daemon: 'src/daemon/main.ts', foreground: 'src/daemon/foreground.ts', local: 'src/local/main.ts' },
     sourcemap: 'external',
+    // A call into another chunk goes through a getter, which takes up to a tenth of a busy daemon's time.
+    splitting: false,
   }),
   build(uiBuild(common, dist)),
   // One file each: agents fetch the first, and the second loads the others.

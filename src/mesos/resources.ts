@@ -49,7 +49,7 @@ function kindOf(resource: Resource): string {
 
 /** Whether two resources differ at most in amount and in whom they are allocated to. */
 export const sameKind = (a: Resource, b: Resource): boolean =>
-  a.name === b.name && a.type === b.type && kindOf(a) === kindOf(b);
+  a.name === b.name && a.type === b.type && reservedRole(a) === reservedRole(b) && kindOf(a) === kindOf(b);
 
 interface Operation {
   scalar: (a: number, b: number) => number;
