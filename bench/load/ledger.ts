@@ -4,8 +4,8 @@ import { cycle, FRAMEWORKS, MASTER_ID, type Agent, type Cluster, type Use } from
 import { offer, type Task } from './messages.js';
 import { freeOn, Tally, usesOf } from './resources.js';
 
-/** One agent in this many is on offer to another framework. */
-const ON_OFFER = 100;
+/** One agent in this many is on offer to another framework. It is prime, so that they are not all in one rack. */
+const ON_OFFER = 101;
 
 /** The generator offers only what is not reserved, and to this role alone. */
 export const OUR_ROLE = '*';
