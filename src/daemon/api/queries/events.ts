@@ -28,10 +28,13 @@ export async function eventSpan(
   compileFilter(filter, eventSource(framework));
   const [log, latest] = await openLog(request, everyFramework);
   // What the stream does not tell is looked for only while a client is there, which a polling script hardly is.
-  if (everyFramework)
+  if (everyFramework) {
     await (framework.cluster.phase === 'live'
       ? framework.cluster.gauges.refresh()
       : framework.cluster.settled(true, signal));
+    // What that look found joins the log once it is on disk. With a full disk, a later poll gets it.
+    await framework.store.stored(signal).catch(() => {});
+  }
   const begins = everyFramework && !log.hasDropped ? log.madeAt : log.oldestAt;
   const rebuilds = everyFramework && since !== undefined && since < (begins ?? 0);
   return {
