@@ -36,9 +36,12 @@ function seeded(seed) {
   return { below, chance: (probability) => next() < probability, pick: (items) => items[below(items.length)] };
 }
 
+/** Each look starts several commands, and on a busy machine a rollout that faults have held up takes minutes. */
+const SETTLING = { interval: 1000, timeout: 240_000 };
+
 /** Waits until the assertions of `check` hold, and otherwise fails with the last of them. */
 async function eventually(check) {
-  await waitFor('the cluster to settle', async () => (await check()) ?? true, { interval: 250 }).catch((error) => {
+  await waitFor('the cluster to settle', async () => (await check()) ?? true, SETTLING).catch((error) => {
     throw error.cause ?? error;
   });
 }
