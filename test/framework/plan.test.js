@@ -47,6 +47,15 @@ test('a service that exits with 0 is told why that is a crash', (t) => {
   assert.equal(job.lastCrash.failure, 'job-0 exited with status 0, but a service must keep running');
 });
 
+test('a service that is down gets the next room before a queue of batch work', (t) => {
+  const { job, submit, offer, report, live } = upAndRunning(t, {}, ['r1']);
+  submit({ id: 'queue', instances: 100 });
+  offer();
+  report(live()[0], 'GONE');
+  offer();
+  assert.equal(job.live.size, 1);
+});
+
 test('with no health check, an old task goes only once the new one has run for a few seconds', (t) => {
   const { change, offer, run, live, tick, reconciler } = upAndRunning(t, { healthCheck: undefined });
   change({ mem: 64 });
