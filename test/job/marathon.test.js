@@ -251,27 +251,16 @@ test("a pod's containers keep their own settings, and share its endpoints and fo
   assert.deepEqual(invocation(admin), { shell: false, value: 'serve', words: ['serve', 'a b'] });
   for (const { container } of [web, admin])
     assert.deepEqual(container.volumes[0].source.sandbox_path, { type: 'PARENT', path: 'volumes/box' });
-  const {
-    ONLY,
-    MESOS_TASK_ID,
-    MARATHON_CONTAINER_ID,
-    MARATHON_CONTAINER_RESOURCE_DISK,
-    ENDPOINT_HTTP,
-    EP_HOST_HTTP,
-    ENDPOINT_INNER,
-  } = variablesOf(admin);
-  assert.deepEqual(
-    [
-      ONLY,
-      MESOS_TASK_ID,
-      MARATHON_CONTAINER_ID,
-      MARATHON_CONTAINER_RESOURCE_DISK,
-      ENDPOINT_HTTP,
-      EP_HOST_HTTP,
-      ENDPOINT_INNER,
-    ],
-    [undefined, 'admin', 'admin', '5.0', '80', '1000', '81'],
-  );
+  const expected = {
+    ONLY: undefined,
+    MESOS_TASK_ID: 'admin',
+    MARATHON_CONTAINER_ID: 'admin',
+    MARATHON_CONTAINER_RESOURCE_DISK: '5.0',
+    ENDPOINT_HTTP: '80',
+    EP_HOST_HTTP: '1000',
+    ENDPOINT_INNER: '81',
+  };
+  for (const [name, value] of Object.entries(expected)) assert.equal(variablesOf(admin)[name], value, name);
 
   const group = { id: '/', apps: [base], pods: [pod] };
   assert.match(read(group).warnings[0], /pods without --format pod/);
