@@ -248,7 +248,10 @@ export class Holdings {
       ...rolesWithQuota(this.metrics),
       ...unchanged.flatMap(({ info }) => (info.name ? listedRoles(info) : [])),
     ];
-    this.hidden.roles = new Set(named.filter((role) => !this.roles.has(role))).size;
+    const members = new Set([...this.roles.values()].flatMap(({ frameworkIds }) => frameworkIds));
+    const someFrameworkHasNone = this.hidden.frameworks > 0 && members.size < frameworksCounted(this.metrics);
+    const missing = new Set(named.filter((role) => !this.roles.has(role))).size;
+    this.hidden.roles = Math.max(missing, Number(someFrameworkHasNone));
   }
 
   private async workOutRoles(signal: AbortSignal): Promise<RoleRecord[]> {

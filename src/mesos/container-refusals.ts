@@ -18,10 +18,10 @@ export const agentLackIn = (message: string): AgentLack | undefined =>
 export function describeAgentLack(lack: AgentLack, type: 'MESOS' | 'DOCKER' = 'MESOS'): string {
   if (lack === 'bridge') return "The agent has no CNI network named 'mesos-bridge', which a BRIDGE network needs.";
   if (lack === 'image_provider') {
-    return 'The agent cannot run images under the Mesos containerizer. Try --containerizer docker, or start the agent with --image_providers=docker.';
+    return 'The agent cannot run images under the Mesos containerizer. Try --containerizer docker (in a job file, container.type), or start the agent with --image_providers=docker.';
   }
   const [chosen, other] = type === 'DOCKER' ? ['docker', 'mesos'] : ['mesos', 'docker'];
-  return `The agent lacks the ${chosen} containerizer. Try --containerizer ${other}, or add ${chosen} to the agent's --containerizers.`;
+  return `The agent lacks the ${chosen} containerizer. Try --containerizer ${other} (in a job file, container.type), or add ${chosen} to the agent's --containerizers.`;
 }
 
 /** Why an agent would not attach us to a container. */

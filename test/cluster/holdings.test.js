@@ -98,6 +98,15 @@ test('what ACLs hide is named, though the master says nothing of it', async () =
   ]);
 });
 
+test('a hidden framework that no listed role has shows that a role is hidden too', async () => {
+  const answers = answersTo('dev');
+  answers.set('/roles', { roles: [] });
+  answers.get('GET_STATE').get_state.get_frameworks.frameworks = [];
+  const { get_metrics: told } = answers.get('GET_METRICS');
+  told.metrics = told.metrics.filter(({ name }) => !name.includes('/quota/'));
+  assert.deepEqual((await refreshed(answers)).holdings.gapsInRoles, ["The master's ACLs hide at least 1 role."]);
+});
+
 test('each source that is closed is named, with the refusal', async () => {
   const { holdings } = await refreshed(new Map([['GET_STATE', answersTo('ops').get('GET_STATE')]]), false);
   assert.equal(holdings.knowsOffers, false);
