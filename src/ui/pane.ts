@@ -16,6 +16,9 @@ interface RowInSight {
   marked: boolean;
 }
 
+/** While a page key is held down, this many screens are fetched ahead, since a busy daemon answers more slowly. */
+const SCREENS_WHILE_PAGING = 8;
+
 export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(value, high));
 
 export class Pane {
@@ -35,6 +38,8 @@ export class Pane {
   private page: Page<Row> = { rows: [], keys: [], offset: 0, total: 0, warning: null };
   /** Until the operator moves the selection, it stays on the first row, whichever that is. */
   private moved = false;
+  /** The direction of the last move, if that was by a page. */
+  private paging = 0;
   private sought: string | undefined;
   private lastInSight: RowInSight[] = [];
   private loading = false;
@@ -98,10 +103,10 @@ export class Pane {
   }
 
   move(rows: number): void {
-    const paging = Number.isFinite(rows) && Math.abs(rows) > 1;
+    this.paging = Number.isFinite(rows) && Math.abs(rows) > 1 ? Math.sign(rows) : 0;
     const { top } = this;
     this.moved = true;
-    this.place(this.cursor + rows, top + (paging ? rows : 0));
+    this.place(this.cursor + rows, top + (this.paging ? rows : 0));
     if (this.top !== top) this.load();
   }
 
@@ -126,6 +131,7 @@ export class Pane {
   ask(change: PaneQuery): void {
     this.query = { ...this.query, ...change };
     this.widths.clear();
+    this.paging = 0;
     this.replacedAt = -Infinity;
     this.outdated = true;
     this.load();
@@ -183,20 +189,23 @@ export class Pane {
     this.outdated = false;
   }
 
-  /** One screenful above and one below are held too, so that neither scrolling nor paging waits for the daemon. */
+  /** At least a screenful above and one below are held too, so that no move waits for the daemon. */
   private request(): ListQuery<ViewName> {
     // At the top of the list new rows push the selection down, until it reaches the last line in sight.
     const line = this.top === 0 ? this.height - 1 : this.cursor - this.top;
+    const rowsTowards = (direction: number): number =>
+      this.height * (this.paging === direction ? SCREENS_WHILE_PAGING : 1);
+    const [above, below] = [rowsTowards(-1), rowsTowards(1)];
     return {
       ...this.query,
       view: this.view,
       filter: `${this.within} ${this.query.filter ?? ''}`.trim() || undefined,
       // A search is for single events.
       foldOffers: this.view === 'events' && this.query.foldOffers && !this.filter,
-      offset: Math.max(0, this.top - this.height),
-      limit: 3 * this.height,
+      offset: Math.max(0, this.top - above),
+      limit: above + this.height + below,
       anchor: this.anchor,
-      anchorAt: line + this.height,
+      anchorAt: line + above,
       quick: true,
     };
   }

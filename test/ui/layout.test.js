@@ -69,7 +69,7 @@ test('a pane keeps its selection on one row, and holds few rows, as the list cha
   const property = fc.asyncProperty(fc.array(step, { maxLength: 20 }), async (steps) => {
     let keys = Array.from({ length: 40 }, (_, index) => `old-${index}`);
     const list = async ({ offset, limit, anchor, anchorAt }) => {
-      assert.ok(limit <= 24);
+      assert.ok(limit <= 80);
       const from = keys.includes(anchor) ? Math.max(0, keys.indexOf(anchor) - anchorAt) : offset;
       const page = keys.slice(from, from + limit);
       return { keys: page, rows: page.map((id) => ({ id })), offset: from, total: keys.length, warning: null };
@@ -90,4 +90,21 @@ test('a pane keeps its selection on one row, and holds few rows, as the list cha
     }
   });
   await holds(property);
+});
+
+test('a page key that is held down does not outrun a slow daemon', async () => {
+  let isSlow = false;
+  const list = async ({ offset, limit }) => {
+    if (isSlow) await new Promise(() => {});
+    const keys = Array.from({ length: limit }, (_, index) => String(offset + index));
+    return { keys, rows: keys.map((id) => ({ id })), offset, total: 10_000, warning: null };
+  };
+  const pane = new Pane('tasks', {}, { list }, () => {});
+  pane.resize(10);
+  await turn();
+  pane.move(10);
+  await turn();
+  isSlow = true;
+  for (let presses = 0; presses < 8; presses++) pane.move(10);
+  assert.equal(pane.selected.id, '90');
 });

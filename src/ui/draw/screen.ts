@@ -25,9 +25,6 @@ interface Drawn {
 const SMALLEST = { width: 40, height: 12 };
 const FOOTER_ROWS = 2;
 
-/** The columns whose text depends on the time. */
-const TICKS: Record<string, number> = { left: 1000, maintenance: 1000, age: 20_000 };
-
 const indented = (line: Line): ScreenRow => [span('  '), ...line];
 
 const filledTo = (rows: ScreenRow[], height: number): ScreenRow[] =>
@@ -91,11 +88,8 @@ function drawPane(app: App, pane: Pane, { width, height }: Area, now: number): D
     const text = paragraph(pane.problem ?? whyEmpty(app, pane), width - 4, pane.problem ? 'bad' : 'quiet');
     return { rows: filledTo([title, ...text.map(indented)], height), changesEveryMs: Infinity };
   }
-  const { rows, filled } = table(pane, { columns: columnsOf(app.settings, pane, width), width, focused, now });
-  return {
-    rows: filledTo([title, ...rows], height),
-    changesEveryMs: Math.min(Infinity, ...filled.map((key) => TICKS[key] ?? Infinity)),
-  };
+  const { rows, changesEveryMs } = table(pane, { columns: columnsOf(app.settings, pane, width), width, focused, now });
+  return { rows: filledTo([title, ...rows], height), changesEveryMs };
 }
 
 function drawPanes(app: App, area: Area, now: number): Drawn {
