@@ -4,7 +4,7 @@ import type { Column } from '../../views/columns.js';
 import { viewNamed, type ViewName } from '../../views/index.js';
 import type { Tone } from '../../views/tone.js';
 import type { Row } from '../views.js';
-import { bar, widthOf, type Span } from './text.js';
+import { bar, widthOf, type Line, type Span } from './text.js';
 
 /** No terminal is wider, and measuring the rest of a huge cell would be slow. */
 const MAX_CELL = 600;
@@ -20,6 +20,8 @@ export interface RowCells {
   cells: Span[];
   widths: number[];
   tone: Tone | undefined;
+  /** The cells side by side, as the table last laid its columns out. */
+  laidOut?: { layout: string; line: Line };
 }
 
 const known = new WeakMap<Row, RowCells & { stamp: string }>();

@@ -67,16 +67,18 @@ export function table(pane: Pane, options: TableOptions): { rows: Line[]; change
       return { ...cell, text: index === shown.length - 1 ? padded.trimEnd() : padded + ' '.repeat(gap) };
     });
   const titles = lineOf(({ title }) => ({ text: title })).map((cell) => cell.text);
+  const layout = [gap, ...shown.flatMap((entry) => [entry.at, entry.width])].join();
+  const lines = rows.map((row, index): Line => {
+    if (row.laidOut?.layout !== layout) {
+      const cells = lineOf(({ at }) => row.cells[at]).map((cell) => ({ ...cell, shade: cell.shade ?? row.tone }));
+      row.laidOut = { layout, line: joined(cells) };
+    }
+    const { selected = false, marked = false } = inSight[index] ?? {};
+    if (selected && focused) return selectedLine(row.laidOut.line, marked, row.tone, width);
+    return [marked ? { text: ' *', shade: 'accent', bold: true } : { text: '  ' }, ...row.laidOut.line];
+  });
   return {
-    rows: [
-      [{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }],
-      ...inSight.map(({ selected, marked }, index) => {
-        const { tone, cells: all = [] } = rows[index] ?? {};
-        const cells = lineOf(({ at }) => all[at]).map((cell) => ({ ...cell, shade: cell.shade ?? tone }));
-        if (selected && focused) return selectedLine(cells, marked, tone, width);
-        return joined([marked ? { text: ' *', shade: 'accent', bold: true } : { text: '  ' }, ...cells]);
-      }),
-    ],
+    rows: [[{ text: ' '.repeat(GUTTER) + titles.join(''), shade: 'quiet' }], ...lines],
     changesEveryMs: changesEveryMs(shown.flatMap(({ column, filled }) => (filled ? column : []))),
   };
 }
