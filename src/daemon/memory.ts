@@ -5,6 +5,8 @@ const LOOK_MS = 2000;
 const QUIET_CPU_SHARE = 0.05;
 /** Less than this is not worth a pause. */
 const WORTHWHILE_BYTES = 64 * 2 ** 20;
+/** After this much work, what lived at the last compaction may be garbage too, which no size shows. */
+const LONG_BURST_MS = 5000;
 
 /** Of the ways to ask for a collection, only this one moves what lives together and returns the rest. */
 async function compactHeap(): Promise<void> {
@@ -25,17 +27,25 @@ export function keepMemorySmall(): void {
 
   let settled = weighHeap();
   let used = process.cpuUsage();
+  let burstMs = 0;
   async function compactAfterBurst(): Promise<void> {
     const { user, system } = process.cpuUsage(used);
     used = process.cpuUsage();
-    const quiet = (user + system) / 1000 < LOOK_MS * QUIET_CPU_SHARE;
+    const busyMs = (user + system) / 1000;
+    if (busyMs >= LOOK_MS * QUIET_CPU_SHARE) {
+      burstMs += busyMs;
+      return;
+    }
+    const wasLong = burstMs >= LONG_BURST_MS;
+    burstMs = 0;
     const heap = weighHeap();
     // What it has grown by may be garbage. What it has shrunk by has become spare room.
     const gain = Math.max(0, heap.used - settled.used) + heap.spare - settled.spare;
-    if (!quiet || gain < WORTHWHILE_BYTES) return;
+    if (gain < WORTHWHILE_BYTES && !wasLong) return;
     // Node can be built without its inspector.
     await compactHeap().catch(() => {});
     settled = weighHeap();
+    used = process.cpuUsage();
   }
   setInterval(() => void compactAfterBurst(), LOOK_MS).unref();
 }
