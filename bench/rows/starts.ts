@@ -60,7 +60,9 @@ async function firstScreen({ build }: Scene, env: NodeJS.ProcessEnv): Promise<nu
 
 export const screen: Row = async (plan) => {
   const [scene, other] = [await ourScene(plan), await otherScene(plan)];
-  const side = (each: Scene) => (): Promise<number> => firstScreen(each, each.env).finally(() => each.settle());
+  // The offers that a UI has asked for may come a second later, and must not slow the next start.
+  const side = (each: Scene) => (): Promise<number> =>
+    firstScreen(each, each.env).finally(() => each.settle(plan.lasting(1500, 150)));
   function nothing(): Promise<number> {
     const terminal = new Screen(scene.env, ['sh', '-c', '"$@"; echo ended', 'sh', ...emptyNode()]);
     return terminal.timeStart(() => terminal.text.includes('ended')).finally(() => terminal.close());
