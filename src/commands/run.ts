@@ -84,6 +84,8 @@ async function withdraw(cli: Cli, daemon: DaemonClient, token: string): Promise<
 }
 
 async function run(cli: Cli, daemon: DaemonClient, launch: ActionInput<'run'>, detach: boolean): Promise<void> {
+  // What reads the output loads while the task is being launched. A failure to load shows when it is needed.
+  if (!detach && !launch.job.terminal) setImmediate(() => void import('./sandbox/stream-output.js').catch(() => {}));
   const launched = await cli.act('run', launch).catch((error: unknown) => {
     const clusterSaidNo = ['refused', 'failed', 'timeout'].includes(codeOf(error) ?? '') && !daemon.target.readOnly;
     throw clusterSaidNo ? new TaskLost(messageOf(error)) : error;
