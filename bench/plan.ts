@@ -61,6 +61,9 @@ export const tenthOf = (plan: Plan): Plan => ({
   profiles: undefined,
 });
 
+/** For a measurement that needs a new cluster and daemon each time. */
+export const fewerRuns = ({ runs }: Plan): number => Math.ceil((runs * 2) / 3);
+
 /** For work that several rows need: it is done for the first that asks. */
 export function shared<T>(work: (plan: Plan) => Promise<T>): (plan: Plan) => Promise<T> {
   let result: Promise<T> | undefined;

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../test/support/wait.js';
 import { alternate, atLeast, atMost, compared, generatorLoad, number, pluck, type Line } from '../figures.js';
-import { otherBuild, shared, tenthOf, type Build, type Plan, type Row } from '../plan.js';
+import { fewerRuns, otherBuild, shared, tenthOf, type Build, type Plan, type Row } from '../plan.js';
 import { ENV, NEEDS_PEER, peer, run } from '../processes.js';
 import { Scene } from '../scene.js';
 
@@ -49,7 +49,7 @@ const trials = shared(async (plan) => {
   const { against, rows } = plan;
   const go = rows.includes('updates') ? await peer() : undefined;
   const placing = rows.includes('placement');
-  return alternate(plan.runs, {
+  return alternate(fewerRuns(plan), {
     whole: () => launch(plan, rows.includes('updates')),
     mesosGo: go === undefined ? undefined : () => floodPeer(go, plan),
     tenth: placing ? () => launch(tenthOf(plan), false) : undefined,

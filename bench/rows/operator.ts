@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { alternate, atMost, compared, figure, generatorLoad, number, pluck, type Line } from '../figures.js';
 import { PAGES, selectedRow, timeMoves, underLoad } from '../keys.js';
-import { shared, type Plan, type Row } from '../plan.js';
+import { fewerRuns, shared, type Plan, type Row } from '../plan.js';
 import { peakMegabytes, watched } from '../processes.js';
 import { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
@@ -97,7 +97,9 @@ function describe(tasks: number, samples: Sample[], tenth?: Sample[]): Line[] {
   ];
 }
 
-const usual = shared(async (plan) => (await alternate(plan.runs, { view: () => loadView(plan, plan.tasks) })).view);
+const usual = shared(
+  async (plan) => (await alternate(fewerRuns(plan), { view: () => loadView(plan, plan.tasks) })).view,
+);
 
 export const operator: Row = async (plan) => describe(plan.tasks, await usual(plan));
 
