@@ -1,5 +1,5 @@
 // Looking into a running daemon or UI, through programs/probe.cjs: the size of its heap, and CPU profiles.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { Profiler } from 'node:inspector';
 import { join } from 'node:path';
 import { waitFor } from '../test/support/wait.js';
@@ -14,7 +14,8 @@ async function ask(home: string, pid: number, request: 'heap' | 'startProfile' |
   rmSync(`${file}.answer`, { force: true });
   writeFileSync(file, request);
   process.kill(pid, 'SIGUSR2');
-  return JSON.parse(await waitFor(`the probe's ${request}`, () => readFileSync(`${file}.answer`, 'utf8')));
+  await waitFor(`the probe's ${request}`, () => existsSync(`${file}.answer`));
+  return JSON.parse(readFileSync(`${file}.answer`, 'utf8'));
 }
 
 /** After a garbage collection. */

@@ -35,7 +35,7 @@ const TO_OFFERS: Step = ['1', /^━ Offers/m];
 const byCommand = (command: string, shown: RegExp) => async (ui: Screen) => {
   await ui.openCommandLine();
   ui.type(command, KEYS.enter);
-  return ui.sees(shown);
+  await ui.sees(shown);
 };
 
 const list = (name: string, more: Partial<View> = {}): View => ({

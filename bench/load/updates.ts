@@ -101,7 +101,11 @@ export class Updates {
     for (this.pacing = true; this.pacing && this.made - before < updates; await sleep(TICK_MS)) {
       const due = before + Math.min(updates, ((performance.now() - startedAt) * perSecond) / 1000);
       const news: News = [[], []];
-      while (this.made < Math.min(due, this.acknowledged + MAX_UNACKNOWLEDGED)) this[kind](news, tasks.next().value);
+      while (this.made < Math.min(due, this.acknowledged + MAX_UNACKNOWLEDGED)) {
+        const task = tasks.next().value;
+        if (kind === 'health') this.health(news, task);
+        else this.turnover(news, task);
+      }
       this.master.tell(...news);
     }
     this.pacing = false;
