@@ -12,10 +12,9 @@ import { REST_FACTOR, SMALL_CLUSTER, type GaugeWatch } from './gauge-watch.js';
 import { frameworksCounted, readMetrics, rolesWithQuota, suppressedRoles, type Metrics } from './metrics.js';
 import { PacedLook } from './paced-look.js';
 import { readFrameworksEndpoint } from './read-only-endpoints.js';
-import { listedRoles, type AgentRecord, type FrameworkRecord } from './records.js';
+import { listedRoles, type FrameworkRecord } from './records.js';
 import { hiddenReservations, reservationsKey, reservedByTopRole } from './reservations.js';
 import { readRolesByCalls, readRolesEndpoint, type RoleRecord } from './roles.js';
-import { unallocatedOn } from './unallocated.js';
 
 type Listed = master.Response.GetFrameworks.Framework;
 
@@ -107,11 +106,6 @@ export class Holdings {
   /** Undefined if the master does not tell, as with `--no-publish_per_framework_metrics`. */
   suppressedRoles(frameworkId: string): string[] | undefined {
     return suppressedRoles(this.metrics, frameworkId);
-  }
-
-  /** With what is on offer. Agents that are alike share the list, so it must not be changed. */
-  unallocatedOn(agent: AgentRecord): Resource[] {
-    return unallocatedOn(agent);
   }
 
   /** Whether `offersOn` and `offersOf` have an answer of the master's behind them. */

@@ -7,7 +7,7 @@ import { GaugeWatch } from '../../src/cluster/gauge-watch.js';
 import { Holdings } from '../../src/cluster/holdings.js';
 import { readStateEndpoints } from '../../src/cluster/read-only-endpoints.js';
 import { quotasOf } from '../../src/cluster/roles.js';
-import { remainderOf, unallocatedOn } from '../../src/cluster/unallocated.js';
+import { unallocatedOn } from '../../src/cluster/unallocated.js';
 import { master_Response } from '../../src/generated/codecs.js';
 import { summarizeByRole, summarizeResources } from '../../src/mesos/resource-summary.js';
 import { parseResources } from '../../src/mesos/resource-text.js';
@@ -138,14 +138,15 @@ test("what an agent has left counts executors, keeps reservations apart, and fol
   assert.equal(left(), 2.7);
 });
 
-test('equal remainders are one list, and are the total less what is taken', () => {
-  const total = parseResources('cpus:100;mem:1000');
+test('what an agent has left is its total less what is taken, whether all of it is asked for or a part', () => {
+  const resources = parseResources('cpus:100;mem:1000');
   holds(
     fc.property(fc.array(fc.integer({ min: 1, max: 9000 }), { minLength: 1, maxLength: 8 }), (thousandths) => {
-      const lists = () => thousandths.map((amount) => parseResources(`cpus:${amount / 1000}`));
-      const rest = remainderOf(total, lists());
-      assert.equal(remainderOf(total, lists().reverse()), rest);
-      assert.equal(summarizeResources(rest).cpus, thousandths.reduce((sum, each) => sum - each, 100_000) / 1000);
+      const tasks = thousandths.map((amount) => ({ resources: parseResources(`cpus:${amount / 1000}`) }));
+      const agent = { resources, tasks, executors: [] };
+      const cpus = thousandths.reduce((sum, each) => sum - each, 100_000) / 1000;
+      assert.deepEqual(summarizeResources(unallocatedOn(agent, ({ name }) => name === 'cpus')), { cpus });
+      assert.deepEqual(summarizeResources(unallocatedOn(agent)), { cpus, mem: 1000 });
     }),
   );
 });

@@ -206,3 +206,15 @@ test('every agent is counted once, and those that fit are those on which placeme
     fc.asyncProperty(fc.array(someAgent, { maxLength: 8 }), fc.integer({ min: 1, max: 6 }), constraints, check),
   );
 });
+
+test('a GROUP_BY is judged the same in whatever order the agents come', async () => {
+  const agents = [agent('a1', { rack: 'r1', used: 'cpus:4' }), agent('a2', { rack: 'r2' })];
+  const request = { placed: [['r2']] };
+  for (const order of [agents, agents.toReversed()]) {
+    const { found } = await ask(order, { constraints: ['rack:GROUP_BY'] }, { request });
+    assert.deepEqual(
+      found.fitting.map(({ id }) => id),
+      ['a2'],
+    );
+  }
+});

@@ -7,7 +7,7 @@ import { fieldValue, isLimit } from '../placement/constraints.js';
 import { executorResources } from '../placement/executor-share.js';
 import { placedValues, valueOf, type Agents } from '../placement/occupancy.js';
 import { judge, type PlacementRequest } from '../placement/place.js';
-import { slotOn, UNHEARD, type Slot } from '../placement/slots.js';
+import { slotOn, type Slot } from '../placement/slots.js';
 import { outgoingTask } from '../state/instances.js';
 import { specOf, type Job, type OwnTask, type State } from '../state/state.js';
 
@@ -40,9 +40,9 @@ export function findObstacles(job: Job, request: PlacementRequest, { state, agen
     );
   };
   const active = [...agents.values()].filter((agent) => agent.state === 'active');
-  const fitsNow = judge({ ...request, expectedGroups: undefined }, UNHEARD);
+  const fitsNow = judge({ ...request, expectedGroups: undefined });
   const placed = placedValues(state, job, spec, agents, outgoing);
-  const fitsThen = judge({ ...request, expectedGroups: undefined, placed }, UNHEARD);
+  const fitsThen = judge({ ...request, expectedGroups: undefined, placed });
   const opened = active.filter((agent) => fitsThen(slotWithout(agent, leavingOn(agent))));
   const openedIds = new Set(opened.map(({ id }) => id));
   // A task is also in the way of an agent elsewhere, such as another of its rack.

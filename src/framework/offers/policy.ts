@@ -1,7 +1,7 @@
 // What becomes of each offer: a waiting job gets it, or someone who asked for it, or it is shown, or it is declined.
 import type { ClusterWatch } from '../../cluster/cluster-watch.js';
 import type { AgentRecord } from '../../cluster/records.js';
-import { unallocatedOn } from '../../cluster/unallocated.js';
+import { unallocatedOn, VITAL } from '../../cluster/unallocated.js';
 import type { Offer } from '../../generated/types.js';
 import { regionOf } from '../../mesos/domain.js';
 import { reservedRole } from '../../mesos/resources.js';
@@ -174,8 +174,8 @@ export class OfferPolicy {
     if (pool.holds(agent.id) || pool.refusalLeft(agent.id, Date.now()) > 0) return false;
     const isOurs = (role: string): boolean =>
       role === '*' || store.settings.roles.some((own) => isWithinRole(own, role));
-    const free = unallocatedOn(agent).filter((resource) => isOurs(reservedRole(resource)));
-    return ['cpus', 'mem'].every((vital) => free.some(({ name }) => name === vital));
+    const free = unallocatedOn(agent, ({ name }) => VITAL.includes(name)).filter((each) => isOurs(reservedRole(each)));
+    return VITAL.every((vital) => free.some(({ name }) => name === vital));
   }
 
   private wanted(): WantedOffers {

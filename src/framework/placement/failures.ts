@@ -8,8 +8,14 @@ import { addScalars, isEmptyResource, rangesOf, reservedRole, scalarOf } from '.
 import { count } from '../../util/text.js';
 import type { Reason, ReasonKind } from '../../views/reasons.js';
 
-/** Either what an agent lacks, or what else is wrong with it, for one agent and for several. */
-export type PlacementFailure = Shortage | { kind: ReasonKind; one: string; many: string };
+export type PlacementFailure = Shortage | RuleFailure;
+
+/** What is wrong with an agent other than its room, said of one agent and of several. */
+export interface RuleFailure {
+  kind: ReasonKind;
+  one: string;
+  many: string;
+}
 
 export interface Shortage {
   needs: string;
@@ -27,28 +33,28 @@ export interface FailureSink {
 /** Bounds the memory of many waiting jobs on a large cluster. */
 const MAX_AGENTS = 2000;
 
-export const NEAR_MAINTENANCE: PlacementFailure = {
+export const NEAR_MAINTENANCE: RuleFailure = {
   kind: 'maintenance',
   one: 'is near maintenance',
   many: 'are near maintenance',
 };
-export const KEPT_FOR_GPU_WORK: PlacementFailure = {
+export const KEPT_FOR_GPU_WORK: RuleFailure = {
   kind: 'avoided',
   one: 'has GPUs, and is used if no other offers room',
   many: 'have GPUs, and are used if no other offers room',
 };
-export const OTHER_KIND: PlacementFailure = {
+export const OTHER_KIND: RuleFailure = {
   kind: 'constraint',
   one: 'runs the executor on resources that differ from the task in being revocable',
   many: 'run the executor on resources that differ from the task in being revocable',
 };
 
-export function inOtherRegion(region: string | undefined): PlacementFailure {
+export function inOtherRegion(region: string | undefined): RuleFailure {
   const where = `in another region (the constraint @region:IS:${region} asks for it)`;
   return { kind: 'constraint', one: `is ${where}`, many: `are ${where}` };
 }
 
-export const failsConstraint = (text: string): PlacementFailure => ({
+export const failsConstraint = (text: string): RuleFailure => ({
   kind: 'constraint',
   one: `fails ${text}`,
   many: `fail ${text}`,

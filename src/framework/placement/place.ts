@@ -14,11 +14,11 @@ import {
   OTHER_KIND,
   shortage,
   type FailureSink,
-  type PlacementFailure,
+  type RuleFailure,
 } from './failures.js';
 import { asksForRegion, isRemote } from './regions.js';
 import { mustReuse, setRestingAside, wantsRested } from './resting.js';
-import { hasGpus, type Slot } from './slots.js';
+import { hasGpus, UNHEARD, type Slot } from './slots.js';
 import { freshInstances, Takers, type Waiting } from './takers.js';
 
 export interface PlacementRequest {
@@ -63,12 +63,12 @@ export interface Assignment {
 
 const MAINTENANCE_NEAR_MS = 3_600_000;
 
-const FAILING: PlacementFailure = {
+const FAILING: RuleFailure = {
   kind: 'avoided',
   one: 'is avoided for a while, as it failed many tasks of the job in a row',
   many: 'are avoided for a while, as they failed many tasks of the job in a row',
 };
-const SHUNNED: PlacementFailure = {
+const SHUNNED: RuleFailure = {
   kind: 'avoided',
   one: 'has failed it before, and is used if no other offers room',
   many: 'have failed it before, and are used if no other offers room',
@@ -92,6 +92,8 @@ interface Group {
 class Placement {
   private readonly rules: Rule[];
   private readonly demand;
+  /** Undefined if any region will do. */
+  private readonly homeRegion: string | undefined;
   /** Kept only where a slot may take a limited number. */
   private readonly taken = new Map<Slot, number>();
   private readonly assignments: Assignment[] = [];
@@ -106,6 +108,7 @@ class Placement {
   ) {
     const { spec, placed = [], expectedGroups } = request;
     this.demand = demandOf(spec, request.roles);
+    this.homeRegion = asksForRegion(spec) ? undefined : request.homeRegion;
     this.takers = new Takers(request.waiting ?? freshInstances(request.instances));
     this.rules = (spec.constraints ?? []).map(
       (c) => new Rule(c, c.operator === 'GROUP_BY' && !c.value ? expectedGroups?.(c.field) : 0),
@@ -126,9 +129,7 @@ class Placement {
 
   admits(slot: Slot): boolean {
     const candidate = this.groupCandidates([slot])[0]?.candidates[0];
-    const rule = candidate && this.refusing(candidate.values, true);
-    if (rule) this.failures.set(slot.agentId, () => failsConstraint(rule.text));
-    return candidate !== undefined && !rule;
+    return candidate !== undefined && !this.refusing(candidate.values, true);
   }
 
   private restedFirst(slots: Slot[]): Slot[] {
@@ -193,28 +194,36 @@ class Placement {
     });
   }
 
+  /** What keeps the next instance from an agent whatever room it has. It depends on no agent that was asked before. */
+  objectionTo(slot: Slot): RuleFailure | undefined {
+    const values = this.valuesOn(slot);
+    const rule = this.refusing(values, false) ?? this.refusing(values, true);
+    return rule && !isRemote(slot, this.homeRegion) ? failsConstraint(rule.text) : this.barring(slot);
+  }
+
+  private barring(slot: Slot): RuleFailure | undefined {
+    const { agent, avoid, failing, now } = this.request;
+    if (isRemote(slot, this.homeRegion)) return inOtherRegion(regionOf(slot));
+    const isLeaving = avoid?.has(slot.agentId) || (slot.maintenanceAt ?? Infinity) <= now + MAINTENANCE_NEAR_MS;
+    if (isLeaving && agent === undefined) return NEAR_MAINTENANCE;
+    return failing?.has(slot.agentId) ? FAILING : undefined;
+  }
+
+  private valuesOn(slot: Slot): (string | null)[] {
+    return this.rules.map((rule) => fieldValue(slot, rule.constraint.field));
+  }
+
   private groupCandidates(slots: Slot[]): Group[] {
-    const { spec, agent, avoid, failing, now } = this.request;
-    const homeRegion = asksForRegion(spec) ? undefined : this.request.homeRegion;
+    const { agent } = this.request;
     const groups = new Map<string, Group>();
     for (const slot of slots) {
       if (agent !== undefined && agent !== slot.agentId && agent !== slot.hostname) continue;
-      if (isRemote(slot, homeRegion)) {
-        this.failures.set(slot.agentId, () => inOtherRegion(regionOf(slot)));
+      const bar = this.barring(slot);
+      if (bar) {
+        this.failures.set(slot.agentId, () => bar);
         continue;
       }
-      if (
-        agent === undefined &&
-        (avoid?.has(slot.agentId) || (slot.maintenanceAt ?? Infinity) <= now + MAINTENANCE_NEAR_MS)
-      ) {
-        this.failures.set(slot.agentId, () => NEAR_MAINTENANCE);
-        continue;
-      }
-      if (failing?.has(slot.agentId)) {
-        this.failures.set(slot.agentId, () => FAILING);
-        continue;
-      }
-      const candidate = { slot, values: this.rules.map((rule) => fieldValue(slot, rule.constraint.field)) };
+      const candidate = { slot, values: this.valuesOn(slot) };
       const key = candidate.values.filter((_, index) => this.rules[index]?.balances).join('\n');
       const group = groups.get(key);
       if (group) {
@@ -305,9 +314,15 @@ export const place = (request: PlacementRequest, slots: Slot[], failures: Failur
   new Placement(request, failures).run(slots);
 
 /** Asks of one slot after another whether it could take the next instance. Nothing is placed. */
-export function judge(request: PlacementRequest, failures: FailureSink): (slot: Slot) => boolean {
-  const placement = new Placement(request, failures);
+export function judge(request: PlacementRequest): (slot: Slot) => boolean {
+  const placement = new Placement(request, UNHEARD);
   return (slot) => placement.admits(slot);
+}
+
+/** Asks of one slot after another what speaks against it, other than its room. */
+export function objections(request: PlacementRequest): (slot: Slot) => RuleFailure | undefined {
+  const placement = new Placement(request, UNHEARD);
+  return (slot) => placement.objectionTo(slot);
 }
 
 /** Throws for what only placement can find wrong with a job: its resources and its patterns. */

@@ -15,7 +15,7 @@ import { placedValues } from '../placement/occupancy.js';
 import { judge, place, type Assignment, type PlacementRequest } from '../placement/place.js';
 import { asksForRegion, isRemote } from '../placement/regions.js';
 import { restingResources } from '../placement/resting.js';
-import { hasGpus, joinOffers, slotOn, UNHEARD, type Slot } from '../placement/slots.js';
+import { hasGpus, joinOffers, slotOn, type Slot } from '../placement/slots.js';
 import { isCurrent, type Refusal, type Refusals } from '../refusals.js';
 import { unfinishedOf } from '../state/jobs.js';
 import { executorKey, isService, type Job, type OwnTask } from '../state/state.js';
@@ -183,7 +183,7 @@ export class Launcher {
   /** Whether the first waiting instance would fit on an agent that it does not shun, if that agent were empty. */
   private hasOtherChoice(request: PlacementRequest): boolean {
     const [index = 0] = request.waiting?.indexes() ?? [];
-    const fits = judge(request, UNHEARD);
+    const fits = judge(request);
     for (const agent of this.agents.values()) {
       if (agent.state === 'active' && !request.waiting?.shuns(index, agent.id) && fits(slotOn(agent, agent.resources)))
         return true;

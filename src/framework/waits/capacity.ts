@@ -2,13 +2,14 @@
 import type { ClusterWatch } from '../../cluster/cluster-watch.js';
 import type { OfferRecord } from '../../cluster/holdings.js';
 import type { AgentRecord } from '../../cluster/records.js';
+import { unallocatedOn } from '../../cluster/unallocated.js';
 import type { Resource } from '../../generated/types.js';
 import { regionOf } from '../../mesos/domain.js';
 import type { Quantities } from '../../mesos/quantities.js';
 import { reservedRole } from '../../mesos/resources.js';
 import { lineage } from '../../mesos/roles.js';
 import { forEachSliced } from '../../util/sliced.js';
-import { addCharge, chargedFor, hasGuarantees, QuotaBudget } from './quota-budget.js';
+import { addCharge, chargedFor, QuotaBudget } from './quota-budget.js';
 
 export interface Capacity {
   /** Without those that are gone for good. */
@@ -16,8 +17,7 @@ export interface Capacity {
   roles: readonly string[];
   homeRegion: string | undefined;
   budget: QuotaBudget;
-  /** With what is on offer. */
-  unallocatedOn(agent: AgentRecord): Resource[];
+  unallocatedOn: typeof unallocatedOn;
   /** Those to other frameworks. */
   offersOn(agent: AgentRecord): readonly OfferRecord[];
   frameworkName: (id: string) => string;
@@ -44,14 +44,14 @@ export async function capacityOf(
 ): Promise<Capacity> {
   const { holdings, state } = cluster;
   const agents = [...state.agents.byId.values()].filter((agent) => agent.state !== 'gone');
-  const unallocatedOn = (agent: AgentRecord): Resource[] => holdings.unallocatedOn(agent);
 
   // The master counts agents that make no offers too, as long as it has not given them up.
   const unreserved: Quantities = {};
-  const counted = [...holdings.roles.values()].some(hasGuarantees) ? agents : [];
+  const guaranteed = new Set([...holdings.roles.values()].flatMap(({ guarantees }) => Object.keys(guarantees)));
+  const counted = guaranteed.size > 0 ? agents : [];
   await forEachSliced(
     counted.filter((agent) => agent.state !== 'unreachable' && !agent.recovered),
-    (agent) => addCharge(unreserved, chargedFor(unallocatedOn(agent))),
+    (agent) => addCharge(unreserved, chargedFor(unallocatedOn(agent, ({ name }) => guaranteed.has(name)))),
   );
 
   const ownOffers = new Map<string, Quantities>();

@@ -101,5 +101,4 @@ export class QuotaBudget {
   }
 }
 
-export const hasGuarantees = ({ guarantees }: RoleRecord): boolean =>
-  Object.values(guarantees).some((amount) => amount > 0);
+const hasGuarantees = ({ guarantees }: RoleRecord): boolean => Object.values(guarantees).some((amount) => amount > 0);

@@ -3,11 +3,11 @@ import type { OfferRecord } from '../../cluster/holdings.js';
 import type { AgentRecord } from '../../cluster/records.js';
 import type { Resource } from '../../generated/types.js';
 import type { Quantities } from '../../mesos/quantities.js';
-import { reservedRole, unusedResources } from '../../mesos/resources.js';
+import { isEmptyResource, reservedRole, unusedResources } from '../../mesos/resources.js';
 import type { AgentState } from '../../views/agents.js';
 import { cutInstance, demandOf, partsOf, type InstanceDemand } from '../placement/demand.js';
-import { shortage, type PlacementFailure, type Shortage } from '../placement/failures.js';
-import { judge, type PlacementRequest } from '../placement/place.js';
+import { shortage, type RuleFailure, type Shortage } from '../placement/failures.js';
+import { objections, type PlacementRequest } from '../placement/place.js';
 import { slotOn, type Slot } from '../placement/slots.js';
 import { usableBy, type Capacity } from './capacity.js';
 import { chargedFor, heldBy, type QuotaBlock } from './quota-budget.js';
@@ -19,7 +19,9 @@ export type Verdict =
   | { kind: 'reserved'; roles: string[] }
   | { kind: 'state'; state: AgentState }
   | { kind: 'too_full' | 'too_small'; shortage: Shortage }
-  | { kind: 'rule'; failure: Exclude<PlacementFailure, Shortage> };
+  | { kind: 'rule'; failure: RuleFailure };
+
+type Cut = Shortage | { charge: Quantities };
 
 /** From the nearest to a fit to the farthest. */
 const AMONG_ROLES: Verdict['kind'][] = ['fits', 'offered', 'too_full', 'reserved'];
@@ -29,45 +31,42 @@ const distance = (verdict: Verdict): number =>
 
 export class Examiner {
   readonly demand: InstanceDemand;
-  private readonly admits: (slot: Slot) => boolean;
-  private failure: (() => PlacementFailure) | undefined;
-  /** Agents that are alike share their lists. */
-  private readonly cuts = new WeakMap<Resource[], Shortage | { charge: Quantities }>();
+  private readonly objectionTo: (slot: Slot) => RuleFailure | undefined;
+  private readonly isWanted: (resource: Resource) => boolean;
+  /** Agents of one shape share the list of all that they have. */
+  private readonly cutsOfWhole = new Map<Resource[], Cut>();
 
   constructor(
     private readonly capacity: Capacity,
     private readonly request: PlacementRequest,
   ) {
     this.demand = demandOf(request.spec, capacity.roles);
-    this.admits = judge(
-      { ...request, homeRegion: request.homeRegion ?? capacity.homeRegion },
-      { set: (_, failure) => (this.failure = failure) },
-    );
+    const { main, sidecars, executor } = this.demand;
+    const wanted = [main, ...sidecars, executor].flatMap((part) => part?.resources ?? []);
+    const names = new Set(wanted.filter((resource) => !isEmptyResource(resource)).map(({ name }) => name));
+    if (main.anyPorts) names.add('ports');
+    this.isWanted = ({ name }) => names.has(name);
+    this.objectionTo = objections({ ...request, homeRegion: request.homeRegion ?? capacity.homeRegion });
   }
 
   /** What can never change comes first, so that nobody mends a thing that would not help. */
   verdictOn(agent: AgentRecord): Verdict {
-    const whole = slotOn(agent, agent.resources);
-    const failure = this.refusal({ ...whole, maintenanceAt: undefined });
-    if (failure && 'one' in failure && failure.kind === 'constraint') return { kind: 'rule', failure };
+    const failure = this.objectionTo(slotOn(agent, agent.resources));
+    if (failure?.kind === 'constraint') return { kind: 'rule', failure };
+    const whole = this.cutsOfWhole.get(agent.resources) ?? this.cut(agent.resources);
+    this.cutsOfWhole.set(agent.resources, whole);
     // Of an agent that was lost before we looked, nothing is known.
-    if (failure && 'needs' in failure && agent.resources.length > 0) return { kind: 'too_small', shortage: failure };
+    if ('needs' in whole && agent.resources.length > 0) return { kind: 'too_small', shortage: whole };
     if (agent.state !== 'active') return { kind: 'state', state: agent.state };
-    const passing = failure ?? (agent.maintenanceAt === undefined ? undefined : this.refusal(whole));
-    if (passing && 'one' in passing) return { kind: 'rule', failure: passing };
+    if (failure) return { kind: 'rule', failure };
+    const unallocated = this.capacity.unallocatedOn(agent, this.isWanted);
     return this.capacity.roles
-      .map((role) => this.roomFor(role, agent))
+      .map((role) => this.roomFor(role, agent, unallocated))
       .reduce((best, next) => (distance(next) < distance(best) ? next : best));
   }
 
-  private refusal(slot: Slot): PlacementFailure | undefined {
-    this.failure = undefined;
-    return this.admits(slot) ? undefined : (this.failure as (() => PlacementFailure) | undefined)?.();
-  }
-
-  private roomFor(role: string, agent: AgentRecord): Verdict {
+  private roomFor(role: string, agent: AgentRecord, unallocated: Resource[]): Verdict {
     const { capacity } = this;
-    const unallocated = capacity.unallocatedOn(agent);
     const usable = usableBy(role, unallocated);
     const cut = this.cut(usable);
     if ('needs' in cut) {
@@ -84,15 +83,9 @@ export class Examiner {
     return isTaken ? { kind: 'offered', quota, offers } : { kind: 'fits', quota };
   }
 
-  private cut(resources: Resource[]): Shortage | { charge: Quantities } {
-    let known = this.cuts.get(resources);
-    if (known) return known;
+  private cut(resources: Resource[]): Cut {
     const cut = cutInstance(this.request.spec, this.demand, resources, undefined);
-    known =
-      typeof cut === 'string'
-        ? shortage(cut, partsOf(this.demand, resources, true), resources)
-        : { charge: chargedFor(heldBy(cut.share)) };
-    this.cuts.set(resources, known);
-    return known;
+    if (typeof cut === 'string') return shortage(cut, partsOf(this.demand, resources, true), resources);
+    return { charge: chargedFor(heldBy(cut.share)) };
   }
 }

@@ -2,7 +2,7 @@
 import type { OfferRecord } from '../../../cluster/holdings.js';
 import { isLost, type AgentRecord } from '../../../cluster/records.js';
 import { summaryOf } from '../../../cluster/task-record.js';
-import { allocationsOn } from '../../../cluster/unallocated.js';
+import { allocationsOn, unallocatedOn } from '../../../cluster/unallocated.js';
 import type { Framework } from '../../../framework/framework.js';
 import type { Resource } from '../../../generated/types.js';
 import {
@@ -36,7 +36,7 @@ export const reservedOn = (agent: AgentRecord): Resource[] =>
 /** What is neither used nor on offer. A scalar that is all taken is 0. */
 export function freeOn(framework: Framework, agent: AgentRecord): ResourceSummary {
   if (isLost(agent.state) || agent.recovered) return {};
-  const [unallocated, offered] = [framework.cluster.holdings.unallocatedOn(agent), offeredOn(framework, agent)];
+  const [unallocated, offered] = [unallocatedOn(agent), offeredOn(framework, agent)];
   const none = agent.resources.flatMap(({ name, scalar }) => (scalar ? [[name, 0] as const] : []));
   const free = offered.length === 0 ? unallocated : unusedResources(amountsOf(unallocated), amountsOf(offered));
   return { ...Object.fromEntries(none), ...summaryOf(free) };

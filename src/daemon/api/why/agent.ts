@@ -1,5 +1,6 @@
 // Why nothing lands on an agent, or what its drain waits for.
 import type { AgentRecord } from '../../../cluster/records.js';
+import { VITAL } from '../../../cluster/unallocated.js';
 import type { Framework } from '../../../framework/framework.js';
 import { isRemote } from '../../../framework/placement/regions.js';
 import { hasGpus } from '../../../framework/placement/slots.js';
@@ -19,8 +20,6 @@ import type { Answer, WhyRequest } from './answer.js';
 import { takesOffers } from './framework.js';
 
 const MOST_JOBS = 5;
-/** No task runs without both. */
-const VITAL = ['cpus', 'mem'];
 
 /** The master keeps a task until its framework has acknowledged its end. */
 function drainReasons(framework: Framework, agent: AgentRecord): Reason[] {
