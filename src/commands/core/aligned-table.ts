@@ -30,12 +30,12 @@ function cellOf<Row>(column: Column<Row>, row: Row, now: number): Cell {
   return { text: `${'█'.repeat(filled)}${'░'.repeat(BAR_CELLS - filled)} ${text}` };
 }
 
-/** An id is for copying, so it is never cut, and outlasts all but what went wrong. */
+/** An id and an address are for copying, so they are never cut. The id outlasts all but what went wrong. */
 function fit(strips: Strip[], room: number): Strip[] {
   const candidates = strips.map((strip) => ({
     ...strip,
     wanted: strip.blank ? 0 : strip.width,
-    whole: strip.key === 'id',
+    whole: strip.key === 'id' || strip.key === 'host:port',
     dropRank: strip.key === 'id' && strip.dropRank ? ID_RANK : strip.dropRank,
   }));
   return fitColumns(candidates, room);
