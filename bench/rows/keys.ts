@@ -1,7 +1,7 @@
 // From a key to the screen while updates arrive: among the tasks, and then in every view.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS } from '../../test/support/terminal.js';
-import { alternate, atMost, compared, figure, median, number, percentile, type Other } from '../figures.js';
+import { alternate, atMost, compared, figure, median, number, percentile, type Other, pluck } from '../figures.js';
 import { ARROWS, betweenKeys, PAGES, selectedRow, timeMoves, underLoad, type Moves } from '../keys.js';
 import { shared, type Plan, type Row } from '../plan.js';
 import { bundled, ENV, run } from '../processes.js';
@@ -97,24 +97,30 @@ export const views: Row = async (plan) => {
     await scene.settle();
     return { view, ...result, ack };
   }
+  const chosen = viewsNamed(plan.views);
   const frames = [await plainFrame(plan)];
   const visits = await Screen.onTasks(scene, async (ui) => {
     const made = [];
-    for (const view of [TASKS, ...viewsNamed(plan.views), TASKS]) made.push(await visit(ui, view));
+    // One garbage collection decides a longest wait, and falls into any view by chance. So those views come again.
+    for (let run = 0; run < plan.runs; run++)
+      for (const view of [TASKS, ...chosen.filter(({ asksMore }) => run === 0 || asksMore)])
+        made.push(await visit(ui, view));
     return made;
   });
   frames.push(await plainFrame(plan));
-  const usualWaits = visits.filter(({ view }) => view === TASKS).map(({ ack }) => ack);
+  const visitsTo = (view: View): typeof visits => visits.filter((each) => each.view === view);
   return [
-    ...visits.slice(1, -1).map(({ view, key, typed }) => {
-      const what = `Key to screen, 95th percentile: ${view.title}${typed ? ', typing a command' : ''}`;
-      return compared(what, [key], 'ms', ['plain Ink frame', frames], view.pages ? PAGE_TARGET : ARROW_TARGET);
+    ...chosen.map((view) => {
+      const what = `Key to screen, 95th percentile: ${view.title}${visitsTo(view)[0]?.typed ? ', typing a command' : ''}`;
+      const target = view.pages ? PAGE_TARGET : ARROW_TARGET;
+      return compared(what, pluck(visitsTo(view), 'key'), 'ms', ['plain Ink frame', frames], target);
     }),
-    ...visits
-      .filter(({ view }) => view.asksMore)
-      .map(({ view, ack }) => {
+    ...chosen
+      .filter(({ asksMore }) => asksMore)
+      .map((view) => {
         const what = `Longest wait for an acknowledgement: ${view.title}`;
-        return compared(what, [ack], 'ms', ['on the tasks', usualWaits], atMost(2, '×'));
+        const usual = pluck(visitsTo(TASKS), 'ack');
+        return compared(what, pluck(visitsTo(view), 'ack'), 'ms', ['on the tasks', usual], atMost(2, '×'));
       }),
   ];
 };

@@ -3,7 +3,7 @@ import { MesosError } from '../util/errors.js';
 import { type Field, fieldAt } from './fields.js';
 import { MAX_RECORD_BYTES } from './recordio.js';
 
-/** Only 64 acknowledgements leave in each turn of the event loop, so a turn must be short. */
+/** An acknowledgement takes several turns of the event loop, so a turn must be short. */
 export const PART_ITEMS = 100;
 
 /** How to read one type of message. */

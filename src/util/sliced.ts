@@ -5,7 +5,7 @@ export type SortValue = string | number | undefined;
 
 const SORTED_RUN = 4096;
 const MERGED_PER_TURN = 16_384;
-/** Only 64 acknowledgements leave in each turn of the event loop, so a turn must be short. */
+/** An acknowledgement takes several turns of the event loop, so a turn must be short. */
 const TURN_MS = 4;
 const ITEMS_BETWEEN_CLOCKS = 64;
 

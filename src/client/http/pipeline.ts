@@ -8,8 +8,8 @@ import { requestFailure } from './failures.js';
 import { type HttpHeaders, lastValues } from './response.js';
 import { Client } from './undici.js';
 
-/** A real master has been seen to take this many at once. */
-const DEPTH = 64;
+/** No more calls leave in one turn of the event loop, so with fewer, a busy daemon falls behind its updates. */
+const DEPTH = 512;
 const REPLY_TIMEOUT_MS = 60_000;
 const MAX_TEXT_LENGTH = 16 * 1024;
 
