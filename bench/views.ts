@@ -58,7 +58,7 @@ const log = (name: string, title: string, keys: Moves['keys'], pages: boolean): 
 });
 
 const VIEWS: View[] = [
-  list('offers'),
+  list('offers', { moves: TYPING }),
   list('events', { moves: TYPING }),
   ...['agents', 'jobs', 'frameworks', 'executors', 'maintenance'].map((name) => list(name)),
   list('roles', { asksMore: true }),
@@ -68,6 +68,7 @@ const VIEWS: View[] = [
     title: '`offers -A`',
     open: byKeys(TO_OFFERS, ['A', /^━ Offers [1-9].*\n.*FRAMEWORK/m]),
     undo: byKeys(TO_OFFERS, ['A', /^━ Offers.*\n(?!.*FRAMEWORK)/m], ['2', /^━ Tasks/m]),
+    moves: TYPING,
     asksMore: true,
   },
   list('top', { open: byCommand('view top', /^━ Top [1-9][^]* [\d.]+\/[\d.]+ /m), asksMore: true }),
