@@ -10,7 +10,7 @@ import { serve } from './http.js';
 import { Ledger } from './ledger.js';
 import { Master } from './master.js';
 import { runningTask } from './messages.js';
-import { Updates, type Pace } from './updates.js';
+import { Updates, type Pace, type Waits } from './updates.js';
 
 const OFFERS_PER_EVENT = 1000;
 
@@ -113,7 +113,7 @@ export class Orders {
     this.updates.stopPacing();
   }
 
-  longestWait(): number {
-    return this.updates.longestWait();
+  waits(): Waits {
+    return this.updates.waits();
   }
 }

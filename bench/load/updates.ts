@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TaskState, TaskStatus } from '../../src/generated/types.js';
+import { percentile } from '../figures.js';
 import { cycle, hash, times } from './cluster.js';
 import { OUR_ROLE } from './ledger.js';
 import { operatorEvent, schedulerEvent, taskAdded, type Master } from './master.js';
@@ -23,6 +24,12 @@ export interface Pace {
   updates?: number;
 }
 
+export interface Waits {
+  longest: number;
+  /** The 95th percentile. */
+  slow: number;
+}
+
 export class Updates {
   private tasksMade = 0;
   private made = 0;
@@ -30,7 +37,7 @@ export class Updates {
   private pacing = false;
   /** When each update of a paced load was sent, by its number, until it is acknowledged. */
   private readonly sentAt = new Map<number, number>();
-  private longestWaitMs = 0;
+  private readonly waitsMs: number[] = [];
   private onProgress = (): void => {};
 
   constructor(private readonly master: Master) {
@@ -38,7 +45,7 @@ export class Updates {
     master.onAcknowledged = (number) => {
       this.acknowledged++;
       const sentAt = this.sentAt.get(number);
-      if (sentAt !== undefined) this.longestWaitMs = Math.max(this.longestWaitMs, performance.now() - sentAt);
+      if (sentAt !== undefined) this.waitsMs.push(performance.now() - sentAt);
       this.sentAt.delete(number);
       this.onProgress();
     };
@@ -118,12 +125,11 @@ export class Updates {
     this.pacing = false;
   }
 
-  /** The longest that a paced update has waited for its acknowledgement, since this was last asked. */
-  longestWait(): number {
-    const [oldest = performance.now()] = this.sentAt.values();
-    const ms = Math.max(this.longestWaitMs, performance.now() - oldest);
-    this.longestWaitMs = 0;
-    return ms;
+  /** How long the paced updates have waited for their acknowledgements, since this was last asked. */
+  waits(): Waits {
+    const now = performance.now();
+    const all = [...this.waitsMs.splice(0), ...[...this.sentAt.values()].map((sentAt) => now - sentAt), 0];
+    return { longest: all.reduce((most, ms) => Math.max(most, ms)), slow: percentile(all, 0.95) };
   }
 
   private *inTurn(): Generator<messages.Task, never> {

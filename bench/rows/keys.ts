@@ -1,8 +1,20 @@
 // From a key to the screen while updates arrive: among the tasks, and then in every view.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS } from '../../test/support/terminal.js';
-import { alternate, atMost, compared, figure, median, number, percentile, type Other, pluck } from '../figures.js';
+import {
+  alternate,
+  atMost,
+  compared,
+  figure,
+  median,
+  number,
+  percentile,
+  pluck,
+  type Line,
+  type Other,
+} from '../figures.js';
 import { ARROWS, betweenKeys, PAGES, selectedRow, timeMoves, underLoad, type Moves } from '../keys.js';
+import type { Waits } from '../load/updates.js';
 import { shared, type Plan, type Row } from '../plan.js';
 import { bundled, ENV, run } from '../processes.js';
 import { Screen } from '../screen.js';
@@ -82,20 +94,20 @@ export const keys: Row = async (plan) => {
 export const views: Row = async (plan) => {
   const scene = await ourScene(plan);
   /** The wait for acknowledgements includes the opening of the view. */
-  async function visit(ui: Screen, view: View): Promise<{ view: View; key: number; typed: boolean; ack: number }> {
+  async function visit(ui: Screen, view: View): Promise<{ view: View; key: number; typed: boolean } & Waits> {
     async function measure(): Promise<{ key: number; typed: boolean }> {
       await sleep(plan.lasting(500, 0));
-      await scene.order('longestWait');
+      await scene.order('waits');
       await view.open(ui);
       const moves = await movesIn(view, ui);
       return { key: await slowMoves(plan, ui, moves), typed: moves.keys[1] === KEYS.backspace };
     }
     const { result } = await scene.profiled(`view-${view.name}`, () => underLoad(scene, plan, measure), ui);
-    const ack = await scene.order('longestWait');
+    const waits = await scene.order('waits');
     await ui.returnToTasks();
     await view.undo?.(ui);
     await scene.settle();
-    return { view, ...result, ack };
+    return { view, ...result, ...waits };
   }
   const chosen = viewsNamed(plan.views);
   const frames = [await plainFrame(plan)];
@@ -109,18 +121,20 @@ export const views: Row = async (plan) => {
   });
   frames.push(await plainFrame(plan));
   const visitsTo = (view: View): typeof visits => visits.filter((each) => each.view === view);
+  const waitLines = (of: keyof Waits, what: string): Line[] =>
+    chosen
+      .filter(({ asksMore }) => asksMore)
+      .map((view) => {
+        const usual: Other = ['on the tasks', pluck(visitsTo(TASKS), of)];
+        return compared(`${what}: ${view.title}`, pluck(visitsTo(view), of), 'ms', usual, atMost(2, '×'));
+      });
   return [
     ...chosen.map((view) => {
       const what = `Key to screen, 95th percentile: ${view.title}${visitsTo(view)[0]?.typed ? ', typing a command' : ''}`;
       const target = view.pages ? PAGE_TARGET : ARROW_TARGET;
       return compared(what, pluck(visitsTo(view), 'key'), 'ms', ['plain Ink frame', frames], target);
     }),
-    ...chosen
-      .filter(({ asksMore }) => asksMore)
-      .map((view) => {
-        const what = `Longest wait for an acknowledgement: ${view.title}`;
-        const usual = pluck(visitsTo(TASKS), 'ack');
-        return compared(what, pluck(visitsTo(view), 'ack'), 'ms', ['on the tasks', usual], atMost(2, '×'));
-      }),
+    ...waitLines('slow', 'Wait for an acknowledgement, 95th percentile'),
+    ...waitLines('longest', 'Longest wait for an acknowledgement'),
   ];
 };

@@ -36,7 +36,7 @@ function loadView(plan: Plan, tasks: number): Promise<Sample> {
 
     async function longestWaits(ui: Screen, more: () => boolean): Promise<{ key: number; ack: number }> {
       const keys = await timeMoves(ui, { keys: PAGES, reach: 20, read: selectedRow }, more);
-      return { key: Math.max(...keys), ack: await scene.order('longestWait') };
+      return { key: Math.max(...keys), ack: (await scene.order('waits')).longest };
     }
     function during(ms: number): () => boolean {
       const end = performance.now() + ms;
