@@ -12,7 +12,11 @@ export interface Moves {
   reach: number;
   /** What each key changes on the screen. It is undefined while a frame is half drawn. */
   read: (ui: Screen) => string | undefined;
+  /** In a log, a key that outruns the reading moves nothing. So it is pressed again, and no step is undone. */
+  endless?: boolean;
 }
+
+const REPEAT_MS = 100;
 
 export const ARROWS: Moves['keys'] = [KEYS.down, KEYS.up];
 export const PAGES: Moves['keys'] = [KEYS.pageDown, KEYS.pageUp];
@@ -24,19 +28,21 @@ export const betweenKeys = (): Promise<void> => sleep(15 + Math.random() * 40);
 
 /** The time of each key, for as long as `more` says. Afterwards it steps back to where it began. */
 export async function timeMoves(ui: Screen, moves: Moves, more: (pressed: number) => boolean): Promise<number[]> {
-  const { keys, reach, read } = moves;
+  const { keys, reach, read, endless } = moves;
   const times: number[] = [];
   let place = 0;
   function step(forward: boolean): Promise<number> {
     const before = read(ui);
     place += forward ? 1 : -1;
-    return ui.timeKey(keys[forward ? 0 : 1], () => ![before, undefined].includes(read(ui)));
+    const key = keys[forward ? 0 : 1];
+    const again = endless ? setInterval(() => ui.type(key), REPEAT_MS) : undefined;
+    return ui.timeKey(key, () => ![before, undefined].includes(read(ui))).finally(() => clearInterval(again));
   }
   do {
     await betweenKeys();
     times.push(await step(Math.floor(times.length / reach) % 2 === 0));
   } while (more(times.length));
-  while (place > 0) await step(false);
+  if (!endless) while (place > 0) await step(false);
   return times;
 }
 

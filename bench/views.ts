@@ -52,7 +52,7 @@ const log = (name: string, title: string, keys: Moves['keys'], pages: boolean): 
   name,
   title,
   open: byKeys(['l', /request \d+ GET/]),
-  moves: { keys, reach: 100, read: (ui) => /request \d+ GET/.exec(ui.text)?.[0] },
+  moves: { keys, reach: Infinity, endless: true, read: (ui) => /request \d+ GET/.exec(ui.text)?.[0] },
   pages,
   asksMore: !pages,
 });
