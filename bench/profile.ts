@@ -5,31 +5,46 @@ import { basename } from 'node:path';
 
 const LINES = 50;
 
-function addTo<Key>(sums: Map<Key, number>, key: Key, ms: number): void {
+function addTo(sums: Map<string, number>, key: string, ms: number): void {
   sums.set(key, (sums.get(key) ?? 0) + ms);
 }
 
-/** The time in each function itself, and with all that it calls. */
-function timesOf({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): Map<string, number>[] {
+/** For each node of the profile, the names of the functions on its stack, with its own last. */
+function stacksOf(nodes: Profiler.ProfileNode[]): Map<number, string[]> {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const sampled = new Map<number, number>();
-  samples.forEach((id, index) => addTo(sampled, id, (timeDeltas[index] ?? 0) / 1000));
-  const [own, whole] = [new Map<string, number>(), new Map<string, number>()];
-  function visit(node: Profiler.ProfileNode | undefined, callers: string[]): number {
-    if (!node) return 0;
+  const stacks = new Map<number, string[]>();
+  function visit(node: Profiler.ProfileNode | undefined, callers: string[]): void {
+    if (!node) return;
     const { functionName, url, lineNumber, columnNumber } = node.callFrame;
     const name = `${functionName || '(anonymous)'} ${url && `${basename(url)}:${lineNumber + 1}:${columnNumber + 1}`}`;
-    let ms = sampled.get(node.id) ?? 0;
-    addTo(own, name, ms);
-    for (const child of node.children ?? []) ms += visit(byId.get(child), [...callers, name]);
-    if (!callers.includes(name)) addTo(whole, name, ms);
-    return ms;
+    const stack = [...callers.filter((caller) => caller !== name), name];
+    stacks.set(node.id, stack);
+    for (const child of node.children ?? []) visit(byId.get(child), stack);
   }
   visit(nodes[0], []);
-  return [own, whole];
+  return stacks;
 }
 
-const ranking = (times = new Map<string, number>()): string =>
+function timesOf({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): Record<string, Map<string, number>> {
+  const stacks = stacksOf(nodes);
+  const [own, whole, longest] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
+  let stays = new Map<string, number>();
+  samples.forEach((id, index) => {
+    const [stack, ms] = [stacks.get(id) ?? [], (timeDeltas[index] ?? 0) / 1000];
+    const name = stack.at(-1) ?? '';
+    addTo(own, name, ms);
+    for (const each of stack) addTo(whole, each, ms);
+    // A collection has no stack of its own, and does not end the call that it interrupts.
+    if (!name.startsWith('(garbage collector)')) stays = new Map([...stays].filter(([each]) => stack.includes(each)));
+    for (const each of stack) {
+      addTo(stays, each, ms);
+      longest.set(each, Math.max(longest.get(each) ?? 0, stays.get(each) ?? 0));
+    }
+  });
+  return { 'In the function itself': own, 'With what it calls': whole, 'Its longest unbroken stay': longest };
+}
+
+const ranking = (times: Map<string, number>): string =>
   [...times]
     .sort(([, a], [, b]) => b - a)
     .slice(0, LINES)
@@ -37,7 +52,7 @@ const ranking = (times = new Map<string, number>()): string =>
     .join('');
 
 export function saveProfile(stem: string, profile: Profiler.Profile): void {
-  const [own, whole] = timesOf(profile);
+  const parts = Object.entries(timesOf(profile)).map(([title, times]) => `${title}:\n${ranking(times)}`);
   writeFileSync(`${stem}.cpuprofile`, JSON.stringify(profile));
-  writeFileSync(`${stem}.txt`, `In the function itself:\n${ranking(own)}\nWith what it calls:\n${ranking(whole)}`);
+  writeFileSync(`${stem}.txt`, parts.join('\n'));
 }

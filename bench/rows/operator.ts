@@ -7,12 +7,13 @@ import { fewerRuns, shared, type Plan, type Row } from '../plan.js';
 import { peakMegabytes, watched } from '../processes.js';
 import { Scene } from '../scene.js';
 import { Screen } from '../screen.js';
+import { MAX_OFFERS } from '../watched-cluster.js';
 
 /** Enough that Page Down makes the UI ask the daemon for rows. */
 const OWN_TASKS = 1000;
 
 type Sample = Record<
-  'ms' | 'percent' | 'bytes' | 'peak' | 'lost' | `${'ack' | 'key'}${'Before' | 'Meanwhile'}`,
+  'ms' | 'percent' | 'bytes' | 'peak' | 'lost' | 'offers' | `${'ack' | 'key'}${'Before' | 'Meanwhile'}`,
   number
 >;
 
@@ -57,12 +58,13 @@ function loadView(plan: Plan, tasks: number): Promise<Sample> {
           ]),
         ui,
       );
-      const { subscriptions, firstEventBytes } = await scene.order('counts');
+      const { subscriptions, firstEventBytes, offers } = await scene.order('counts');
       return {
         ...taken,
         bytes: firstEventBytes,
         peak: peakMegabytes(scene.pid),
         lost: subscriptions - 1,
+        offers,
         ackBefore: before.ack,
         keyBefore: before.key,
         ackMeanwhile: meanwhile.ack,
@@ -93,6 +95,7 @@ function describe(tasks: number, samples: Sample[], tenth?: Sample[]): Line[] {
     wait('Longest wait for an acknowledgement meanwhile', 'ack'),
     wait('Longest wait for a key meanwhile', 'key'),
     figure('Subscriptions lost meanwhile', [Math.max(...pluck(samples, 'lost'))], 'lost', atMost(0)),
+    figure('Offers sent meanwhile', [Math.max(...pluck(samples, 'offers'))], 'offers', atMost(3 * MAX_OFFERS)),
     generatorLoad(pluck(samples, 'percent')),
   ];
 }

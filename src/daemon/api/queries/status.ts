@@ -14,7 +14,6 @@ const WATCH_SPACING_MS = 100;
 const RESUBSCRIBE_MS = 5000;
 /** With a framework of our own there is something to say even before the cluster answers. */
 const CLUSTER_PATIENCE_MS = 2000;
-const SAMPLE_PATIENCE_MS = 30_000;
 
 function statusOf(framework: Framework): Status {
   const { state, store, subscription, cluster, offers, preemptions, connection, options } = framework;
@@ -96,8 +95,8 @@ async function showOffers(request: ApiRequest): Promise<void> {
   const { framework, signal } = request;
   const { subscription, changes, cluster } = framework;
   const loaded = (ms: number): Promise<unknown> => changes.within(ms, () => cluster.phase !== 'loading', signal);
-  // Until the agents are known, a wish for offers would be one for all of them.
-  loaded(SAMPLE_PATIENCE_MS).then(
+  // Until the agents are known, a wish for offers would be one for all of them. A silent master ends the loading too.
+  loaded(Infinity).then(
     () => signal.aborted || signal.addEventListener('abort', framework.offers.request({})),
     () => {},
   );
