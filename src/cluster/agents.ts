@@ -1,6 +1,7 @@
 // The cluster's agents. No one source tells of every loss, so each source reports here, and a loss counts once.
 import type { AgentInfo, master, Offer } from '../generated/types.js';
 import { maintenanceStart } from '../mesos/offers.js';
+import { sortSliced } from '../util/sliced.js';
 import type { AgentState } from '../views/agents.js';
 import { Losses } from './losses.js';
 import { agentStateOf, forgetAllocated, isLost, unknownAgent, type AgentRecord } from './records.js';
@@ -19,6 +20,9 @@ export interface AgentObserver {
   tasksOn(agentId: string): readonly TaskRecord[];
 }
 
+const sortByHostname = ({ byId }: Agents): Promise<readonly AgentRecord[]> =>
+  sortSliced([...byId.values()], ({ hostname }) => hostname, false);
+
 export class Agents {
   readonly byId = new Map<string, AgentRecord>();
   readonly losses = new Losses();
@@ -32,6 +36,7 @@ export class Agents {
   /** What the first look finds is no news. */
   announcing = false;
   private awaitedUntil = 0;
+  private readonly derived = new Map<unknown, unknown>();
 
   /** `reviewTasks` is called when what we know of an agent changes what is true of its tasks. */
   constructor(
@@ -44,16 +49,24 @@ export class Agents {
     return this.byId.size - this.lost.size;
   }
 
+  /** What `work` makes of all the agents, kept until one comes, goes, is described anew or changes its state. */
+  derive<Result>(work: (agents: Agents) => Result): Result {
+    if (!this.derived.has(work)) this.derived.set(work, work(this));
+    return this.derived.get(work) as Result;
+  }
+
+  byHostname(): Promise<readonly AgentRecord[]> {
+    return this.derive(sortByHostname);
+  }
+
   ensure(id: string): AgentRecord {
-    let agent = this.byId.get(id);
-    if (!agent) this.byId.set(id, (agent = unknownAgent(id)));
-    return agent;
+    return this.byId.get(id) ?? this.toChange(id);
   }
 
   put(listed: master.Response.GetAgents.Agent, at: number): AgentRecord {
     const info = listed.agent_info;
     const isNew = !this.byId.has(info.id?.value ?? '');
-    const agent = this.ensure(info.id?.value ?? '');
+    const agent = this.toChange(info.id?.value ?? '');
     agent.hostname = info.hostname;
     agent.pid = listed.pid;
     agent.version = listed.version;
@@ -74,7 +87,7 @@ export class Agents {
 
   /** For an agent that a new master knows only from its registry. */
   putRecovered(info: AgentInfo, at: number): AgentRecord {
-    const agent = this.ensure(info.id?.value ?? '');
+    const agent = this.toChange(info.id?.value ?? '');
     agent.hostname = info.hostname;
     agent.attributes = info.attributes?.slice();
     agent.domain = info.domain;
@@ -120,6 +133,7 @@ export class Agents {
     const agent = this.ensure(offer.agent_id.value);
     agent.maintenanceAt = maintenanceStart(offer, at);
     if (complete && agent.hostname !== undefined) return;
+    this.derived.clear();
     const address = offer.url?.address;
     agent.hostname = offer.hostname;
     agent.attributes = offer.attributes?.slice();
@@ -145,6 +159,13 @@ export class Agents {
     if (agent.state === 'active' || agent.state === 'deactivated') this.setState(agent, 'draining', at);
   }
 
+  private toChange(id: string): AgentRecord {
+    this.derived.clear();
+    let agent = this.byId.get(id);
+    if (!agent) this.byId.set(id, (agent = unknownAgent(id)));
+    return agent;
+  }
+
   private noteLoss(agent: AgentRecord, at: number | undefined): void {
     this.losses.add(
       agent,
@@ -158,6 +179,7 @@ export class Agents {
     const before = agent.state;
     const wasAwaited = this.awaited.delete(agent);
     if (before === state && !wasAwaited) return false;
+    this.derived.clear();
     const isAway = isLost(state) || state === 'disconnected';
     const isRoutineReturn = wasAwaited && !isAway && !this.disconnected.has(agent);
     // The agents of a large cluster take their turns for much longer than any one of them needs.

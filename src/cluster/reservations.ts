@@ -28,15 +28,20 @@ export async function reservedByTopRole({ byId, lost }: Agents): Promise<Map<str
   return sums;
 }
 
-/** An agent is listed without what it has reserved for a role that we may not view, but the gauges count all of it. */
-export async function hiddenReservations(metrics: Metrics, { byId, lost }: Agents): Promise<Quantities> {
+async function sumRegistered({ byId, lost }: Agents): Promise<{ count: number; seen: Quantities }> {
   const registered = [...byId.values()].filter((agent) => !lost.has(agent) && !agent.recovered);
-  const counted = (metrics.get('master/slaves_connected') ?? NaN) + (metrics.get('master/slaves_disconnected') ?? NaN);
-  if (registered.length !== counted) return {};
   const seen: Quantities = {};
   await forEachSliced(registered, ({ resources }) => {
     for (const resource of resources) if (resource.scalar && !resource.revocable) addQuantity(seen, resource);
   });
+  return { count: registered.length, seen };
+}
+
+/** An agent is listed without what it has reserved for a role that we may not view, but the gauges count all of it. */
+export async function hiddenReservations(metrics: Metrics, agents: Agents): Promise<Quantities> {
+  const { count, seen } = await agents.derive(sumRegistered);
+  const counted = (metrics.get('master/slaves_connected') ?? NaN) + (metrics.get('master/slaves_disconnected') ?? NaN);
+  if (count !== counted) return {};
   const missing = GAUGED.map(
     (name) => [name, addScalars(metrics.get(`master/${name}_total`) ?? 0, -quantityIn(seen, name))] as const,
   );

@@ -87,8 +87,9 @@ export function agentSource(framework: Framework): RowSource<AgentRecord, AgentR
     async items({ quick = false }, remarks) {
       await holdings.refreshOffers(quick);
       remarks?.warnings.push(...holdings.gapsInOffers, ...holdings.gapsInReservations);
-      return [...agents.byId.values()];
+      return [...(await agents.byHostname())];
     },
+    sortedBy: 'host',
     key: (agent) => agent.id,
     row: (agent) => listedAgentRow(framework, agent),
     words: (agent) => [

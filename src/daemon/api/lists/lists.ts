@@ -122,8 +122,10 @@ export class Lists {
     let items = await ('filtersItself' in SOURCES[query.view]
       ? source.items(query, remarks)
       : select(source, query, remarks));
-    if (sort) items = await sortSliced(items, (item) => source.sortValue(item, sort), query.descending === true);
-    else if (query.descending) items.reverse();
+    const { descending = false } = query;
+    if (sort && (descending || sort !== source.sortedBy))
+      items = await sortSliced(items, (item) => source.sortValue(item, sort), descending);
+    else if (descending) items.reverse();
     Object.assign(index, { items, remarks, version, builtAt: Date.now(), costMs: performance.now() - started });
   }
 }

@@ -19,6 +19,8 @@ export interface Remarks {
 export interface RowSource<Item, Row> extends Searchable<Item> {
   /** A fresh array, in the view's own order. */
   items(query: ListQuery, remarks?: Remarks): Item[] | Promise<Item[]>;
+  /** The column by which `items` has sorted them already. */
+  sortedBy?: string;
   row(item: Item): Row;
   sortValue(item: Item, column: string): SortValue;
 }

@@ -1,5 +1,4 @@
 // Shares the agents out among the groups and cells of the map.
-import type { Agents } from '../../../cluster/agents.js';
 import type { AgentRecord } from '../../../cluster/records.js';
 import type { Framework } from '../../../framework/framework.js';
 import { shortId } from '../../../mesos/ids.js';
@@ -43,21 +42,11 @@ function rangeOf<Item>(items: Item[], nameOf: (item: Item) => string): string {
   return items.length === 1 ? `${first}` : `${first} … ${last}`;
 }
 
-/** Sorting is the dearest step, and agents seldom come or go. */
-const sorted = new WeakMap<Agents, AgentRecord[]>();
-
-async function byHostname(agents: Agents): Promise<AgentRecord[]> {
-  const kept = await filterSliced(sorted.get(agents) ?? [], (agent) => agents.byId.get(agent.id) === agent);
-  const all = kept.length === agents.byId.size ? kept : await sortSliced([...agents.byId.values()], hostOf, false);
-  sorted.set(agents, all);
-  return all;
-}
-
 /** A machine that comes back as a new agent takes the place of the one that it was. */
 async function agentsShown(framework: Framework, { filter, follow }: OverviewQuery): Promise<AgentRecord[]> {
   const { agents } = framework.cluster.state;
   const matches = compileFilter(filter, agentSource(framework), { typing: follow });
-  const all = await byHostname(agents);
+  const all = await agents.byHostname();
   const since = Date.now() - GONE_SHOWN_MS;
   const hidden = new Set<AgentRecord>();
   for (const [at, agent] of agents.lost.size > 0 ? all.entries() : []) {
