@@ -172,7 +172,7 @@ export class Scene {
   place(instances: number): ReturnType<typeof watched> {
     const placing = (): Promise<unknown> =>
       Promise.all([this.submit({ ...JOB, instances }), this.order('launched', instances)]);
-    return this.profiled('placement', () => watched([this.generatorPid], placing));
+    return this.profiled(`placement-${instances}`, () => watched([this.generatorPid], placing));
   }
 
   /** Launches a job, and takes all of it to running. */

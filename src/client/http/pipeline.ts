@@ -28,7 +28,8 @@ interface Line {
   peer: string;
   /** Counts the connections that broke under a call. A reply with `Connection: close` breaks nothing. */
   breaks: number;
-  settled(): void;
+  /** Called just before each request is written, which may be long after it was posted. */
+  beforeWrite(): void;
 }
 
 class Call implements Dispatcher.DispatchHandler {
@@ -46,6 +47,7 @@ class Call implements Dispatcher.DispatchHandler {
       throw new MesosError('unreachable', `The connection to ${this.line.peer} broke before a call was answered.`);
     }
     this.sentAt = this.line.breaks;
+    this.line.beforeWrite();
   }
 
   onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
@@ -58,7 +60,7 @@ class Call implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (this.rejection) this.fail(this.rejection);
-    else this.finish();
+    else this.settle();
   }
 
   onResponseError(_controller: unknown, error: Error): void {
@@ -69,12 +71,7 @@ class Call implements Dispatcher.DispatchHandler {
 
   /** Waits until undici has left its parser, because the caller may answer a failure with another request. */
   private fail(failure: Rejection | MesosError): void {
-    queueMicrotask(() => this.finish(failure));
-  }
-
-  private finish(failure?: Rejection | MesosError): void {
-    this.settle(failure);
-    this.line.settled();
+    queueMicrotask(() => this.settle(failure));
   }
 }
 
@@ -88,7 +85,7 @@ export class Pipeline {
 
   constructor(url: URL, dialer: Dialer) {
     this.route = dialer.route(url);
-    this.line = { peer: url.host, breaks: 0, settled: () => this.gatherWrites() };
+    this.line = { peer: url.host, breaks: 0, beforeWrite: () => this.gatherWrites() };
     this.client = new Client(url.origin, {
       pipelining: DEPTH,
       headersTimeout: REPLY_TIMEOUT_MS,
@@ -106,7 +103,6 @@ export class Pipeline {
     if (this.headers?.given !== headers) {
       this.headers = { given: headers, flat: Object.entries({ ...headers, ...this.route.headers }).flat() };
     }
-    this.gatherWrites();
     this.client.dispatch(
       // undici pipelines only what it is told is idempotent.
       { method: 'POST', path: this.route.path, headers: this.headers.flat, body, idempotent: true, blocking: false },
