@@ -13,6 +13,7 @@ import {
   NO_EXECUTORS,
   NOT_BACK,
   taskRecordOf,
+  tasksOf,
   type AgentRecord,
   type ClusterTask,
   type FrameworkRecord,
@@ -68,9 +69,7 @@ export class ClusterState {
   }
 
   allTasks(): ClusterTask[] {
-    const tasks: ClusterTask[] = [];
-    for (const framework of this.frameworks.values()) for (const task of framework.tasks.values()) tasks.push(task);
-    return tasks;
+    return tasksOf(this.frameworks.values());
   }
 
   /** Changes nothing here, so it can be given up half-way. */

@@ -158,3 +158,9 @@ const COMPARED = ['state', 'ended', 'agentId', 'container', 'healthy', 'reason',
 
 export const isUnchanged = (known: ClusterTask, listed: ClusterTask): boolean =>
   COMPARED.every((key) => known[key] === listed[key]) && areSameResources(known.resources, listed.resources);
+
+export function tasksOf(frameworks: Iterable<FrameworkRecord>): ClusterTask[] {
+  const tasks: ClusterTask[] = [];
+  for (const framework of frameworks) for (const task of framework.tasks.values()) tasks.push(task);
+  return tasks;
+}

@@ -17,7 +17,8 @@ export const allocationsOn = ({ allocated, tasks, executors }: AgentRecord): Res
  */
 export function unallocatedOn(agent: AgentRecord, wanted?: (resource: Resource) => boolean): Resource[] {
   if (agent.unallocated) return agent.unallocated;
-  const taken = allocationsOn(agent).flat();
+  // `flat` takes five times as long.
+  const taken = ([] as Resource[]).concat(...allocationsOn(agent));
   if (wanted) return unusedResources(agent.resources.filter(wanted), taken.filter(wanted));
   return (agent.unallocated = shareResources(unusedResources(agent.resources, taken)));
 }

@@ -103,10 +103,21 @@ export function addResources(...lists: readonly (readonly Resource[])[]): Resour
   return sum;
 }
 
+function lessAll(resource: Resource, parts: readonly Resource[]): Resource {
+  if (resource.type !== 'SCALAR' || parts.length < 2) return parts.reduce(lessAmount, resource);
+  // One copy, however many tasks an agent has.
+  return lessAmount(resource, scalarResource(resource.name, parts.map(scalarOf).reduce(addScalars)));
+}
+
 /** What is left of `from`. Amounts stop at zero, and empty entries are dropped. */
 export function subtractResources(from: readonly Resource[], taken: readonly Resource[]): Resource[] {
   return addResources(from)
-    .map((resource) => taken.reduce((rest, part) => (sameKind(rest, part) ? lessAmount(rest, part) : rest), resource))
+    .map((resource) =>
+      lessAll(
+        resource,
+        taken.filter((part) => sameKind(resource, part)),
+      ),
+    )
     .filter((resource) => !isEmptyResource(resource));
 }
 

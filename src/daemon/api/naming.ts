@@ -1,5 +1,5 @@
 // Finds what a user named, among all that the daemon knows.
-import { isLost, type AgentRecord, type FrameworkRecord } from '../../cluster/records.js';
+import { isLost, tasksOf, type AgentRecord, type FrameworkRecord } from '../../cluster/records.js';
 import type { OfferRecord } from '../../cluster/holdings.js';
 import type { TaskRecord } from '../../cluster/task-record.js';
 import type { Framework } from '../../framework/framework.js';
@@ -93,7 +93,7 @@ export class Names {
     }
     const others = [...cluster.state.frameworks.values()].filter(({ id }) => id !== state.frameworkId || !own);
     const exact = others.flatMap(({ tasks }) => tasks.get(name) ?? []);
-    const candidates = exact.length > 0 ? exact : others.flatMap(({ tasks }) => Array.from(tasks.values()));
+    const candidates = exact.length > 0 ? exact : tasksOf(others);
     return bestOf<Match<TaskRecord>>([own, this.matchTaskAmong(name, candidates)]);
   }
 
