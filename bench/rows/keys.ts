@@ -91,6 +91,9 @@ export const keys: Row = async (plan) => {
   ];
 };
 
+/** Under load the daemon collects its whole heap about every 5 s, and every visit must have its share of that. */
+const VISIT_MS = 10_000;
+
 export const views: Row = async (plan) => {
   const scene = await ourScene(plan);
   /** The wait for acknowledgements includes the opening of the view. */
@@ -98,9 +101,12 @@ export const views: Row = async (plan) => {
     async function measure(): Promise<{ key: number; typed: boolean }> {
       await sleep(plan.lasting(500, 0));
       await scene.order('waits');
+      const stay = sleep(view === TASKS || view.asksMore ? plan.lasting(VISIT_MS, 0) : 0);
       await view.open(ui);
       const moves = await movesIn(view, ui);
-      return { key: await slowMoves(plan, ui, moves), typed: moves.keys[1] === KEYS.backspace };
+      const key = await slowMoves(plan, ui, moves);
+      await stay;
+      return { key, typed: moves.keys[1] === KEYS.backspace };
     }
     const { result } = await scene.profiled(`view-${view.name}`, () => underLoad(scene, plan, measure), ui);
     const waits = await scene.order('waits');
@@ -113,7 +119,7 @@ export const views: Row = async (plan) => {
   const frames = [await plainFrame(plan)];
   const visits = await Screen.onTasks(scene, async (ui) => {
     const made = [];
-    // One garbage collection decides a longest wait, and falls into any view by chance. So those views come again.
+    // A rewrite of the journal decides a longest wait, and falls into any view by chance. So those views come again.
     for (let run = 0; run < plan.runs; run++)
       for (const view of [TASKS, ...chosen.filter(({ asksMore }) => run === 0 || asksMore)])
         made.push(await visit(ui, view));
