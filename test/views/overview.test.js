@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { unknownAgent } from '../../src/cluster/records.js';
+import { isLost, unknownAgent } from '../../src/cluster/records.js';
 import { rankAttributes } from '../../src/daemon/api/overview/attributes.js';
 import { overview, overviewCell } from '../../src/daemon/api/overview/index.js';
 import { MOST_CELLS, shortHost } from '../../src/views/overview/map-plan.js';
 import { mapHeading, mapLines, placesOn } from '../../src/views/overview/map.js';
 import { meters } from '../../src/views/overview/meters.js';
 import { textWidth } from '../../src/views/overview/text.js';
+import { clusterState } from '../support/cluster-state.js';
 import { holds } from '../support/property.js';
 
 const cpus = (value) => [{ name: 'cpus', type: 'SCALAR', scalar: { value } }];
@@ -27,9 +28,11 @@ const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
 /** A request to a daemon that knows just these agents. */
 function requestOn(all) {
-  const lost = new Set(all.filter(({ state }) => state === 'gone' || state === 'unreachable'));
-  const agents = { byId: new Map(all.map((each) => [each.id, each])), lost };
-  const state = { agents, frameworks: new Map(), frameworkName: (id) => id };
+  const state = clusterState();
+  for (const each of all) {
+    state.agents.byId.set(each.id, each);
+    if (isLost(each.state)) state.agents.lost.add(each);
+  }
   const cluster = { state, gauges: {}, loaded: true, phase: 'limited', warning: null, settled: async () => {} };
   return { framework: { cluster, state: {}, tasksOn: ({ tasks }) => tasks } };
 }
