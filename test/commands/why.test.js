@@ -133,8 +133,9 @@ describe('why', { concurrency: 2 }, () => {
     await once(silent, 'listening');
     t.after(() => silent.close().closeAllConnections());
     const uri = `http://127.0.0.1:${silent.address().port}/model.bin`;
+    const asked = once(silent, 'request');
     await cli.succeeds('submit', [cli.file('slow.json', { id: 'slow', cmd: 'true', fetch: [{ uri }] })]);
-    await once(silent, 'request');
+    await asked;
     const { reasons, stderr } = await because(cli, 'staging', 'slow-0');
     assert.match(reasons[0].message, /holds it as queued/);
     assert.match(stderr.lines.join('\n'), /model\.bin/);
